@@ -1,0 +1,45 @@
+"""Every failure that streamsort reports, under one base class."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class StreamsortError(Exception):
+    """A failure whose message is one line, fit to show to a user."""
+
+
+class UsageError(StreamsortError, ValueError):
+    """An option or argument that cannot be honoured."""
+
+
+class RecordError(StreamsortError, ValueError):
+    """A record that cannot be read, or a result that cannot be written as one."""
+
+
+class StorageError(StreamsortError):
+    """A file, a spill or memory that could not be had, read or written."""
+
+
+class PluginError(StreamsortError):
+    """A user's sorter, combiner or command failed or broke its contract."""
+
+
+@contextmanager
+def reporting(action: str) -> Iterator[None]:
+    """Turn an OSError into `cannot ACTION: reason`. A closed pipe is not a failure."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise StorageError(f"cannot {action}: {error.strerror or error}") from error
+
+
+def quoted(text: str | bytes, limit: int = 200) -> str:
+    """Show users' text on one line, whatever it holds."""
+    if isinstance(text, bytes):
+        text = text[: limit + 1].decode(errors="backslashreplace")
+    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:limit])
+    return f"'{shown}...'" if len(text) > limit else f"'{shown}'"

@@ -1,0 +1,1 @@
+"""What Hadoop means by its properties, formats and command lines."""
