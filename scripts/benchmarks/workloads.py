@@ -1,0 +1,122 @@
+"""The benchmark's inputs: seeded, generated on first use, and never committed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import msgpack
+import numpy as np
+from numpy.random import Generator
+
+FOLDER = Path(__file__).parents[2] / ".cache" / "workloads"
+BATCH = 500_000
+LETTERS = np.frombuffer(b"abcdefghijklmnopqrstuvwxyz", np.uint8)
+ALPHANUMERIC = np.frombuffer(
+    b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz", np.uint8
+)
+
+
+def vocabulary(random: Generator, size: int) -> list[bytes]:
+    words: dict[bytes, None] = {}
+    while len(words) < size:
+        letters = random.choice(LETTERS, (size, 12))
+        lengths = random.integers(3, 13, size)
+        words.update((row[:n].tobytes(), None) for row, n in zip(letters, lengths, strict=True))
+    return list(words)[:size]
+
+
+def paths(random: Generator, size: int) -> list[bytes]:
+    sections = vocabulary(random, 20)
+    return [
+        b"/catalog/products/%s/items/%s.html" % (sections[random.integers(20)], word)
+        for word in vocabulary(random, size)
+    ]
+
+
+def zipf(random: Generator, items: list[bytes], count: int) -> Iterator[list[bytes]]:
+    """Batches of items, the nth of which is drawn with weight 1/n."""
+    cumulative = np.cumsum(1 / np.arange(1, len(items) + 1))
+    for _ in range(count // BATCH):
+        drawn = np.searchsorted(cumulative, random.random(BATCH) * cumulative[-1])
+        yield [items[i] for i in drawn.tolist()]
+
+
+def with_numbers(random: Generator, batch: list[bytes], *limits: int) -> Iterator[Any]:
+    columns = [random.integers(1, limit + 1, len(batch)).tolist() for limit in limits]
+    return zip(batch, *columns, strict=True)
+
+
+def tera(random: Generator, count: int = 4_000_000) -> Iterator[bytes]:
+    for _ in range(count // BATCH):
+        rows = ALPHANUMERIC[random.integers(62, size=(BATCH, 100), dtype=np.uint8)]
+        rows[:, 10], rows[:, 99] = ord("\t"), ord("\n")
+        yield rows.tobytes()
+
+
+def words(random: Generator) -> Iterator[bytes]:
+    for batch in zipf(random, vocabulary(random, 500_000), 20_000_000):
+        yield b"\t1\n".join(batch) + b"\t1\n"
+
+
+def urls(random: Generator) -> Iterator[bytes]:
+    for batch in zipf(random, paths(random, 300_000), 6_000_000):
+        rows = with_numbers(random, batch, 30, 1000)
+        yield b"".join(b'["2024-03-%02d", "%s"]\t%d\n' % (day, path, n) for path, day, n in rows)
+
+
+def fields(random: Generator) -> Iterator[bytes]:
+    payloads = vocabulary(random, 10_000)
+    for batch in zipf(random, payloads, 6_000_000):
+        yield b"".join(
+            b"user%06d\t%d\taction=view&item=%s\n" % (user, 1_700_000_000 + second, payload)
+            for payload, user, second in with_numbers(random, batch, 200_000, 30_000_000)
+        )
+
+
+def hits(random: Generator) -> Iterator[bytes]:
+    for batch in zipf(random, paths(random, 100_000), 6_000_000):
+        rows = with_numbers(random, batch, 7)
+        yield b"".join(b"2024-03-%02d\t%s\t1\n" % (day, path) for path, day in rows)
+
+
+def pairs(random: Generator) -> Iterator[bytes]:
+    for batch in zipf(random, vocabulary(random, 500_000), 3_000_000):
+        rows = with_numbers(random, batch, 30, 100_000)
+        yield b"".join(msgpack.packb([[word.decode(), day], n]) for word, day, n in rows)
+
+
+def prose(random: Generator) -> Iterator[bytes]:
+    for batch in zipf(random, vocabulary(random, 50_000), 2_000_000):
+        yield b"".join(b" ".join(batch[i : i + 10]) + b"\n" for i in range(0, BATCH, 10))
+
+
+def access(random: Generator) -> Iterator[bytes]:
+    line = b'192.0.2.%d - - [%02d/Mar/2024:10:%02d:00 +0000] "GET %s HTTP/1.1" 200 %d\n'
+    for batch in zipf(random, paths(random, 20_000), 1_000_000):
+        rows = with_numbers(random, batch, 254, 7, 59, 50_000)
+        yield b"".join(line % (host, day, at, path, size) for path, host, day, at, size in rows)
+
+
+def readings(random: Generator) -> Iterator[bytes]:
+    for batch in zipf(random, vocabulary(random, 1000), 5_000_000):
+        rows = with_numbers(random, batch, 100, 9)
+        yield b"".join(b"%s\t%d.%d\n" % row for row in rows)
+
+
+GENERATORS: dict[str, Callable[[Generator], Iterator[bytes]]] = {
+    **{f.__name__: f for f in (tera, words, urls, fields, hits, pairs, prose, access, readings)},
+    "tera-4g": lambda random: tera(random, 40_000_000),
+}
+
+
+def workload(name: str) -> Path:
+    path = FOLDER / name
+    if not path.exists():
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        unfinished = path.with_suffix(".part")
+        with unfinished.open("wb") as file:
+            file.writelines(GENERATORS[name](np.random.default_rng(1)))
+        unfinished.rename(path)
+    return path
