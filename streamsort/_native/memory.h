@@ -1,0 +1,74 @@
+// Memory that goes back to the system when it is freed, which malloc does not promise.
+// All of it is padded, so that loops may read a word or a vector past the end.
+#pragma once
+
+#include <utility>
+
+#include "bytes.h"
+
+namespace streamsort {
+
+constexpr size_t kPadding = 32;
+
+// A large region whose pages cost nothing until they are touched.
+class Mapping {
+ public:
+  explicit Mapping(size_t size);
+  Mapping(const Mapping&) = delete;
+  Mapping& operator=(const Mapping&) = delete;
+  ~Mapping();
+
+  char* data() const { return data_; }
+  // Gives back the whole pages inside the range.
+  void release(const void* begin, const void* end);
+
+ private:
+  size_t size_;
+  char* data_;
+};
+
+// A growable byte string. Block-sized ones are recycled, since fresh pages fault.
+class Bytes {
+ public:
+  Bytes() = default;
+  explicit Bytes(size_t capacity) { grow(capacity); }
+  Bytes(Bytes&& other) noexcept { swap(other); }
+  Bytes& operator=(Bytes&& other) noexcept { return swap(other), *this; }
+  ~Bytes();
+
+  char* data() const { return data_; }
+  size_t size() const { return size_; }
+  View view() const { return {data_, size_}; }
+  void truncate(size_t size) { size_ = size; }
+  void clear() { size_ = 0; }
+
+  // Adds `size` bytes for the caller to fill.
+  char* extend(size_t size) {
+    if (size_ + size >= capacity_) grow(std::max(size_ + size, 2 * size_));
+    return data_ + std::exchange(size_, size_ + size);
+  }
+  void append(View text) { copy_bytes(extend(text.size()), text.data(), text.size()); }
+  void push(uint8_t byte) { *extend(1) = static_cast<char>(byte); }
+  void push_big_endian(uint64_t value, size_t size) {
+    while (size--) push(static_cast<uint8_t>(value >> 8 * size));
+  }
+  // Reverses the order in which the bytes from `start` on compare.
+  void invert_from(size_t start) {
+    for (char *at = data_ + start, *end = data_ + size_; at < end; at += 8) {
+      store(at, ~load<uint64_t>(at));
+    }
+  }
+
+ private:
+  void grow(size_t capacity);
+  void swap(Bytes& other) {
+    std::swap(data_, other.data_), std::swap(size_, other.size_);
+    std::swap(capacity_, other.capacity_);
+  }
+
+  char* data_ = nullptr;
+  size_t size_ = 0;
+  size_t capacity_ = 0;
+};
+
+}  // namespace streamsort
