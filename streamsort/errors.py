@@ -17,6 +17,8 @@ class UsageError(StreamsortError, ValueError):
 class RecordError(StreamsortError, ValueError):
     """A record that cannot be read, or a result that cannot be written as one."""
 
+    position = 0  # in its input, so that of several found at once the first is reported
+
 
 class StorageError(StreamsortError):
     """A file, a spill or memory that could not be had, read or written."""

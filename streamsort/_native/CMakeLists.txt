@@ -8,9 +8,19 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 
 option(STREAMSORT_WERROR "Treat warnings as errors" OFF)
+set(STREAMSORT_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize")
 
-function(streamsort_module name)
-  nanobind_add_module(${name} NOMINSIZE NB_SUPPRESS_WARNINGS ${ARGN})
-  target_compile_options(${name} PRIVATE -Wall -Wextra $<$<BOOL:${STREAMSORT_WERROR}>:-Werror>)
-  install(TARGETS ${name} LIBRARY DESTINATION streamsort)
-endfunction()
+file(GLOB loops CONFIGURE_DEPENDS *.cpp)
+list(FILTER loops EXCLUDE REGEX "bindings.cpp$")
+
+if(STREAMSORT_SANITIZE)
+  add_compile_options(-fsanitize=${STREAMSORT_SANITIZE} -fno-sanitize-recover=all -g -O1)
+  add_link_options(-fsanitize=${STREAMSORT_SANITIZE})
+  nanobind_add_module(_core NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS bindings.cpp ${loops})
+else()
+  # LTO lets a record's path through format, order and block be inlined across files.
+  nanobind_add_module(_core NOMINSIZE LTO NB_SUPPRESS_WARNINGS bindings.cpp ${loops})
+endif()
+
+target_compile_options(_core PRIVATE -Wall -Wextra $<$<BOOL:${STREAMSORT_WERROR}>:-Werror>)
+install(TARGETS _core LIBRARY DESTINATION streamsort)

@@ -30,6 +30,13 @@ char* Block::add_long(size_t size, size_t key_size, size_t data_start) {
   return at + Frame::kLongHeader;
 }
 
+Block frame_at(const Block& block, size_t offset) {
+  const Frame frame(block.view().data() + offset);
+  Block alone(frame.whole().size());
+  alone.add(frame, frame.copies);
+  return alone;
+}
+
 Bytes render(const Block& block) {
   Bytes out(block.weight());
   block.for_each([&](const Frame& frame) { append_data(frame, out); });

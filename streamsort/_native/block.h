@@ -46,7 +46,8 @@ class Block {
   // Frames between two marks, which are what a search bisects.
   static constexpr size_t kMarkEvery = 16;
 
-  explicit Block(size_t capacity = 0) : bytes_(capacity) {}
+  // The slack keeps the frame that passes `size` from moving the block.
+  explicit Block(size_t size) : bytes_(size + std::min<size_t>(size, 1024)) {}
   // Takes frames that were stored. Throws std::invalid_argument unless they are well formed.
   explicit Block(Bytes stored);
 
@@ -123,9 +124,10 @@ class BlockList {
  public:
   explicit BlockList(size_t block_size) : block_size_(block_size) {}
 
-  // The block that the next frame goes in.
-  Block& open() {
-    if (blocks_.empty() || blocks_.back().weight() >= block_size_) {
+  // The block that a frame of about this weight goes in.
+  Block& room_for(size_t weight) {
+    if (blocks_.empty() ||
+        (!blocks_.back().empty() && blocks_.back().weight() + weight > block_size_)) {
       blocks_.emplace_back(block_size_);
     }
     return blocks_.back();
@@ -147,5 +149,7 @@ inline void append_data(const Frame& frame, Bytes& out) {
 
 // The records of a block, as they are written.
 Bytes render(const Block& block);
+// A block of only the frame that starts at `offset`.
+Block frame_at(const Block& block, size_t offset);
 
 }  // namespace streamsort

@@ -71,7 +71,7 @@ void append_version_part(View text, Bytes& out) {
   do {
     for (const char c : take_while(text, [](char c) { return !is_digit(c); })) {
       if (c != '~' && !is_letter(c)) out.push(kPunctuation);
-      out.push(c == '~' ? kTilde : static_cast<uint8_t>(c));
+      out.push(c == '~' ? uint8_t{kTilde} : static_cast<uint8_t>(c));
     }
     out.push(kEndOfWord);
     take_while(text, is_zero);

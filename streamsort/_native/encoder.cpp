@@ -5,7 +5,7 @@
 namespace streamsort {
 
 std::pair<Block, size_t> Encoder::encode(View chunk, size_t block_size) const {
-  Block block(block_size + 1024);
+  Block block(block_size);
   Scratch scratch;
   const size_t used = format->for_each(chunk, [&](const Record& record) {
     if (!block.empty() && block.weight() + record.whole.size() > block_size) return false;

@@ -8,7 +8,7 @@ namespace streamsort {
 struct Entry {
   uint64_t digit;  // some bytes of the key, so that most comparisons leave the frame alone
   uint32_t offset;  // of the frame, which also tells arrival order
-  uint32_t size;    // of the key and the frame's header
+  uint32_t place;   // used while checking a sort done outside the core
 
   static constexpr size_t kDigitBytes = 7;
 

@@ -1,13 +1,11 @@
 // The map buffer: frames, their entries and a sort's scratch space, in one fixed region.
 //
-//   | frames -> ...... | scratch | <- entries |
-//
-// With a combiner, a hash table lies between the frames and the entries while records arrive.
-// The sort then takes that space as scratch.
+//   plain:            | frames -> ... | scratch | <- entries |
+//   with a combiner:  | frames -> ... <- entries | hash table, later scratch |
 #pragma once
 
 #include "entries.h"
-#include "tally.h"
+#include "tally_table.h"
 
 namespace streamsort {
 
@@ -15,7 +13,7 @@ enum class Algorithm { radix, mergesort, quicksort, hybrid, heapsort, stl };
 
 class MapBuffer {
  public:
-  static constexpr size_t kMaxCapacity = size_t{1} << 31;
+  static constexpr size_t kMaxCapacity = size_t{1} << 31;  // offsets are 32 bits
 
   // With an operation, frames hold tallies, and those of one key are combined as they arrive.
   MapBuffer(size_t capacity, std::optional<Operation> operation);
@@ -24,44 +22,36 @@ class MapBuffer {
   size_t add(const Block& block, size_t start);
   void clear();
   size_t size() const { return size_; }
-  // The memory that a sorted buffer needs.
-  size_t footprint() const { return used_ + size_ * sizeof(Entry); }
 
+  // Once, after the last frame is added.
   void sort(Algorithm algorithm);
-  // Gives back all but the footprint.
-  void shrink();
   // The sorted frames from entry `start` on, in a block of about `block_size`, and the next entry.
   std::pair<Block, size_t> gather(size_t start, size_t block_size) const;
+  // Gives back the memory that a sorted buffer has no use for, and returns what is left.
+  size_t shrink();
+  size_t largest_frame() const { return largest_; }
 
-  // For sorts outside the core: the frames' offsets, to be permuted and then adopted.
-  uint32_t* lend_offsets();
+  // In place of `sort`: the frames' offsets, to be permuted outside the core and then adopted.
+  View lend_offsets();
   // Throws std::invalid_argument unless the offsets are all there, once, and their keys ascend.
   void adopt_offsets();
   View frames() const { return {memory_.data(), used_}; }
-  // Throws std::invalid_argument unless a key could be there.
+  // Throws std::invalid_argument unless a frame could be there.
   View key_at(size_t offset) const;
 
  private:
-  struct Slot {
-    uint32_t offset_plus_one, hash;
-  };
-
-  Entry* top() const { return reinterpret_cast<Entry*>(memory_.data() + capacity_); }
-  Entries entries() const { return {memory_.data(), top() - size_, top(), top() - 2 * size_}; }
-  Slot* table() const;
-  bool append(const Frame& frame);
-  const char* add_all(const char* at, const char* end);
-  const char* combine_all(const char* at, const char* end);
-  bool combine(const Frame& frame, uint64_t hash);
-  void resize_table(size_t slots);
+  Entries entries() const;
+  Entries entries_by_arrival();
+  std::optional<uint32_t> append(const Frame& frame);
+  bool make_room_for_large(size_t size);
 
   size_t capacity_;
   Mapping memory_;
-  std::optional<Operation> operation_;
-  uint64_t seed_ = 0;
-  size_t used_ = 0, size_ = 0, largest_ = 0;
-  size_t slots_ = 0, combined_ = 0;
-  bool hashing_ = false;
+  size_t table_size_;
+  Entry* top_;
+  std::optional<TallyTable> table_;
+  size_t used_ = 0, size_ = 0, largest_ = 0, reserved_ = 0;
+  int fills_without_table_ = 0;
 };
 
 }  // namespace streamsort

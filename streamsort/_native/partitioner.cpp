@@ -1,5 +1,7 @@
 #include "partitioner.h"
 
+#include "msgpack.h"
+
 namespace streamsort {
 namespace {
 
@@ -65,15 +67,28 @@ uint32_t hash_fields(const Order& order, View key) {
   return hash;
 }
 
+uint32_t hash_code(const Partitioner& partitioner, View key) {
+  switch (partitioner.hash) {
+    case Partitioner::Hash::int32:
+      return static_cast<uint32_t>(load_big_endian(key.data(), 4));
+    case Partitioner::Hash::fields:
+      return hash_fields(partitioner.fields, key);
+    case Partitioner::Hash::string:
+      return hash_java_string(key);
+    case Partitioner::Hash::msgpack: {
+      Bytes value;
+      msgpack::append_key(key, value);
+      return hash_signed_bytes(1, value.view());
+    }
+    default:
+      return hash_signed_bytes(1, key);
+  }
+}
+
 }  // namespace
 
 uint32_t Partitioner::partition(View key) const {
-  const uint32_t code = hash == Hash::bytes    ? hash_signed_bytes(1, key)
-                        : hash == Hash::fields ? hash_fields(fields, key)
-                        : hash == Hash::string
-                            ? hash_java_string(key)
-                            : static_cast<uint32_t>(load_big_endian(key.data(), 4));
-  return (code & INT32_MAX) % count;
+  return (hash_code(*this, key) & INT32_MAX) % count;
 }
 
 }  // namespace streamsort

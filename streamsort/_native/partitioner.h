@@ -11,6 +11,7 @@ struct Partitioner {
     int32,   // HashPartitioner on IntWritable
     fields,  // KeyFieldBasedPartitioner
     string,  // KeyFieldBasedPartitioner without options
+    msgpack,  // of the key's value, so that all its spellings meet
   };
 
   uint32_t count = 1;

@@ -75,8 +75,9 @@ std::optional<__int128> Tally::integer() const {
 
 void Tally::append_plain(Bytes& out) const {
   if (narrow_.wide || narrow_.scale) return out.append(value().plain());
-  char text[24];
-  out.append(between(text, std::to_chars(text, text + sizeof text, narrow_.units).ptr));
+  constexpr size_t kLongest = 20;
+  char* text = out.extend(kLongest);
+  out.truncate(std::to_chars(text, text + kLongest, narrow_.units).ptr - out.data());
 }
 
 void Tally::absorb_wide(Operation operation, const Tally& other) {

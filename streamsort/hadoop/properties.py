@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, MutableMapping
+from collections.abc import Iterable, Iterator, MutableMapping, Sequence
 
 from streamsort.errors import UsageError, quoted
 
@@ -60,6 +60,11 @@ _VARIABLE = re.compile(r"\$\{([^}$ ]+)\}")
 _MAX_EXPANSIONS = 20  # Hadoop's limit; it also ends a cycle
 
 
+def variable_name(name: str) -> str:
+    """What a property is called in a task's environment."""
+    return re.sub("[^A-Za-z0-9]", "_", name)
+
+
 class Properties(MutableMapping[str, str]):
     """Properties by current name. As in Hadoop, the last one set wins, an empty value
     unsets, and `${name}` expands when the value is read."""
@@ -87,6 +92,16 @@ class Properties(MutableMapping[str, str]):
         if text not in ("true", "false"):
             raise UsageError(f"{name} must be true or false, not {quoted(self[name])}")
         return text == "true"
+
+    def java_class(self, name: str, known: Sequence[str]) -> str:
+        """The class that a property names, or nothing if it is unset."""
+        value = self.get(name, "").strip()
+        if value and value not in known:
+            short = value.rpartition(".")[2]
+            choices = [choice for choice in known if choice.endswith(f".{short}")] or known
+            advice = f"use {' or '.join(choices)}" if choices else "leave the property out"
+            raise UsageError(f"the Java class {quoted(value)} in {name} is not supported; {advice}")
+        return value
 
     def under_all_names(self) -> dict[str, str]:
         """Every property under its current and its old name, as tasks see them."""

@@ -1,0 +1,65 @@
+"""How the commands end: one line for an error, and the conventional death for a signal."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NoReturn
+
+from streamsort.errors import StreamsortError
+from streamsort.files.descriptors import write_all
+from streamsort.processes.lifeline import cut_all
+
+
+def say(text: str | bytes) -> None:
+    """Write to stderr, if there is one."""
+    with suppress(OSError):
+        write_all(2, os.fsencode(text))
+
+
+def die_of(number: int, _frame: object = None) -> NoReturn:
+    cut_all()
+    signal.signal(number, signal.SIG_DFL)
+    os.kill(os.getpid(), number)
+    os._exit(128 + number)
+
+
+def clean_up_before_dying() -> None:
+    """Supervisors clean up after any death. This also has them finish before we are seen to end."""
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, die_of)
+
+
+def run_command(name: str, main: Callable[[], int], status: Callable[[Exception], int]) -> NoReturn:
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _occupy_closed_streams()
+    try:
+        code = main()
+    except BrokenPipeError:
+        die_of(signal.SIGPIPE)
+    except (StreamsortError, MemoryError, OSError) as error:
+        cause = "out of memory; try a smaller buffer" if isinstance(error, MemoryError) else error
+        say(f"{name}: {cause}\n")
+        code = status(error)
+    except Exception as error:
+        sys.excepthook(type(error), error, error.__traceback__)
+        code = status(error)  # Python's own 1 would mean disorder
+    cut_all()
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError, ValueError):
+            stream.flush()
+    os._exit(code)  # without waiting for threads, or to free what the system is about to
+
+
+def _occupy_closed_streams() -> None:
+    """A spill must not become stdout. The stand-ins fail when they are used, as closed ones do."""
+    for descriptor in range(3):
+        try:
+            os.fstat(descriptor)
+        except OSError:
+            os.open(os.devnull, os.O_RDONLY if descriptor else os.O_WRONLY)

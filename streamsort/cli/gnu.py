@@ -1,0 +1,100 @@
+"""GNU sort's ordering options, compiled to an Order."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from streamsort._core import Collation, Keep, LastResort
+from streamsort.cli.options import OPTIONS, Arguments, expand_word
+from streamsort.errors import UsageError, quoted, reporting
+from streamsort.order import KeyField, Order, Position
+
+# Of two that may be given together, the earlier wins.
+_COLLATIONS = {
+    "n": Collation.GNU_NUMERIC,
+    "g": Collation.GENERAL_NUMERIC,
+    "h": Collation.HUMAN_NUMERIC,
+    "M": Collation.MONTH,
+    "R": Collation.RANDOM,
+    "V": Collation.VERSION,
+}
+_LETTERS = "bdfgiMhnRrV"
+_FLAGS = {option.name: option.letter for option in OPTIONS if option.letter in set(_LETTERS)}
+_SORT_WORDS = {name[:-5]: letter for name, letter in _FLAGS.items() if name.endswith("-sort")}
+ORDERING_OPTIONS = ("key", "field-separator", "stable", "unique", "sort", *_FLAGS)
+
+_END = rf"\s*\+?([0-9]+)(?:\.\s*\+?([0-9]+))?([{_LETTERS}]*)"
+
+
+def field_separator(arguments: Arguments) -> bytes | None:
+    escapes = {"\\t": "\t", "\\0": "\0"}
+    given = {os.fsencode(escapes.get(text, text)) for text in arguments.all("field-separator")}
+    if len(given) > 1:
+        raise UsageError("-t is given twice, with different separators")
+    if b"" in given:
+        raise UsageError("the separator after -t is empty")
+    return given.pop() if given else None
+
+
+def gnu_order(arguments: Arguments) -> Order:
+    separator = field_separator(arguments) or b""
+    if len(separator) > 1:
+        raise UsageError(
+            f"in GNU order -t takes one byte, not {quoted(separator)}; "
+            "with --order streaming it may be longer"
+        )
+    letters = "".join(_FLAGS[name] for name in arguments.among(_FLAGS))
+    letters += "".join(_SORT_WORDS[expand_word("sort", w, _SORT_WORDS)] for w in arguments.all("sort"))
+    fields = [_parse_key(text, letters) for text in arguments.all("key")]
+    if not fields and letters.strip("r"):
+        fields = [_key_field(Position(), Position(), letters, letters)]
+    keys_only = fields and arguments.among(("stable", "unique"))
+    shuffles = any(field.collation is Collation.RANDOM for field in fields)
+    source = arguments.only("random-source")
+    return Order(
+        tuple(fields),
+        separator,
+        last_resort=LastResort.NONE if keys_only else LastResort.KEY,
+        reverse_last_resort="r" in letters,
+        random_seed=_random_seed(source) if shuffles else 0,
+    )
+
+
+def _parse_key(text: str, global_letters: str) -> KeyField:
+    match = re.fullmatch(f"{_END}(?:,{_END})?", text, re.ASCII)
+    if not match:
+        raise UsageError(f"invalid key {quoted(text)}; write F[.C][{_LETTERS}][,F[.C][{_LETTERS}]]")
+    field, byte, start_letters, end_field, end_byte, end_letters = match.groups("")
+    if not (int(field) and int(byte or 1) and int(end_field or 1)):
+        raise UsageError(f"invalid key {quoted(text)}; fields and characters count from 1")
+    if not start_letters + end_letters:
+        start_letters = end_letters = global_letters
+    start = Position(int(field), int(byte or 0))
+    end = Position(int(end_field or 0), int(end_byte or 0))
+    return _key_field(start, end, start_letters, end_letters)
+
+
+def _key_field(start: Position, end: Position, start_letters: str, end_letters: str) -> KeyField:
+    letters = set(start_letters + end_letters)
+    if len(letters & set("nghM")) + bool(letters & set("RVdi")) > 1:
+        clashing = "".join(letter for letter in "dgiMhnRV" if letter in letters)
+        raise UsageError(f"options '-{clashing}' are incompatible")
+    return KeyField(
+        start._replace(skip_blanks="b" in start_letters),
+        end._replace(skip_blanks="b" in end_letters),
+        next((how for letter, how in _COLLATIONS.items() if letter in letters), Collation.BYTES),
+        reverse="r" in letters,
+        fold_case="f" in letters,
+        keep=Keep.DICTIONARY if "d" in letters else Keep.PRINTABLE if "i" in letters else Keep.ALL,
+    )
+
+
+def _random_seed(source: str | None) -> int:
+    if source is None:
+        return int.from_bytes(os.urandom(8))
+    with reporting(f"read {quoted(source)}"), open(source, "rb") as file:
+        seed = file.read(16)
+    if len(seed) < 16:
+        raise UsageError(f"--random-source needs 16 bytes, and {quoted(source)} has fewer")
+    return int.from_bytes(seed[:8]) ^ int.from_bytes(seed[8:], "little")

@@ -1,0 +1,229 @@
+"""The filter's options: one table, for parsing, for --help and for completion."""
+
+from __future__ import annotations
+
+import getopt
+import os
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from streamsort.errors import UsageError, quoted
+
+
+class Option(NamedTuple):
+    letter: str
+    name: str
+    value: str  # empty for a flag
+    help: str  # empty to leave it out of --help
+    from_gnu: bool
+
+
+def _section(table: str) -> list[Option]:
+    """Each row is `letter | name | value | help`, with a * on the names that GNU sort lacks."""
+    rows = ([cell.strip() for cell in row.split("|")] for row in table.strip("\n").splitlines())
+    return [Option(a, b.rstrip("*"), c, d, not b.endswith("*")) for a, b, c, d in rows]
+
+
+SECTIONS = {
+    "Keys and order. By default the key ends at the first tab, and keys sort as bytes": _section("""
+  | key-fields* | N | the key is the first N fields
+t | field-separator | SEP | fields end at SEP; '\\t' is a tab and '\\0' is NUL
+r | reverse | | reverse the order
+s | stable | | keep equal keys in arrival order
+  | format* | NAME | text, msgpack, typedbytes, rawbytes or intwritable
+D | define* | NAME=VALUE | set a Hadoop property
+  | order* | NAME | gnu or streaming; otherwise the other options decide
+"""),
+    "GNU order. These, or -t, -r or -s alone, give what LC_ALL=C sort gives": _section("""
+k | key | KEYDEF | sort on F[.C][LETTERS][,F[.C][LETTERS]]
+n | numeric-sort | | compare decimal numbers
+g | general-numeric-sort | | compare floating-point numbers
+h | human-numeric-sort | | compare sizes like 2K and 1G
+M | month-sort | | compare month names
+V | version-sort | | compare version numbers
+R | random-sort | | shuffle, keeping equal keys together
+  | sort | WORD | general-numeric, human-numeric, month, numeric, random, version
+  | random-source | FILE | seed -R from FILE
+b | ignore-leading-blanks | | skip blanks at the start of a key
+d | dictionary-order | | compare only blanks, letters and digits
+f | ignore-case | | compare lower case as upper case
+i | ignore-nonprinting | | compare only printable characters
+u | unique | | write only the first line of each key
+"""),
+    "Combining and ranking": _section("""
+  | combine* | OP | sum, count, min, max, mean or module:function
+  | partial* | | write results that can be combined again
+  | as-combiner* | | --partial on neighbouring keys, with no sort
+  | top* | N | the N records with the largest values
+  | bottom* | N | the N records with the smallest values
+  | limit* | N | the first N records
+  | per* | K | count those for each group of K key fields, or of K -k keys
+  | mapper* | CMD | pipe the input through a shell command
+  | combiner* | CMD | pipe each sorted run through a shell command
+  | reducer* | CMD | pipe the output through a shell command
+"""),
+    "Input and output. Files named .gz, .bz2, .xz or .zst are compressed": _section("""
+o | output | FILE | write FILE, whole or not at all; it may be an input
+  | output-dir* | DIR | write part files and _SUCCESS to a new folder
+  | partitions* | N | write N part files, as N reducers would
+  | header* | | each file starts with a header; write the first on top
+m | merge | | merge files that are already sorted
+c | check | | report the first record out of order, and exit 1
+C | check-quietly* | | like -c, with no report
+  | check-how* | HOW |
+z | zero-terminated | | lines end in NUL
+  | files0-from | FILE | read NUL-terminated input names from FILE
+"""),
+    "Resources. None of these changes the output": _section("""
+S | buffer-size | SIZE | memory to use (default 100M)
+T | temporary-directory | DIR | where to spill (default TMPDIR, or /tmp)
+  | parallel | N | threads (default: the usable CPUs)
+  | batch-size | N | runs to merge at once
+  | algorithm* | NAME | radix, mergesort, quicksort, hybrid, heapsort, stl, objects or module:Class
+  | compress* | NAME | compress spills: none, lz4 or zstd
+  | compress-program | NAME |
+  | debug | |
+"""),
+    "Information": _section("""
+  | stats* | | write counters and times to stderr at the end
+  | progress* | | show a progress bar, even if stderr is not a terminal
+  | no-progress* | | show none
+  | completion* | SHELL | print a completion script for bash, zsh or tcsh
+  | version | | print the version
+  | help | | print this help
+"""),
+}
+OPTIONS = [option for section in SECTIONS.values() for option in section]
+
+_EXAMPLES = """\
+Examples:
+  ./map.py < input.txt | streamsort | ./reduce.py          the MapReduce shuffle
+  streamsort --combine sum words.tsv                       a total for each key
+  streamsort --combine count --top 10 words.txt            the ten commonest lines
+  streamsort --key-fields 2 --combine sum --top 50 --per 1 hits.tsv
+                                                           top 50 paths of each day
+  streamsort -t, -k2,2nr -o sales.csv sales.csv            as LC_ALL=C sort does
+
+Usage: streamsort [OPTION]... [FILE]...
+Sort key/value records in fixed memory. With no FILE, or for -, read standard input.
+"""
+
+
+def help_text() -> str:
+    from textwrap import fill
+
+    lines = [_EXAMPLES]
+    for title, options in SECTIONS.items():
+        lines.append(f"{title}:")
+        for letter, name, value, help, _ in options:
+            usage = f"  {f'-{letter},' if letter else '   '} --{name} {value}".ljust(33)
+            lines += [fill(help, 96, initial_indent=usage, subsequent_indent=" " * 33)] * bool(help)
+        lines.append("")
+    return "\n".join([*lines, "Exit status: 0 on success, 1 if -c finds disorder, 2 on any error.\n"])
+
+
+class Arguments:
+    """A parsed command line. Options go by their long names."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words = words
+        _refuse_obsolete_keys(words)
+        letters = "".join(o.letter + ":" * bool(o.value) for o in OPTIONS if o.letter)
+        meanings = _long_names(words)
+        longs = [name + "=" * bool(option.value) for name, option in meanings.items()]
+        try:
+            given, self.files = getopt.gnu_getopt(list(map(_spell_check, words)), letters, longs)
+        except getopt.GetoptError as error:
+            raise UsageError(f"{quoted(error.msg)[1:-1]}; try streamsort --help") from None
+        meanings |= {option.letter: option for option in OPTIONS}
+        self.given = [(meanings[name.lstrip("-")].name, value) for name, value in given]
+
+    def __contains__(self, name: str) -> bool:
+        return bool(self.all(name))
+
+    def all(self, name: str) -> list[str]:
+        return [value for given, value in self.given if given == name]
+
+    def last(self, name: str, default: str) -> str:
+        return [default, *self.all(name)][-1]
+
+    def only(self, name: str) -> str | None:
+        """The value of an option that makes no sense with two."""
+        values = self.all(name)
+        if len(set(values)) > 1:
+            raise UsageError(f"{spelling(name)} is given twice, with different values")
+        return values[0] if values else None
+
+    def number(self, name: str, least: int) -> int | None:
+        number = None
+        for text in self.all(name):
+            digits = text.lstrip().removeprefix("+")
+            if not (digits.isascii() and digits.isdigit() and (number := int(digits[:99])) >= least):
+                raise UsageError(
+                    f"{spelling(name)} takes a whole number of at least {least}, not {quoted(text)}"
+                )
+        return number and min(number, 2**62)
+
+    def choice(self, name: str, choices: Sequence[str]) -> str | None:
+        if (value := self.only(name)) is not None and value not in choices:
+            raise UsageError(f"{spelling(name)} takes {', '.join(choices)}, not {quoted(value)}")
+        return value
+
+    def among(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if name in self]
+
+    def refuse_together(self, these: Iterable[str], those: Iterable[str], why: str = "") -> None:
+        for one in self.among(these):
+            for other in self.among(those):
+                if one != other:
+                    pair = f"{spelling(one)} and {spelling(other)}"
+                    raise UsageError(f"{pair} are incompatible{why and ': '}{why}")
+
+
+class BadChoice(UsageError):
+    """A bad word for --sort or --check, for which GNU sort exits 1."""
+
+
+def expand_word(option: str, word: str, choices: Iterable[str]) -> str:
+    matches = [choice for choice in choices if choice.startswith(word)]
+    if len(matches) != 1:
+        raise BadChoice(f"--{option} takes {', '.join(choices)}, not {quoted(word)}")
+    return matches[0]
+
+
+def spelling(name: str) -> str:
+    letter = next(option.letter for option in OPTIONS if option.name == name)
+    return f"-{letter}" if letter else f"--{name}"
+
+
+def _long_names(words: Sequence[str]) -> dict[str, Option]:
+    """Our names, and the abbreviations on this command line that GNU sort would accept."""
+    names = {option.name: option for option in OPTIONS}
+    for typed in (word[2:].partition("=")[0] for word in words if word.startswith("--")):
+        matches = [o for o in OPTIONS if o.from_gnu and o.name.startswith(typed)]
+        if len(matches) == 1:
+            names.setdefault(typed, matches[0])
+    return names
+
+
+def _spell_check(word: str) -> str:
+    """getopt has no optional values, so --check=HOW is another option."""
+    name, equals, how = word.partition("=")
+    return f"--check-how={how}" if equals and len(name) > 3 and "--check".startswith(name) else word
+
+
+def _refuse_obsolete_keys(words: Sequence[str]) -> None:
+    takes_value = {f for o in OPTIONS if o.value for f in (f"-{o.letter}", f"--{o.name}") if f != "-"}
+    for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
+        if word == "--":
+            return
+        if word[:1] != "+" or before in takes_value or os.path.exists(word):
+            continue
+        import re
+
+        if start := re.fullmatch(r"\+([0-9]+)(?:\.([0-9]+))?([A-Za-z]*)", word):
+            key = f"-k{int(start[1]) + 1}{f'.{int(start[2]) + 1}' if start[2] else ''}{start[3]}"
+            if end := re.fullmatch(r"-([0-9]+)(?:\.0*([1-9][0-9]*)?)?([A-Za-z]*)", after):
+                key += f",{int(end[1]) + 1}.{end[2]}{end[3]}" if end[2] else f",{end[1]}{end[3]}"
+                word += f" {after}"
+            raise UsageError(f"the key {quoted(word)} is obsolete; write {key}")

@@ -1,0 +1,53 @@
+"""Reads and writes that finish the job, on descriptors that may be non-blocking or slow."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+_PIPE_SIZE = 1 << 20
+
+
+def _when_ready(call: Callable[[int, Any], int], descriptor: int, buffers: list[memoryview]) -> int:
+    while True:
+        try:
+            return call(descriptor, buffers)
+        except BlockingIOError:
+            import select
+
+            poll = select.poll()
+            poll.register(descriptor, select.POLLIN if call is os.readv else select.POLLOUT)
+            poll.poll()
+
+
+def _advance(buffers: list[memoryview], count: int) -> list[memoryview]:
+    while buffers and count >= len(buffers[0]):
+        count -= len(buffers.pop(0))
+    return [buffers[0][count:], *buffers[1:]] if buffers else []
+
+
+def read_into(descriptor: int, buffer: memoryview) -> int:
+    return _when_ready(os.readv, descriptor, [buffer])
+
+
+def read_at(descriptor: int, offset: int, *buffers: Any) -> bool:
+    """Fill the buffers. False if the file ends first."""
+    left = list(map(memoryview, buffers))
+    while left and (count := os.preadv(descriptor, left, offset)):
+        left, offset = _advance(left, count), offset + count
+    return not left
+
+
+def write_all(descriptor: int, *buffers: Any) -> None:
+    left = _advance(list(map(memoryview, buffers)), 0)
+    while left:
+        left = _advance(left, _when_ready(os.writev, descriptor, left))
+
+
+def widen_pipe(descriptor: int) -> None:
+    """Fewer, larger transfers make a pipe as fast as a file."""
+    with suppress(OSError, AttributeError):  # not a pipe, or not Linux
+        fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, _PIPE_SIZE)

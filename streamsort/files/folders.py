@@ -1,0 +1,45 @@
+"""Output folders, which appear whole or not at all, and private folders that never stay."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from streamsort.errors import StorageError, quoted, reporting
+from streamsort.processes.lifeline import removed_at_exit
+
+
+class OutputExists(StorageError):
+    def __init__(self, path: str) -> None:
+        super().__init__(f"the output folder {quoted(path)} already exists")
+
+
+def part_name(number: int) -> str:
+    return f"part-{number:05d}"
+
+
+@contextmanager
+def scratch_folder(parent: str | Path, mode: int = 0o700) -> Iterator[Path]:
+    folder = Path(parent, f".streamsort-{os.urandom(8).hex()}").absolute()
+    with removed_at_exit(str(folder)):
+        with reporting(f"create a folder in {quoted(str(parent))}"):
+            folder.mkdir(mode)
+        yield folder
+
+
+@contextmanager
+def output_folder(path: str) -> Iterator[Path]:
+    """Yield a folder to fill. It gets `_SUCCESS` and its name if the block succeeds."""
+    target = Path(path).absolute()
+    if os.path.lexists(target):
+        raise OutputExists(path)
+    with scratch_folder(next(p for p in target.parents if p.exists()), 0o777) as staged:
+        yield staged
+        with reporting(f"create {quoted(path)}"):
+            (staged / "_SUCCESS").touch()
+            target.parent.mkdir(parents=True, exist_ok=True)
+            if os.path.lexists(target):
+                raise OutputExists(path)
+            staged.rename(target)

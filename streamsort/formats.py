@@ -1,0 +1,37 @@
+"""How a stream of bytes divides into records, and a record into key and value."""
+
+from __future__ import annotations
+
+from typing import NamedTuple, TypeAlias
+
+from streamsort import _core
+from streamsort._core import LineEnds
+
+Data: TypeAlias = "bytes | memoryview | _core.Bytes"
+
+_BINARY = {
+    "msgpack": _core.msgpack_format,
+    "typedbytes": _core.typedbytes_format,
+    "rawbytes": _core.rawbytes_format,
+    "intwritable": _core.intwritable_format,
+}
+FORMAT_NAMES = ("text", *_BINARY)
+
+
+class RecordFormat(NamedTuple):
+    name: str = "text"
+    separator: bytes = b"\t"  # if empty, the whole line is the key
+    key_fields: int = 1
+    terminator: bytes = b"\n"
+    line_ends: LineEnds = LineEnds.CRLF
+
+    @property
+    def is_text(self) -> bool:
+        return self.name == "text"
+
+    def native(self) -> _core.Format:
+        if self.is_text:
+            return _core.text_format(
+                self.terminator, self.line_ends, self.separator, self.key_fields
+            )
+        return _BINARY[self.name]()

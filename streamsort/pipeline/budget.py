@@ -1,0 +1,94 @@
+"""How one memory budget is shared among buffers, threads and merges."""
+
+from __future__ import annotations
+
+import os
+import resource
+from collections.abc import Sequence
+
+from streamsort._core import MAX_BUFFER
+from streamsort.errors import UsageError, quoted
+
+KIB, MIB = 1 << 10, 1 << 20
+DEFAULT_MEMORY = 100 * MIB
+LEAST_MEMORY = 64 * KIB
+MOST_THREADS = 16
+# The promise is the budget plus 24 MiB. This is what the interpreter leaves of that.
+_HEADROOM = 4 * MIB
+# A merge holds each block as it was read, as merged, and as it is written.
+_COPIES_IN_MERGE = 3
+_UNITS = {"b": 0, "": 1, **dict(zip("KMGTPEkmgt", (1, 2, 3, 4, 5, 6, 1, 2, 3, 4), strict=True))}
+
+
+def parse_size(text: str) -> int:
+    """GNU sort's syntax: KiB, unless b, K, M, G, T, P, E or % of the machine's memory follows."""
+    bare = text.lstrip().removeprefix("+")
+    unit = bare.lstrip("0123456789")
+    digits = bare.removesuffix(unit)
+    if len(digits) <= 20 and (digits or unit.isalpha()):
+        if unit == "%":
+            return _physical_memory() * int(digits) // 100
+        if unit in _UNITS and (size := int(digits or 1) << 10 * _UNITS[unit]) < 2**64:
+            return size
+    raise UsageError(f"invalid buffer size {quoted(text)}; write it like 500K, 100M, 2G or 10%")
+
+
+def usable_cpus() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _physical_memory() -> int:
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+
+
+def _limit(kind: int) -> int:
+    soft = resource.getrlimit(kind)[0]
+    return 2**62 if soft == resource.RLIM_INFINITY else soft
+
+
+def spare_descriptors() -> int:
+    """How many files a stage may open, leaving the rest for spills, children and imports."""
+    return max(2, _limit(resource.RLIMIT_NOFILE) // 2 - 4)
+
+
+class Budget:
+    """`threads` of 0 keeps all work on the calling thread."""
+
+    def __init__(
+        self, memory: int = DEFAULT_MEMORY, threads: int = 0, width: int | None = None
+    ) -> None:
+        address_space = min(_limit(resource.RLIMIT_AS), _limit(resource.RLIMIT_DATA))
+        available = min(_physical_memory() * 3 // 4, address_space // 4)
+        self.memory = max(LEAST_MEMORY, min(memory, available))
+        self.threads = min(
+            threads,
+            MOST_THREADS,
+            self.memory // (32 * KIB),
+            spare_descriptors() // 3 + 1,
+            address_space // (256 * MIB) + 1,  # each reserves a stack and a heap
+        )
+        self.width = width or 256
+        self.block_size = min(128 * KIB, max(16 * KIB, self.memory // (512 * 16 * KIB) * 16 * KIB))
+        self.chunk_size = 2 * self.block_size
+        self.slice_size = 4 * self.block_size
+
+    def share(self, fraction: float) -> Budget:
+        return Budget(int(self.memory * fraction), self.threads, self.width)
+
+    def buffers(self, one_each: bool) -> tuple[int, int]:
+        """The number and size of map buffers. Unless each thread needs all of its share in one
+        piece, a large budget is cut finer, so that a modest input still keeps all threads busy."""
+        workers = max(1, self.threads)
+        in_transit = min(workers * 4 * self.chunk_size, self.memory // 2)
+        total = self.memory - (in_transit if in_transit > _HEADROOM else 0)
+        largest = MAX_BUFFER if one_each else min(MAX_BUFFER, max(64 * MIB, total // 64))
+        count = max(workers, -(-total // largest))
+        return count, total // count
+
+    def can_merge(self, largest_blocks: Sequence[int], resident: int = 0) -> bool:
+        """Whether one merge can take runs whose largest blocks have these sizes."""
+        in_flight = (self.threads + 1) * self.slice_size
+        needed = resident + _COPIES_IN_MERGE * (sum(largest_blocks) + in_flight)
+        return len(largest_blocks) <= self.width and needed <= self.memory + _HEADROOM

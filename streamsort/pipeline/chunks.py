@@ -1,0 +1,131 @@
+"""A stream of bytes as chunks of whole records, and chunks as blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeAlias
+
+from streamsort._core import MAX_RECORD, BadRecord, Block, Bytes, Cause, Encoder
+from streamsort.errors import RecordError, quoted
+from streamsort.formats import RecordFormat
+
+ReadInto: TypeAlias = Callable[[memoryview], int]
+
+BOM = b"\xef\xbb\xbf"
+
+
+class Chunk(NamedTuple):
+    data: memoryview
+    format: RecordFormat
+    source: str
+    records: int
+    records_before: int = 0
+    bytes_before: int = 0
+
+    def number(self, offset: int) -> int:
+        """Of the record at `offset`, counting the source's first as 1."""
+        return self.records_before + self.format.native().measure(self.data[:offset])[1] + 1
+
+    def place(self, offset: int) -> str:
+        if self.format.is_text:
+            return f"{self.source}:{self.number(offset)}"
+        return f"{self.source}: byte offset {self.bytes_before + offset}"
+
+    def after(self, offset: int) -> Chunk:
+        before = self.number(offset) - 1
+        return self._replace(
+            data=self.data[offset:],
+            records=self.records - (before - self.records_before),
+            records_before=before,
+            bytes_before=self.bytes_before + offset,
+        )
+
+    def explain(self, error: BadRecord, start: int = 0) -> RecordError:
+        message, cause, text, offset = error.args
+        first = self.format.is_text and self.number(start + offset) == 1
+        if cause is Cause.NO_VALUE:
+            separator, fields = quoted(self.format.separator), self.format.key_fields
+            message = (
+                f"{quoted(text)} has no value after {separator}; name the separator with -t"
+                if fields == 1
+                else f"{quoted(text)} has no value after {fields} key fields that end in "
+                f"{separator}; name the separator with -t, or lower --key-fields"
+            )
+        elif cause is Cause.NOT_A_NUMBER:
+            message = f"the value {quoted(text)} {message}"
+            if self.format.is_text and self.format.separator in text.strip():
+                message += "; if the key has more fields, say so with --key-fields"
+            if first:
+                message += "; if this line is a header, add --header"
+        failure = RecordError(f"{self.place(start + offset)}: {message}")
+        failure.position = self.bytes_before + start + offset
+        return failure
+
+
+def read_chunks(
+    read_into: ReadInto, format: RecordFormat, source: str, size: int, drop_bom: bool = False
+) -> Iterator[Chunk]:
+    """Yield records as soon as they are whole. The last line gets a terminator if it lacks one."""
+    measure = format.native().measure
+    buffer = memoryview(b"")
+    start = end = records = offset = next_look = 0
+    ended = False
+    while not ended:
+        pending = end - start
+        if len(buffer) - end <= size // 4 and len(buffer) - start <= MAX_RECORD:
+            grown = 1 << pending.bit_length() if pending > size // 2 else 0
+            larger = memoryview(Bytes(min(max(size, grown) + size // 2, MAX_RECORD + 2)))
+            larger[:pending] = buffer[start:end]
+            buffer, start, end = larger, 0, pending
+        count = read_into(buffer[end : end + size])
+        end += count
+        if not count:
+            ended = True
+            if start == end or (drop_bom and not offset and buffer[start:end] == BOM):
+                return
+            if format.is_text and buffer[end - 1] != format.terminator[0]:
+                buffer[end] = format.terminator[0]
+                end += 1
+        elif end - start < next_look:
+            continue
+        chunk = Chunk(buffer[start:end], format, source, 0, records, offset)
+        try:
+            whole, found = measure(chunk.data)
+        except BadRecord as error:
+            raise chunk.explain(error) from None
+        if whole:
+            skip = len(BOM) if drop_bom and not offset and chunk.data[:3] == BOM else 0
+            yield Chunk(chunk.data[skip:whole], format, source, found, records, offset + skip)
+        start, records, offset = start + whole, records + found, offset + whole
+        pending = end - start
+        if pending > MAX_RECORD:
+            raise RecordError(f"{chunk.place(whole)}: the record is past the limit of 1 GiB")
+        if ended and pending:
+            raise RecordError(f"{chunk.place(whole)}: the input ends in the middle of a record")
+        # Looking for the end of a huge record after every read would take quadratic time.
+        next_look = min(pending + pending // 8, MAX_RECORD + 1) if pending > size else 0
+
+
+def encode(chunk: Chunk, encoder: Encoder, block_size: int) -> Iterator[Block]:
+    start = 0
+    while start < len(chunk.data):
+        try:
+            block, used = encoder.encode(chunk.data[start:], block_size)
+        except BadRecord as error:
+            raise chunk.explain(error, start) from None
+        start += used
+        yield block
+
+
+def encode_all(chunks: Iterable[Chunk], encoder: Encoder, block_size: int) -> Iterator[Block]:
+    for chunk in chunks:
+        yield from encode(chunk, encoder, block_size)
+
+
+def as_chunks(blocks: Iterable[Block], format: RecordFormat, source: str) -> Iterator[Chunk]:
+    """The records of one stage, for another to encode in its own way."""
+    records = offset = 0
+    for block in blocks:
+        data = memoryview(block.render())
+        yield Chunk(data, format, source, block.records, records, offset)
+        records, offset = records + block.records, offset + len(data)

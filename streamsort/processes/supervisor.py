@@ -1,0 +1,138 @@
+"""A process that cleans up after its parent, however the parent ends.
+
+It watches a pipe, the lifeline, whose other end only the parent holds. Run as a script, with the
+standard library alone:
+
+    supervisor.py remove LIFELINE PATH             remove a file or a folder
+    supervisor.py run LIFELINE REPORT COMMAND...   run a command, and end all that it starts
+"""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+from collections.abc import Callable
+
+_PR_SET_CHILD_SUBREAPER = 36
+_CANNOT_RUN = 127
+
+
+def supervise(work: Callable[[], int], lifeline: int, report: int) -> None:
+    """Do `work` in a new process and write its exit code to `report`. Kill what is left of its
+    descendants as soon as it fails or the lifeline closes."""
+    import _thread
+
+    if sys.platform == "linux":
+        import ctypes
+
+        # Orphans come to us, even those that have left the process group.
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    if (worker := os.fork()) == 0:
+        try:
+            os.setpgid(0, 0)
+            os.close(lifeline)
+            os.close(report)
+            os._exit(work())
+        finally:
+            os._exit(1)
+    for low, high in _gaps(sorted((lifeline, report))):
+        os.closerange(low, high)
+    ending = _thread.allocate_lock()
+
+    def watch() -> None:
+        os.read(lifeline, 1)
+        with ending:
+            _kill_descendants(worker)
+            os._exit(0)
+
+    _thread.start_new_thread(watch, ())
+    try:
+        code = os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
+        with ending:
+            if code:
+                _kill_descendants(worker)
+            os.write(report, b"%d" % code)
+    except OSError:
+        pass  # the lifeline closed first
+    os.close(report)
+    while True:
+        signal.pause()
+
+
+def _gaps(kept: list[int]) -> list[tuple[int, int]]:
+    edges = [-1, *kept, os.sysconf("SC_OPEN_MAX")]
+    return [(edges[i] + 1, edges[i + 1]) for i in range(len(edges) - 1) if edges[i] + 1 < edges[i + 1]]
+
+
+def _kill_descendants(group: int) -> None:
+    victims = [-group, *_children()]
+    while victims:
+        for victim in victims:
+            try:
+                os.kill(victim, signal.SIGKILL)
+                if victim > 0:
+                    os.waitpid(victim, 0)
+            except OSError:
+                pass  # already gone
+        victims = _children()
+
+
+def _children() -> list[int]:
+    try:
+        os.waitpid(-1, os.WNOHANG)
+        processes = [name for name in os.listdir("/proc") if name.isdigit()]
+    except OSError:  # there are none, or no way to list them
+        return []
+    found = []
+    for name in processes:
+        try:
+            with open(f"/proc/{name}/stat", "rb") as file:
+                if int(file.read().rpartition(b")")[2].split()[1]) == os.getpid():
+                    found.append(int(name))
+        except (OSError, IndexError):
+            continue
+    return found
+
+
+def _execute(command: list[str]) -> int:
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these
+        signal.signal(number, signal.SIG_DFL)
+    # Python may have changed LC_CTYPE for its own sake.
+    if locale := os.environ.pop("STREAMSORT_LC_CTYPE", ""):
+        os.environ["LC_CTYPE"] = locale
+    else:
+        os.environ.pop("LC_CTYPE", None)
+    try:
+        try:
+            os.execvp(command[0], command)
+        except OSError as error:
+            if error.errno != 8:  # ENOEXEC: a script with no #! line
+                raise
+            os.execv("/bin/sh", ["sh", "-c", '"$0" "$@"', *command])
+    except OSError as error:
+        print(f"cannot run {command[0]!r}: {error.strerror}", file=sys.stderr, flush=True)
+    return _CANNOT_RUN
+
+
+def remove(path: str) -> None:
+    if os.path.isdir(path):
+        from shutil import rmtree
+
+        for _ in range(3):  # a dying task may still be adding files
+            rmtree(path, ignore_errors=True)
+    elif os.path.lexists(path):
+        os.unlink(path)
+
+
+def main(action: str, lifeline: str, *arguments: str) -> None:
+    if action == "run":
+        supervise(lambda: _execute(list(arguments[1:])), int(lifeline), int(arguments[0]))
+    else:
+        os.read(int(lifeline), 1)
+        remove(arguments[0])
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,47 @@
+"""Keys and values as Python objects, for users' functions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import msgpack
+
+from streamsort.formats import RecordFormat
+from streamsort.hadoop import typedbytes
+
+
+class Codec(NamedTuple):
+    decode: Callable[[bytes], Any]
+    encode: Callable[[Any], bytes]
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+
+
+def _map_of(members: list[tuple[Any, Any]]) -> dict[Any, Any]:
+    return {_frozen(key): value for key, value in members}
+
+
+# Whatever was packed unpacks, even a map whose keys were tuples.
+UNPACKING: dict[str, Any] = {"strict_map_key": False, "object_pairs_hook": _map_of}
+
+
+def codec_for(format: RecordFormat) -> Codec:
+    def encode_text(value: Any) -> bytes:
+        text = value if isinstance(value, bytes) else str(value).encode(errors="surrogateescape")
+        if format.terminator in text:
+            raise ValueError("a value holds a line end")
+        return text
+
+    return {
+        "text": Codec(partial(bytes.decode, errors="surrogateescape"), encode_text),
+        "msgpack": Codec(partial(msgpack.unpackb, **UNPACKING), msgpack.packb),
+        "typedbytes": Codec(typedbytes.decode, typedbytes.encode),
+        "rawbytes": Codec(bytes, lambda value: memoryview(value).tobytes()),
+        "intwritable": Codec(
+            partial(int.from_bytes, signed=True), partial(int.to_bytes, length=4, signed=True)
+        ),
+    }[format.name]
