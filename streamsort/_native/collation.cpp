@@ -92,7 +92,7 @@ void append_gnu_numeric(View text, Bytes& out) {
   const Numeral numeral(rest);
   if (rest.empty() || rest[0] != kGnuThousands) return numeral.append(out);
   rest = text;
-  std::string joined(take(rest, "-") ? "-" : "");
+  std::string joined(take(rest, "-") ? "-0" : "0");
   for (const char c : take_while(rest, [](char c) { return is_digit(c) || c == kGnuThousands; })) {
     if (is_digit(c)) joined += c;
   }

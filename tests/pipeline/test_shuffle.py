@@ -1,0 +1,133 @@
+"""Properties of the pipeline, with blocks and buffers so small that every boundary is crossed."""
+
+import io
+import random
+from collections import defaultdict
+from contextlib import closing
+from decimal import Decimal, localcontext
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import lines, streaming_sorted
+
+from streamsort._core import GroupBy, Grouping, Operation, Rank
+from streamsort.formats import RecordFormat
+from streamsort.order import natural_order
+from streamsort.pipeline.budget import Budget
+from streamsort.pipeline.chunks import read_chunks
+from streamsort.pipeline.merge import rendered
+from streamsort.pipeline.shuffle import Plan, Ranking, Shuffle
+from streamsort.pipeline.spills import CODECS, SpillStore
+from streamsort.pipeline.stats import Stats
+from streamsort.sorters import BUILT_IN
+
+TEXT = RecordFormat()
+
+
+def shuffle(data, plan, rng, algorithm=None):
+    budget = Budget(threads=rng.choice([0, 1, 2, 3, 5]), width=rng.choice([2, 3, 7, 256]))
+    budget.memory = rng.choice([2000, 5000, 40_000, 10**6])
+    budget.block_size = rng.choice([40, 300, 5000])
+    budget.chunk_size, budget.slice_size = rng.choice([16, 100, 4000]), rng.choice([1, 500, 10**5])
+    stats, sorter = Stats(), BUILT_IN[algorithm or rng.choice(list(BUILT_IN))]
+    chunks = read_chunks(io.BytesIO(data).readinto, plan.format, "-", budget.chunk_size)
+    with closing(SpillStore(stats, codec=rng.choice(CODECS))) as store:
+        blocks = Shuffle(plan, budget, sorter, store, stats).sort(chunks)
+        return b"".join(rendered(blocks, stats))
+
+
+def awkward_records(rng, count):
+    alphabet = rng.choice([b"ab", b"a\t", b"\0\1\t\x0b,:a\xff", bytes(range(14, 256))])
+    stems = [bytes(rng.choices(alphabet, k=rng.choice([0, 5, 6, 7, 14, 250]))) for _ in range(4)]
+    return [
+        rng.choice(stems) + bytes(rng.choices(alphabet, k=rng.randrange(9))) for _ in range(count)
+    ]
+
+
+@pytest.mark.parametrize("algorithm", BUILT_IN)
+@pytest.mark.parametrize("seed", range(12))
+def test_every_algorithm_agrees_with_sorted(algorithm, seed):
+    rng = random.Random(f"{algorithm}{seed}")
+    records = awkward_records(rng, rng.choice([0, 1, 30, 1500]))
+    separator, fields = rng.choice([b"\t", b"\t", b",", b"::"]), rng.choice([1, 1, 2, 3])
+    format = RecordFormat(separator=separator, key_fields=fields)
+    output = shuffle(lines(records), Plan(format, natural_order(format)), rng, algorithm)
+    assert output == lines(streaming_sorted(records, fields, separator))
+
+
+@pytest.mark.parametrize("algorithm", BUILT_IN)
+@pytest.mark.parametrize("reverse", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_equal_keys_keep_arrival_order(algorithm, reverse, seed):
+    rng = random.Random(f"{algorithm}{seed}")
+    keys = [key.replace(b"\t", b"") for key in awkward_records(rng, 20)]
+    records = [b"%b\t%d" % (rng.choice(keys), rng.randrange(3)) for _ in range(1500)]
+    order = natural_order(TEXT).by_key_alone()
+    output = shuffle(lines(records), Plan(TEXT, order.reversed() if reverse else order), rng, algorithm)
+    assert output == lines(sorted(records, key=lambda r: r.split(b"\t")[0], reverse=reverse))
+
+
+@given(st.lists(st.binary(max_size=20).filter(lambda r: not {10, 13} & set(r))), st.randoms())
+def test_any_bytes_are_data(records, rng):
+    output = shuffle(lines(records), Plan(TEXT, natural_order(TEXT).reversed()), rng)
+    assert output == lines(streaming_sorted(records)[::-1])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_keys_that_differ_past_the_reach_of_merge_codes(seed):
+    rng = random.Random(seed)
+    records = [b"x" * rng.randrange(49_130, 49_160) + b"%d" % rng.randrange(9) for _ in range(60)]
+    assert shuffle(lines(records), Plan(TEXT, natural_order(TEXT)), rng) == lines(sorted(records))
+
+
+def random_number(rng):
+    digits = rng.choice([1, 1, 3, 17, 18, 19, 40])
+    whole = rng.randrange(-(10**digits), 10**digits)
+    return rng.choice([f"{whole}", f"{whole}.{rng.randrange(1000):03}", f"{whole}e{rng.randrange(-25, 25)}"])
+
+
+def plain(number):
+    return format(number.normalize() + 0, "f")
+
+
+@pytest.mark.parametrize("operation", Operation)
+@pytest.mark.parametrize("seed", range(10))
+def test_combiners_are_exact(operation, seed):
+    rng = random.Random(seed)
+    keys = rng.choice([1, 5, 400])
+    pairs = [(f"k{rng.randrange(keys)}", random_number(rng)) for _ in range(1200)]
+    pairs += pairs[:1] * 300
+    groups = defaultdict(list)
+    for key, value in pairs:
+        groups[key].append(Decimal(value))
+
+    def mean(values):
+        total = sum(values)
+        whole_digits = (total / len(values)).adjusted() + 1
+        with localcontext(prec=max(17, whole_digits)):
+            return total / len(values)
+
+    functions = {"SUM": sum, "COUNT": lambda v: Decimal(len(v)), "MIN": min, "MAX": max, "MEAN": mean}
+    with localcontext(prec=200):
+        expected = [f"{k}\t{plain(functions[operation.name](groups[k]))}" for k in sorted(groups)]
+    plan = Plan(TEXT, natural_order(TEXT), combiner=operation)
+    assert shuffle(lines(map("\t".join, pairs)), plan, rng) == lines(expected)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_ranking_agrees_with_sorted(seed):
+    rng = random.Random(seed)
+    groups, limit = rng.choice([1, 4, 900]), rng.choice([0, 1, 5, 700])
+    rank, sign = rng.choice([(Rank.LARGEST, -1), (Rank.SMALLEST, 1)])
+    rows = [
+        (f"g{rng.randrange(groups)}", f"p{rng.randrange(50)}", f"{rng.randrange(-30, 30) / 4}")
+        for _ in range(2000)
+    ]
+    expected = defaultdict(list)
+    for row in sorted(rows, key=lambda row: (row[0], sign * float(row[2]), row)):
+        expected[row[0]].append("\t".join(row))
+    format = RecordFormat(key_fields=2)
+    ranking = Ranking(limit, rank, Grouping(GroupBy.KEY_FIELDS, 1))
+    output = shuffle(lines(map("\t".join, rows)), Plan(format, natural_order(format), ranking=ranking), rng)
+    assert output == lines(line for group in expected.values() for line in group[:limit])
