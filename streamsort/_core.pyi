@@ -81,6 +81,7 @@ class Hash(Enum):
     FIELDS = 2
     STRING = 3
     MSGPACK = 4
+    LAST = 5
 
 class GroupBy(Enum):
     NOTHING = 0
@@ -129,7 +130,7 @@ class Order:
     ) -> None: ...
 
 class Partitioner:
-    def __init__(self, count: int, hash: Hash, fields: Order, /) -> None: ...
+    def __init__(self, count: int, hash: Hash, fields: Order = ...) -> None: ...
     def partition(self, key: bytes, /) -> int: ...
 
 class Grouping:

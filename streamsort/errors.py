@@ -28,6 +28,10 @@ class PluginError(StreamsortError):
     """A user's sorter, combiner or command failed or broke its contract."""
 
 
+class TaskError(StreamsortError):
+    """A task of a job failed. Lines after the first are the end of its stderr."""
+
+
 @contextmanager
 def reporting(action: str) -> Iterator[None]:
     """Turn an OSError into `cannot ACTION: reason`. A closed pipe is not a failure."""

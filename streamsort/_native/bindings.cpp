@@ -157,7 +157,7 @@ void bind_orders(nb::module_& m) {
                         "VERSION", "RANDOM", "HADOOP_NUMERIC", "INT32", "MSGPACK"});
   bind_enum<Keep>(m, "Keep", {"ALL", "DICTIONARY", "PRINTABLE"});
   bind_enum<LastResort>(m, "LastResort", {"NONE", "KEY", "KEY_THEN_LINE"});
-  bind_enum<Partitioner::Hash>(m, "Hash", {"BYTES", "INT32", "FIELDS", "STRING", "MSGPACK"});
+  bind_enum<Partitioner::Hash>(m, "Hash", {"BYTES", "INT32", "FIELDS", "STRING", "MSGPACK", "LAST"});
   bind_enum<Grouping::By>(m, "GroupBy", {"NOTHING", "ORDER_FIELDS", "KEY_FIELDS", "WHOLE_KEY"});
   bind_enum<Rank>(m, "Rank", {"NONE", "LARGEST", "SMALLEST"});
   bind_enum<Operation>(m, "Operation", {"SUM", "COUNT", "MIN", "MAX", "MEAN"});
@@ -174,7 +174,7 @@ void bind_orders(nb::module_& m) {
                          reverse_last_resort, random_seed, tab_fields};
       });
   nb::class_<Partitioner>(m, "Partitioner")
-      .def(nb::init<uint32_t, Partitioner::Hash, Order>())
+      .def(nb::init<uint32_t, Partitioner::Hash, Order>(), "count"_a, "hash"_a, "fields"_a = Order())
       .def("partition", &Partitioner::partition);
   nb::class_<Grouping>(m, "Grouping").def(nb::init<Grouping::By, size_t>(), "by"_a, "count"_a = 0);
   nb::class_<Encoder>(m, "Encoder")

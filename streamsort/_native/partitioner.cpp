@@ -80,6 +80,8 @@ uint32_t hash_code(const Partitioner& partitioner, View key) {
       msgpack::append_key(key, value);
       return hash_signed_bytes(1, value.view());
     }
+    case Partitioner::Hash::last:
+      return partitioner.count - 1;
     default:
       return hash_signed_bytes(1, key);
   }

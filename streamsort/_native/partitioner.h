@@ -12,6 +12,7 @@ struct Partitioner {
     fields,  // KeyFieldBasedPartitioner
     string,  // KeyFieldBasedPartitioner without options
     msgpack,  // of the key's value, so that all its spellings meet
+    last,  // always the last partition: a combiner's output stays where its input was
   };
 
   uint32_t count = 1;

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from typing import IO
+from typing import IO, cast
 
-SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".deflate")
 
 
 def is_compressed(path: str) -> bool:
@@ -13,6 +13,10 @@ def is_compressed(path: str) -> bool:
 
 
 def open_compressed(file: IO[bytes], name: str, writing: bool = False) -> IO[bytes]:
+    if name.endswith(".deflate"):
+        from streamsort.files.deflate import DeflateReader, DeflateWriter
+
+        return cast(IO[bytes], DeflateWriter(file) if writing else DeflateReader(file))
     from xopen import xopen
 
     format = os.path.splitext(name)[1][1:]

@@ -31,12 +31,14 @@ def check_readable(path: str) -> int | None:
 
 
 @contextmanager
-def open_input(path: str) -> Iterator[ReadInto]:
+def open_input(path: str, start: int = 0) -> Iterator[ReadInto]:
     action = f"read {quoted(path)}"
     with ExitStack() as stack:
         with reporting(action):
             name = 0 if path == STDIN else path
             file = stack.enter_context(open(name, "rb", buffering=0, closefd=path != STDIN))
+            if start:
+                file.seek(start)
             if is_compressed(path):
                 unpacked: Any = stack.enter_context(open_compressed(file, path))
         descriptors.widen_pipe(file.fileno())

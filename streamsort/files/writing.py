@@ -40,23 +40,25 @@ def open_output(path: str | None, only_copy: bool = False) -> Iterator[Write]:
         with reporting(action):
             staged = None if _is_stream(path) else _Staged(path, stack)
             file = staged.file if staged else stack.enter_context(open(path, "wb", buffering=0))
-        if is_compressed(path):
-            with reporting(action), _compressing(file, path) as packed:
-                yield lambda data: packed.write(memoryview(data))
-        else:
-            yield writer(file.fileno(), quoted(path))
+        with writing_to(file, path) as write:
+            yield write
         if staged:
             with reporting(action):
                 staged.commit(only_copy)
 
 
 @contextmanager
-def _compressing(file: IO[bytes], path: str) -> Iterator[IO[bytes]]:
+def writing_to(file: IO[bytes], path: str) -> Iterator[Write]:
+    """Compress as the name asks."""
+    if not is_compressed(path):
+        yield writer(file.fileno(), quoted(path))
+        return
     with (
+        reporting(f"write {quoted(path)}"),
         open(file.fileno(), "wb", closefd=False) as buffered,
         open_compressed(buffered, path, writing=True) as packed,
     ):
-        yield packed
+        yield lambda data: packed.write(memoryview(data))
 
 
 def _is_stream(path: str) -> bool:

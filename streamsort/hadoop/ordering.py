@@ -101,7 +101,7 @@ def partitioner_from(properties: Properties, format: RecordFormat, count: int) -
                 f"its partitioner; add -D {PARTITIONER}={FIELD_PARTITIONER}"
             )
         hashes = {"intwritable": Hash.INT32, "msgpack": Hash.MSGPACK}
-        return Partitioner(count, hashes.get(format.name, Hash.BYTES), Order().native(format))
+        return Partitioner(count, hashes.get(format.name, Hash.BYTES))
     _require_text(name, format)
     fields = _parse_options(PARTITIONER_OPTIONS, options)
     order = Order(fields, separator(properties, KEY_FIELD_SEPARATOR))

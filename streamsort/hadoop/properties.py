@@ -103,10 +103,6 @@ class Properties(MutableMapping[str, str]):
             raise UsageError(f"the Java class {quoted(value)} in {name} is not supported; {advice}")
         return value
 
-    def under_all_names(self) -> dict[str, str]:
-        """Every property under its current and its old name, as tasks see them."""
-        return {**self, **{old: self[old] for old in CURRENT_NAMES if old in self}}
-
     def __getitem__(self, name: str) -> str:
         value = self._values[CURRENT_NAMES.get(name, name)]
         for _ in range(_MAX_EXPANSIONS):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 from streamsort._core import MAX_RECORD, BadRecord, Block, Bytes, Cause, Encoder
@@ -122,10 +123,38 @@ def encode_all(chunks: Iterable[Chunk], encoder: Encoder, block_size: int) -> It
         yield from encode(chunk, encoder, block_size)
 
 
+def converted(chunks: Iterable[Chunk], format: RecordFormat) -> Iterator[Chunk]:
+    """The same keys and values in another format."""
+    for chunk in chunks:
+        if chunk.format != format:
+            data = chunk.format.native().convert(chunk.data, format.native())
+            chunk = chunk._replace(data=memoryview(data), format=format)
+        yield chunk
+
+
+def pairs_of(chunks: Iterable[Chunk]) -> Iterator[tuple[bytes, bytes]]:
+    for chunk in chunks:
+        yield from zip(*chunk.format.native().split(chunk.data), strict=True)
+
+
+def from_pairs(
+    pairs: Iterable[tuple[bytes, bytes]], format: RecordFormat, source: str, size: int = 1 << 18
+) -> Iterator[Chunk]:
+    batch, weight = [], 0
+    for pair in chain(pairs, [None]):
+        if pair:
+            batch.append(pair)
+            weight += len(pair[0]) + len(pair[1]) + 64
+        if batch and (weight >= size or not pair):
+            yield Chunk(memoryview(format.native().join(batch)), format, source, len(batch))
+            batch, weight = [], 0
+
+
 def as_chunks(blocks: Iterable[Block], format: RecordFormat, source: str) -> Iterator[Chunk]:
     """The records of one stage, for another to encode in its own way."""
     records = offset = 0
     for block in blocks:
         data = memoryview(block.render())
-        yield Chunk(data, format, source, block.records, records, offset)
-        records, offset = records + block.records, offset + len(data)
+        found = format.native().measure(data)[1]  # a glued frame holds several
+        yield Chunk(data, format, source, found, records, offset)
+        records, offset = records + found, offset + len(data)

@@ -13,7 +13,7 @@ from streamsort import plugins
 from streamsort._core import Block, Encoder, FirstOfEach
 from streamsort.errors import PluginError, quoted
 from streamsort.formats import Data, RecordFormat
-from streamsort.pipeline.chunks import Chunk, encode, encode_all, read_chunks
+from streamsort.pipeline.chunks import encode_all, from_pairs, read_chunks
 from streamsort.pipeline.spills import SpilledRun, SpillStore
 
 
@@ -39,16 +39,7 @@ class FunctionCombiner:
     ) -> Iterator[Block]:
         native = self._format.native()
         results = self._results(pair for block in blocks for pair in block.pairs(native))
-        while True:
-            batch, size = [], 0
-            for key, value in results:
-                batch.append((key, value))
-                if (size := size + len(key) + len(value) + 64) >= block_size:
-                    break
-            if not batch:
-                return
-            chunk = Chunk(memoryview(native.join(batch)), self._format, self._name, len(batch))
-            yield from encode(chunk, encoder, block_size)
+        return encode_all(from_pairs(results, self._format, self._name), encoder, block_size)
 
     def _results(self, pairs: Iterable[tuple[bytes, bytes, bytes]]) -> Iterator[tuple[bytes, bytes]]:
         decode, encode_value = self._codec

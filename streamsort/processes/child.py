@@ -43,6 +43,7 @@ class Child:
         may_fail: bool = False,
     ) -> None:
         self._name, self._may_fail = name, may_fail
+        self.stopped_reading = False
         self._feed_error: BaseException | None = None
         self._lifeline = Lifeline()
         near, far = os.pipe()
@@ -61,7 +62,6 @@ class Child:
         )
         os.close(far)
         descriptors.widen_pipe(self._process.stdout.fileno())
-        self.unread = 0  # bytes, at least, that the command exited without reading
         self._feeder = threads.start(lambda: self._feed(feed))
         self._stderr = read_stderr and threads.start(lambda: read_stderr(self._process.stderr))
 
@@ -72,7 +72,7 @@ class Child:
                 for data in feed:
                     descriptors.write_all(stdin.fileno(), data)
             except BrokenPipeError:
-                self.unread = len(data)
+                self.stopped_reading = True
             except BaseException as error:
                 # It must not take the end of its input for the end of the data.
                 self._feed_error = error

@@ -41,11 +41,15 @@ class Lifeline:
         self.attach(process.wait)
         return process
 
+    def disown(self) -> None:
+        """In a forked process, which must not keep its parent's lifeline alive."""
+        os.close(self._near_end)
+
     def close(self) -> None:
         with self._lock:
             if wait := self._wait:
                 self._wait = None
-                with suppress(BrokenPipeError):  # a forked worker may hold this end too
+                with suppress(BrokenPipeError):  # in case users' code forked with this end open
                     os.write(self._near_end, b"!")
                 os.close(self._near_end)
                 wait()
@@ -56,6 +60,11 @@ def cut_all() -> None:
     """Clean up now, latest first, so that processes end before their folders go."""
     for lifeline in reversed(_held.copy()):
         lifeline.close()
+
+
+def disown_all() -> None:
+    while _held:
+        _held.pop().disown()
 
 
 @contextmanager

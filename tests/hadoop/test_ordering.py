@@ -81,7 +81,7 @@ def test_ten_thousand_partitions_need_few_descriptors():
     streamsort(*options, stdin=lines(records), preexec_fn=limited(nofile=32))
     assert os.listdir() == ["a"]
     assert sorted(os.listdir("a/b")) == ["_SUCCESS", *(f"part-{n:05}" for n in range(10_000))]
-    partitioner = Partitioner(10_000, Hash.BYTES, Order().native(WHOLE_LINE))
+    partitioner = Partitioner(10_000, Hash.BYTES)
     expected = [[] for _ in range(10_000)]
     for record in sorted(records):
         expected[partitioner.partition(record.split()[0])].append(record)

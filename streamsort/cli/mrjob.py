@@ -1,0 +1,45 @@
+"""The `streamsort-mrjob` command: an unmodified mrjob script, on our runner."""
+
+from __future__ import annotations
+
+import signal
+import sys
+
+from streamsort import __version__
+from streamsort.cli import exits
+from streamsort.errors import quoted, reporting
+
+_HELP = """\
+Example:
+  streamsort-mrjob word_count.py --output-dir counts books/
+
+Usage: streamsort-mrjob JOB.py [MRJOB OPTION]... [INPUT]...
+Run an mrjob script on this machine's cores, with the answers that a cluster gives.
+
+  --check-combiner   first check that combiners do not change the answer
+  --num-cores N      tasks at a time (default: the usable CPUs)
+
+streamsort-mrjob JOB.py --help lists the job's and mrjob's options.
+"""
+
+
+def main() -> None:
+    script, *arguments = sys.argv[1:] or [""]
+    if script in ("-h", "--help", "--version"):
+        print(f"streamsort-mrjob {__version__}" if script == "--version" else _HELP.rstrip())
+        return
+    if not script or script.startswith("-"):
+        exits.say("streamsort-mrjob: the job's script comes first; try streamsort-mrjob --help\n")
+        sys.exit(2)
+    exits.clean_up_before_dying()
+    from streamsort.mrjob import private
+    from streamsort.mrjob.worker import run_as_main
+
+    private.make_default_runner()
+    try:
+        with private.failing_briefly():
+            with reporting(f"read {quoted(script)}"):
+                open(script, "rb").close()
+            run_as_main(script, arguments)
+    except BrokenPipeError:
+        exits.die_of(signal.SIGPIPE)

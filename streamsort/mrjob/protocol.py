@@ -1,0 +1,48 @@
+"""MessagePack inside lines. Users store this encoding: docs/formats.md defines it, for good."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import msgpack
+
+from streamsort.values import UNPACKING
+
+_ESCAPES = [(b"\\", b"\\\\"), (b"\t", b"\\t"), (b"\n", b"\\n"), (b"\r", b"\\r")]
+
+
+class MsgpackProtocol:
+    """An mrjob protocol that carries bytes, and gives equal keys equal bytes."""
+
+    def read(self, line: bytes) -> tuple[Any, Any]:
+        key, value = line.split(b"\t", 1)
+        return _unpack(key), _unpack(value)
+
+    def write(self, key: Any, value: Any) -> bytes:
+        return _escape(_canonical(key)) + b"\t" + _escape(msgpack.packb(value))
+
+
+def _canonical(key: Any) -> bytes:
+    if isinstance(key, dict):
+        members = sorted(_canonical(name) + _canonical(item) for name, item in key.items())
+        return b"".join([msgpack.Packer().pack_map_header(len(key)), *members])
+    if isinstance(key, list | tuple) and not isinstance(key, msgpack.ExtType):
+        return b"".join([msgpack.Packer().pack_array_header(len(key)), *map(_canonical, key)])
+    if isinstance(key, float):  # one zero and one NaN
+        key = key + 0.0 if key == key else float("nan")
+    return bytes(msgpack.packb(key))
+
+
+def _escape(packed: bytes) -> bytes:
+    for raw, escaped in _ESCAPES:
+        packed = packed.replace(raw, escaped)
+    return packed
+
+
+def _unpack(field: bytes) -> Any:
+    if b"\\" in field:
+        pieces = field.split(b"\\\\")
+        for raw, escaped in _ESCAPES[1:]:
+            pieces = [piece.replace(escaped, raw) for piece in pieces]
+        field = b"\\".join(pieces)
+    return msgpack.unpackb(field, **UNPACKING)

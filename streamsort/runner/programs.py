@@ -1,0 +1,75 @@
+"""Mappers, combiners and reducers that are commands, or that do nothing."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from io import BufferedReader
+from typing import Any, NamedTuple
+
+from streamsort.errors import PluginError, quoted
+from streamsort.files.descriptors import write_all
+from streamsort.formats import RecordFormat
+from streamsort.pipeline.chunks import Chunk, converted, read_chunks
+from streamsort.processes.child import Child
+from streamsort.runner.task import Task
+
+_CHUNK_SIZE = 256 << 10
+# Hadoop buffers this much, so it never notices a command that leaves less unread.
+_FORGIVEN = 128 << 10
+_stderr_lock = threading.Lock()
+
+
+def identity(chunks: Iterable[Chunk], task: Task) -> Iterator[Chunk]:
+    return iter(chunks)
+
+
+class Command(NamedTuple):
+    role: str
+    words: Sequence[str]
+    reads: RecordFormat
+    writes: RecordFormat
+
+    def __call__(self, chunks: Iterable[Chunk], task: Task) -> Iterator[Chunk]:
+        name = f"the {self.role} {quoted(' '.join(self.words))}"
+        program, *arguments = self.words
+        if os.path.isfile(shipped := task.working_folder / program):
+            program = str(shipped)
+        given = 0
+
+        def pieces() -> Iterator[memoryview]:
+            nonlocal given
+            for chunk in converted(chunks, self.reads):
+                given += len(chunk.data)
+                yield chunk.data
+
+        feed = pieces()
+        child = Child(
+            name,
+            [program, *arguments],
+            feed,
+            task.environment(),
+            str(task.working_folder),
+            _relay_lines,
+            may_fail=not task.job.properties.boolean("stream.non.zero.exit.is.failure", True),
+        )
+        with closing(child):
+            source = f"the {self.role}'s output"
+            yield from read_chunks(child.read_into, self.writes, source, _CHUNK_SIZE)
+            child.wait_for_feed()
+        while given <= _FORGIVEN and next(feed, None) is not None:
+            pass
+        if child.stopped_reading and given > _FORGIVEN:
+            raise PluginError(f"{name} exited without reading all of its input")
+
+
+def _relay_lines(stderr: Any) -> None:
+    """Whole lines, so that a mapper's and a combiner's do not mix."""
+    with BufferedReader(stderr) as stream:
+        while piece := stream.read1(1 << 16):
+            if not piece.endswith((b"\n", b"\r")):
+                piece += stream.readline(1 << 16).removesuffix(b"\n") + b"\n"
+            with _stderr_lock:
+                write_all(2, piece)

@@ -1,0 +1,149 @@
+"""Running tasks in supervised processes, as many at once as there are cores."""
+
+from __future__ import annotations
+
+import ctypes  # noqa: F401  (loaded once here, and not by every supervisor)
+import mmap
+import os
+import pickle
+import selectors
+import signal
+import traceback
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, NoReturn, Protocol, TypeVar
+
+from streamsort.errors import StreamsortError, TaskError, reporting
+from streamsort.files.descriptors import write_all
+from streamsort.processes import supervisor
+from streamsort.processes.child import describe_exit, read_exit
+from streamsort.processes.lifeline import Lifeline, disown_all
+from streamsort.runner import workspace
+from streamsort.runner.counters import Counters, TaskLog
+from streamsort.runner.task import Task
+
+Result = TypeVar("Result")
+
+
+class Observer(Protocol):
+    def progress(self, phase: str, fraction: float) -> None: ...
+    def status(self, task: Task, text: str) -> None: ...
+    def stderr(self, task: Task, lines: list[str]) -> None: ...
+
+
+class _Attempt:
+    """The parent's view of a running task."""
+
+    def __init__(self, task: Task, work: Callable[[Task], object], cache: Path) -> None:
+        self.task = task
+        self.log = TaskLog(task.job.properties.get("stream.stderr.reporter.prefix", "reporter:"))
+        self.progress = memoryview(mmap.mmap(-1, 8)).cast("d")
+        self._outcome = Path(f"{task.home}.outcome")
+        self._lifeline = Lifeline()
+        (self.stderr, stderr), (self.report, report) = os.pipe(), os.pipe()
+        if (pid := os.fork()) == 0:
+            self._supervise(work, cache, stderr, report)
+        os.close(stderr)
+        os.close(report)
+        self._lifeline.attach(lambda: os.waitpid(pid, 0))
+
+    def _supervise(
+        self, work: Callable[[Task], object], cache: Path, stderr: int, report: int
+    ) -> NoReturn:
+        try:
+            os.setsid()
+            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                signal.signal(number, signal.SIG_DFL)
+            self._lifeline.disown()
+            disown_all()
+            supervisor.supervise(
+                lambda: self._work(work, cache, stderr), self._lifeline.far_end, report
+            )
+        finally:
+            os._exit(1)
+
+    def _work(self, work: Callable[[Task], object], cache: Path, stderr: int) -> int:
+        task = self.task
+        os.dup2(stderr, 1)
+        os.dup2(stderr, 2)
+        task.report_progress = lambda fraction: self.progress.__setitem__(0, fraction)
+        try:
+            workspace.link_into(task.working_folder, cache)
+            outcome: object = work(task), task.counters, task.discards_reports
+        except (StreamsortError, OSError, MemoryError) as error:
+            outcome = str(error) or "out of memory"
+        except Exception:
+            write_all(2, traceback.format_exc().encode(errors="replace"))
+            return 1
+        self._outcome.write_bytes(pickle.dumps(outcome))
+        return 0
+
+    def finish(self, counters: Counters) -> Any:
+        with open(self.report, "rb", closefd=False) as report:
+            code = read_exit(report)
+        self._lifeline.close()
+        os.set_blocking(self.stderr, False)
+        with open(self.stderr, "rb", closefd=False) as stderr:
+            self.log.feed(stderr.read() or b"")
+        self.log.feed(b"")
+        outcome = f"its process {describe_exit(code)}"
+        if code == 0:
+            outcome = pickle.loads(self._outcome.read_bytes())
+        if isinstance(outcome, str):
+            tail = ["The end of its stderr:", *(f"  {line}" for line in self.log.tail)]
+            raise TaskError("\n".join([f"{self.task} failed: {outcome}", *tail * bool(self.log.tail)]))
+        result, own, discards_reports = outcome
+        counters.update(own)
+        counters.update(None if discards_reports else self.log.counters)
+        supervisor.remove(str(self.task.home))
+        return result
+
+    def close(self) -> None:
+        self._lifeline.close()
+        os.close(self.stderr)
+        os.close(self.report)
+
+
+def run_tasks(
+    phase: str,
+    tasks: Sequence[Task],
+    work: Callable[[Task], Result],
+    cache: Path,
+    cores: int,
+    counters: Counters,
+    observer: Observer,
+) -> list[Result]:
+    """Results come in the order of the tasks. The first failure stops them all."""
+    waiting, results = deque(tasks), {}
+    running: list[_Attempt] = []
+    with ExitStack() as stack:
+        stack.callback(lambda: [attempt.close() for attempt in running])
+        selector = stack.enter_context(selectors.PollSelector())
+        while waiting or running:
+            while waiting and len(running) < cores:
+                task = waiting.popleft()
+                task.threads = max(1, cores // len(tasks))
+                with reporting("start a task"):
+                    running.append(attempt := _Attempt(task, work, cache))
+                selector.register(attempt.stderr, selectors.EVENT_READ, attempt)
+                selector.register(attempt.report, selectors.EVENT_READ, attempt)
+            for key, _ in selector.select(timeout=0.2):
+                attempt = key.data
+                if attempt not in running:
+                    continue
+                if key.fd == attempt.stderr and (data := os.read(key.fd, 1 << 16)):
+                    status = attempt.log.status
+                    observer.stderr(attempt.task, attempt.log.feed(data))
+                    if attempt.log.status != status:
+                        observer.status(attempt.task, attempt.log.status)
+                    continue
+                results[attempt.task.number] = attempt.finish(counters)
+                selector.unregister(attempt.stderr)
+                selector.unregister(attempt.report)
+                running.remove(attempt)
+                attempt.close()
+            done = len(results) + sum(min(attempt.progress[0], 0.99) for attempt in running)
+            observer.progress(phase, done / len(tasks))
+    return [results[task.number] for task in tasks]
