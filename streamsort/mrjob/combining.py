@@ -28,7 +28,7 @@ _BATCHING_PROTOCOLS = (
 _NUMBERS = frozenset({int, float, bool, type(None)})
 _STRINGS = frozenset({str})
 # Rough costs in bytes.
-_KEY_COST, _NUMBER_COST, _OBJECT_COST = 300, 80, 300
+_KEY_COST, _NUMBER_COST, _LINE_COST = 300, 40, 100
 
 
 def combine_in_mapper(
@@ -40,26 +40,28 @@ def combine_in_mapper(
     room = memory
     for key, value in pairs:
         kind = type(key)
-        plain_key = (
-            kind is str
-            or kind is int
-            or key is None
-            or (kind is tuple and _STRINGS.issuperset(map(type, key)))
-        )
-        if not (batches and plain_key):
+        if not (
+            batches
+            and (
+                kind is str
+                or (kind is tuple and _STRINGS.issuperset(map(type, key)))
+                or kind is int
+                or key is None
+            )
+        ):
             cost = 0
         elif (kind := type(value)) in _NUMBERS:
             cost = _NUMBER_COST
         elif kind is tuple and _NUMBERS.issuperset(map(type, value)):
-            cost = _OBJECT_COST + _NUMBER_COST * len(value)
+            cost = _NUMBER_COST * (2 + len(value))
         else:
             cost = 0
         if not cost:
             lines.append(line := write(key, value))
-            room -= _NUMBER_COST + len(line)
+            room -= _LINE_COST + 2 * len(line)
         elif (values := held.get(key)) is None:
             held[key] = [value]
-            room -= _KEY_COST + cost + len(str(key))
+            room -= _KEY_COST + cost + (len(key) if type(key) is str else len(str(key)))
         else:
             values.append(value)
             room -= cost

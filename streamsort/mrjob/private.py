@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from mrjob.bin import MRJobBinRunner
 from mrjob.conf import combine_local_envs
 from mrjob.job import MRJob
+from mrjob.protocol import StandardJSONProtocol
 from mrjob.step import MRStep, StepFailedException
 
 from streamsort.errors import StreamsortError, UsageError
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from streamsort.mrjob.steps import Script, Step
 
 ALIAS = "streamsort"
+WORKER = [sys.executable, "-P", "-m", "streamsort.mrjob.worker"]
 
 
 class Runner(MRJobBinRunner):  # type: ignore[misc]
@@ -65,7 +68,7 @@ class Runner(MRJobBinRunner):  # type: ignore[misc]
         return bool(self._opts["python_bin"] or self._opts["task_python_bin"])
 
     def _default_python_bin(self, local: bool = False) -> list[str]:
-        return [sys.executable, "-P", "-m", "streamsort.mrjob.worker"]
+        return list(WORKER)
 
     def _bootstrap_mrjob(self) -> bool:
         return self._has_own_python() and bool(super()._bootstrap_mrjob())
@@ -98,6 +101,7 @@ class Runner(MRJobBinRunner):  # type: ignore[misc]
             for name, path in self._working_dir_mgr.name_to_path(kind).items()
         ]
         return Script(
+            folder=os.path.dirname(os.path.realpath(self._script_path or "")),
             steps=list(map(self._step, range(self._num_steps()))),
             inputs=self._get_input_paths(),
             input_format=self._hadoop_input_format,
@@ -197,6 +201,28 @@ def failing_briefly() -> Iterator[None]:
 def methods_of(job: Any, step_num: int) -> Any:
     """A step's methods by name, such as `reducer` and `reducer_init`."""
     return job._get_step(step_num, MRStep)
+
+
+def quicken_json() -> None:
+    """The same bytes and values as json.dumps and json.loads, without their set-up on each call."""
+    stock = json.JSONEncoder()
+    encode = json.encoder.c_make_encoder(  # type: ignore[attr-defined]
+        None, stock.default, json.encoder.encode_basestring_ascii, None, ": ", ", ", False, False, True
+    )
+    scan = json.JSONDecoder().scan_once  # type: ignore[attr-defined]
+
+    def dumps(_: object, value: Any) -> bytes:
+        return "".join(encode(value, 0)).encode()
+
+    def loads(_: object, raw: bytes) -> Any:
+        text = raw.decode()
+        try:
+            value, end = scan(text, 0)
+        except StopIteration:
+            end = -1
+        return value if end == len(text) else json.loads(text)
+
+    StandardJSONProtocol._dumps, StandardJSONProtocol._loads = dumps, loads
 
 
 def arguments_of(job: Any) -> list[str]:

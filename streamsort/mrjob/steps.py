@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,14 +16,15 @@ from streamsort.files.folders import OutputExists, scratch_folder
 from streamsort.files.reading import open_input
 from streamsort.hadoop import ordering
 from streamsort.hadoop.properties import Properties
-from streamsort.mrjob.worker import COMBINE_IN_MAPPER
+from streamsort.mrjob.private import WORKER
+from streamsort.mrjob.worker import COMBINE_IN_MAPPER, run_forked
 from streamsort.pipeline.budget import usable_cpus
 from streamsort.pipeline.chunks import Chunk
 from streamsort.runner import counters, splits
 from streamsort.runner.check import Variation, check_combiner
 from streamsort.runner.console import Console
 from streamsort.runner.engine import run_job
-from streamsort.runner.job import Combining, Job
+from streamsort.runner.job import Combining, Job, Program
 from streamsort.runner.programs import Command
 from streamsort.runner.streaming import (
     INPUT_FORMAT,
@@ -36,7 +38,7 @@ from streamsort.runner.workspace import Shipped
 
 log = logging.getLogger("mrjob.streamsort")  # under mrjob, so that -q and -v apply
 
-# A mapper starts Python anew, so splits are fewer and larger than Streaming's.
+# Larger than Streaming's, since a combiner gains more from a longer split.
 _BLOCK_SIZE = 256 << 20
 
 
@@ -48,6 +50,7 @@ class Step(NamedTuple):
 
 
 class Script(NamedTuple):
+    folder: str
     steps: Sequence[Step]
     inputs: Sequence[str]
     input_format: str | None
@@ -92,7 +95,7 @@ def _run_steps(
             if vary:
                 job = vary(job)
             elif step.can_fuse and job.reducers:
-                fused = {**job.environment, COMBINE_IN_MAPPER: str(job.tuning.memory // 2)}
+                fused = {**job.environment, COMBINE_IN_MAPPER: str(job.tuning.memory)}
                 job = job._replace(combiner=None, environment=fused)
             totals = run_job(job, console, script.cores, scratch)
             log.info(counters.table(totals))
@@ -123,6 +126,8 @@ def _job(script: Script, number: int, inputs: Sequence[str], output: str) -> Job
         script.environment,
         script.shipped,
     ).job(script.cores or usable_cpus(), _BLOCK_SIZE)
+    if not script.environment:  # a variable may be meant for the interpreter, or for an import
+        job = job._replace(mapper=_forking(job.mapper, script), reducer=_forking(job.reducer, script))
     assert isinstance(job.mapper, Command)
     if isinstance(job.combiner, Command):
         combiner = job.combiner._replace(writes=job.mapper.writes)
@@ -134,6 +139,12 @@ def _job(script: Script, number: int, inputs: Sequence[str], output: str) -> Job
         files = splits.find_files(inputs, properties)
         job = job._replace(mapper=_RawMapper(job.mapper), splits=splits.whole_files(files))
     return job
+
+
+def _forking(program: Program, script: Script) -> Program:
+    if isinstance(program, Command) and program.words[: len(WORKER)] == WORKER:
+        return program._replace(shortcut=partial(run_forked, script.folder))
+    return program
 
 
 def _keeping_lines(job: Job) -> Job:

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from io import BufferedReader
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 from streamsort.errors import PluginError, quoted
 from streamsort.files.descriptors import write_all
 from streamsort.formats import RecordFormat
 from streamsort.pipeline.chunks import Chunk, converted, read_chunks
 from streamsort.processes.child import Child
+from streamsort.processes.lifeline import Lifeline
 from streamsort.runner.task import Task
 
 _CHUNK_SIZE = 256 << 10
@@ -31,12 +32,11 @@ class Command(NamedTuple):
     words: Sequence[str]
     reads: RecordFormat
     writes: RecordFormat
+    # Does in a forked process what the words would do, but starts sooner.
+    shortcut: Callable[[Sequence[str]], int] | None = None
 
     def __call__(self, chunks: Iterable[Chunk], task: Task) -> Iterator[Chunk]:
         name = f"the {self.role} {quoted(' '.join(self.words))}"
-        program, *arguments = self.words
-        if os.path.isfile(shipped := task.working_folder / program):
-            program = str(shipped)
         given = 0
 
         def pieces() -> Iterator[memoryview]:
@@ -48,10 +48,8 @@ class Command(NamedTuple):
         feed = pieces()
         child = Child(
             name,
-            [program, *arguments],
+            partial(self._start, task),
             feed,
-            task.environment(),
-            str(task.working_folder),
             _relay_lines,
             may_fail=not task.job.properties.boolean("stream.non.zero.exit.is.failure", True),
         )
@@ -64,10 +62,26 @@ class Command(NamedTuple):
         if child.stopped_reading and given > _FORGIVEN:
             raise PluginError(f"{name} exited without reading all of its input")
 
+    def _start(self, task: Task, lifeline: Lifeline, streams: Sequence[int]) -> None:
+        folder, environment = task.working_folder, task.environment()
+        if shortcut := self.shortcut:
 
-def _relay_lines(stderr: Any) -> None:
+            def work() -> int:
+                os.chdir(folder)
+                os.environ.update(environment)
+                return shortcut(self.words)
+
+            lifeline.fork(work, streams)
+            return
+        program, *arguments = self.words
+        if os.path.isfile(shipped := folder / program):
+            program = str(shipped)
+        lifeline.run([program, *arguments], streams, environment, str(folder))
+
+
+def _relay_lines(stderr: int) -> None:
     """Whole lines, so that a mapper's and a combiner's do not mix."""
-    with BufferedReader(stderr) as stream:
+    with open(stderr, "rb") as stream:
         while piece := stream.read1(1 << 16):
             if not piece.endswith((b"\n", b"\r")):
                 piece += stream.readline(1 << 16).removesuffix(b"\n") + b"\n"

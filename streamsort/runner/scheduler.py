@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-import ctypes  # noqa: F401  (loaded once here, and not by every supervisor)
 import mmap
 import os
 import pickle
 import selectors
-import signal
 import traceback
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, NoReturn, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from streamsort.errors import StreamsortError, TaskError, reporting
 from streamsort.files.descriptors import write_all
 from streamsort.processes import supervisor
-from streamsort.processes.child import describe_exit, read_exit
-from streamsort.processes.lifeline import Lifeline, disown_all
+from streamsort.processes.lifeline import Lifeline, describe_exit
 from streamsort.runner import workspace
 from streamsort.runner.counters import Counters, TaskLog
 from streamsort.runner.task import Task
@@ -42,32 +39,13 @@ class _Attempt:
         self.progress = memoryview(mmap.mmap(-1, 8)).cast("d")
         self._outcome = Path(f"{task.home}.outcome")
         self._lifeline = Lifeline()
-        (self.stderr, stderr), (self.report, report) = os.pipe(), os.pipe()
-        if (pid := os.fork()) == 0:
-            self._supervise(work, cache, stderr, report)
+        self.report = self._lifeline.report
+        self.stderr, stderr = os.pipe()
+        self._lifeline.fork(lambda: self._work(work, cache), [stderr] * 3)
         os.close(stderr)
-        os.close(report)
-        self._lifeline.attach(lambda: os.waitpid(pid, 0))
 
-    def _supervise(
-        self, work: Callable[[Task], object], cache: Path, stderr: int, report: int
-    ) -> NoReturn:
-        try:
-            os.setsid()
-            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-                signal.signal(number, signal.SIG_DFL)
-            self._lifeline.disown()
-            disown_all()
-            supervisor.supervise(
-                lambda: self._work(work, cache, stderr), self._lifeline.far_end, report
-            )
-        finally:
-            os._exit(1)
-
-    def _work(self, work: Callable[[Task], object], cache: Path, stderr: int) -> int:
+    def _work(self, work: Callable[[Task], object], cache: Path) -> int:
         task = self.task
-        os.dup2(stderr, 1)
-        os.dup2(stderr, 2)
         task.report_progress = lambda fraction: self.progress.__setitem__(0, fraction)
         try:
             workspace.link_into(task.working_folder, cache)
@@ -81,9 +59,8 @@ class _Attempt:
         return 0
 
     def finish(self, counters: Counters) -> Any:
-        with open(self.report, "rb", closefd=False) as report:
-            code = read_exit(report)
-        self._lifeline.close()
+        code = self._lifeline.exit_code()
+        self._lifeline.cut()
         os.set_blocking(self.stderr, False)
         with open(self.stderr, "rb", closefd=False) as stderr:
             self.log.feed(stderr.read() or b"")
@@ -103,7 +80,6 @@ class _Attempt:
     def close(self) -> None:
         self._lifeline.close()
         os.close(self.stderr)
-        os.close(self.report)
 
 
 def run_tasks(
