@@ -1,15 +1,22 @@
 """Running the installed commands as a user would."""
 
 import os
+import random
+import re
 import resource
 import subprocess
 import sys
 import time
+from collections import Counter
+from itertools import groupby, islice
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
 STREAMSORT = str(BIN / "streamsort")
+RUN = str(BIN / "streamsort-run")
+MRJOB = str(BIN / "streamsort-mrjob")
+HADOOP = str(ROOT / "scripts" / "hadoop")
 ENVIRONMENT = {**os.environ, "LC_ALL": "C", "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
 SANITIZED = "san." in os.environ.get("LD_PRELOAD", "")
 TINY = ("-S", "64K")
@@ -101,3 +108,30 @@ def is_running(pid):
         return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
     except OSError:
         return False
+
+
+def hadoop_counters(log):
+    found = re.findall(r"^\t\t(.+)=(-?\d+)$", log.decode(errors="replace"), re.MULTILINE)
+    return {name: int(value) for name, value in found}
+
+
+def defines(**properties):
+    """`-D` options. An underscore in a name stands for a dot."""
+    return [f"-D{name.replace('_', '.')}={value}" for name, value in properties.items()]
+
+
+def access_log(count, seed=1):
+    """A log, and the hits of each path on each day."""
+    rng, hits, log = random.Random(seed), Counter(), []
+    for _ in range(count):
+        day, path = rng.randint(1, 3), f"/p{int(rng.paretovariate(0.4)) % 500}?é"
+        hits[f"2024-03-{day:02}", path] += 1
+        log.append(f'::1 - - [{day:02}/Mar/2024:23:59:59 -0800] "GET {path} HTTP/1.1" 200 5')
+    return lines(log), hits
+
+
+def top_lines(hits, top):
+    ranked = sorted(hits, key=lambda key: (key[0], -hits[key], key[1]))
+    days = groupby(ranked, lambda key: key[0])
+    best = [key for _, keys in days for key in islice(keys, top)]
+    return [f"{day}\t{path}\t{hits[day, path]}".encode() for day, path in best]

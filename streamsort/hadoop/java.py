@@ -3,12 +3,20 @@
 from __future__ import annotations
 
 import math
+import re
 import struct
 from decimal import Decimal
 from typing import Any
 
 from streamsort.hadoop import typedbytes
 from streamsort.hadoop.typedbytes import Code
+
+_SURROGATE = re.compile(rb"\xed[\xa0-\xbf][\x80-\xbf]?")
+
+
+def decode(data: bytes) -> str:
+    """Python would make three replacement characters of an encoded surrogate; Java makes one."""
+    return _SURROGATE.sub(b"\xff", data).decode(errors="replace")
 
 
 def double_text(value: float, digits: str = "") -> str:
@@ -42,7 +50,7 @@ def typedbytes_text(data: bytes) -> bytes:
             case Code.DOUBLE:
                 return double_text(content)
             case Code.STRING:
-                return str(content, errors="replace")
+                return decode(content)
             case Code.VECTOR | Code.LIST:
                 return f"[{', '.join(content)}]"
             case Code.MAP:

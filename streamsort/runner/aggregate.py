@@ -12,7 +12,7 @@ from operator import add, itemgetter
 from typing import NamedTuple
 
 from streamsort.errors import RecordError, quoted
-from streamsort.hadoop.java import double_text
+from streamsort.hadoop.java import decode, double_text
 from streamsort.pipeline.chunks import Chunk, from_pairs, pairs_of
 from streamsort.runner.job import PAIRS
 from streamsort.runner.task import Task
@@ -57,11 +57,11 @@ class Aggregate(NamedTuple):
 
     def _results(self, chunks: Iterable[Chunk], most: int) -> Iterator[tuple[bytes, bytes]]:
         for key, pairs in groupby(pairs_of(chunks), itemgetter(0)):
-            function, colon, name = key.decode(errors="replace").partition(":")
+            function, colon, name = decode(key).partition(":")
             try:
                 if not (colon and function.lower() in _FUNCTIONS):
                     raise ValueError(f"write FUNCTION:ID, with {', '.join(_FUNCTIONS.values())}")
-                values = (value.decode(errors="replace") for _, value in pairs)
+                values = (decode(value) for _, value in pairs)
                 for result in self._apply(_FUNCTIONS[function.lower()], values, most):
                     yield name.encode() if self.final else key, str(result).encode()
             except ValueError as error:

@@ -12,8 +12,7 @@ from streamsort.errors import quoted, reporting
 from streamsort.files.compression import is_compressed
 from streamsort.files.reading import open_input
 from streamsort.formats import RecordFormat
-from streamsort.hadoop import typedbytes
-from streamsort.hadoop.java import serialized_text
+from streamsort.hadoop import java, typedbytes
 from streamsort.pipeline.chunks import Chunk, from_pairs, pairs_of, read_chunks
 from streamsort.runner.job import PAIRS
 from streamsort.runner.splits import Split
@@ -22,14 +21,14 @@ _CHUNK_SIZE = 256 << 10
 
 
 def _typed_text(text: bytes) -> bytes:
-    return typedbytes.encode(text.decode(errors="replace"))
+    return typedbytes.encode(java.decode(text))
 
 
 # How an offset and a text are spelt for each kind of mapper.
 _SPELLINGS: dict[str, tuple[Callable[[int], bytes], Callable[[bytes], bytes]]] = {
     "text": (lambda offset: b"%d" % offset, bytes),
     "typedbytes": (lambda offset: bytes([typedbytes.Code.LONG]) + offset.to_bytes(8), _typed_text),
-    "rawbytes": (lambda offset: offset.to_bytes(8), serialized_text),
+    "rawbytes": (lambda offset: offset.to_bytes(8), java.serialized_text),
 }
 
 

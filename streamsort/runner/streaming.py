@@ -67,7 +67,7 @@ class Streaming(NamedTuple):
         map_input, map_output, reduce_input, reduce_output = map(self._format, IO_NAMES)
         input_format = self._input_format(map_input)
         if input_format.ignore_key:
-            map_input = WHOLE_LINES
+            map_input = WHOLE_LINES._replace(line_ends=LineEnds.EXACT)
         mapper = self._program("map", "mapper", self.mapper, map_input, map_output)
         combiner = self._program("combine", "combiner", self.combiner, reduce_input, reduce_output)
         reducer = self._program("reduce", "reducer", self.reducer, reduce_input, reduce_output)
@@ -124,7 +124,8 @@ class Streaming(NamedTuple):
             name = "mapreduce.input.keyvaluelinerecordreader.key.value.separator"
             lines = lines._replace(separator=ordering.separator(self.properties, name)[:1])
         ignore_key = self.properties.boolean("stream.map.input.ignoreKey", kind == _TEXT)
-        return InputFormat(lines, map_input.name, ignore_key and map_input.is_text and map_input != WHOLE_LINES)
+        can_ignore = map_input.is_text and bool(map_input.separator)
+        return InputFormat(lines, map_input.name, ignore_key and can_ignore)
 
     def _without_mapper(self, input: InputFormat, reducers: int) -> tuple[InputFormat, RecordFormat]:
         if reducers and not input.lines.separator:
