@@ -15,7 +15,7 @@ from streamsort.mrjob import Job
 NAMES = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()  # noqa: SIM905
 MONTHS = {name: f"{number:02}" for number, name in enumerate(NAMES, start=1)}
 REQUEST = re.compile(
-    r'\S+ \S+ [^\[]+\[(\d\d)/(\w\w\w)/(\d{4}):[^\]]+\] "\S+ ([^\s"\\]*(?:\\\S[^\s"\\]*)*)[ "]', re.ASCII
+    r'\S+ \S+ [^\[]+\[(\d\d)/(\w\w\w)/(\d{4}):[^\]]+\] "[^\s"]+ ([^\s"\\]*(?:\\\S[^\s"\\]*)*)[ "]', re.ASCII
 )
 # No task sees all the lines, so each sends its count of good ones to this "day".
 READABLE = ("", "readable")

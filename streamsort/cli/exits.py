@@ -11,20 +11,13 @@ from typing import NoReturn
 
 from streamsort.errors import StreamsortError
 from streamsort.files.descriptors import write_all
-from streamsort.processes.lifeline import cut_all
+from streamsort.processes.lifeline import cut_all, die_of
 
 
 def say(text: str | bytes) -> None:
     """Write to stderr, if there is one."""
     with suppress(OSError):
         write_all(2, os.fsencode(text))
-
-
-def die_of(number: int, _frame: object = None) -> NoReturn:
-    cut_all()
-    signal.signal(number, signal.SIG_DFL)
-    os.kill(os.getpid(), number)
-    os._exit(128 + number)
 
 
 def clean_up_before_dying() -> None:

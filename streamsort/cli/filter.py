@@ -96,6 +96,8 @@ def _refuse_conflicts(arguments: Arguments) -> None:
 def _budget(arguments: Arguments, tuning: Tuning) -> Budget:
     memory = max(map(parse_size, arguments.all("buffer-size")), default=tuning.memory)
     width = arguments.number("batch-size", 2) or tuning.width
+    if _wants_bar(arguments):
+        memory -= min(memory // 2, progress.BAR_MEMORY)
     budget = Budget(memory, arguments.number("parallel", 1) or usable_cpus(), width)
     if "merge" in arguments:
         budget.width = min(budget.width, spare_descriptors())
@@ -151,11 +153,13 @@ def _report(arguments: Arguments, plan: Plan, inputs: Inputs, stats: Stats, stac
         stage.refuse_wrong_results(plan, "as-combiner" in arguments, arguments.words)
         on_success(stage.counter_lines)
         stack.enter_context(progress.ticking(lambda: exits.say(stage.status_line(stats)), 1, 0))
-    choices = [name for name, _ in arguments.given if name in ("progress", "no-progress")]
-    if choices[-1] == "progress" if choices else os.isatty(2) and not _is_typed_in(inputs):
+    if _wants_bar(arguments):
         to_terminal = os.isatty(1) and not arguments.among(("output", "output-dir"))
-        stack.enter_context(progress.progress_bar(stats, inputs.size, bool(choices), not to_terminal))
+        at_once = "progress" in arguments
+        stack.enter_context(progress.progress_bar(stats, inputs.size, at_once, not to_terminal))
 
 
-def _is_typed_in(inputs: Inputs) -> bool:
-    return "-" in inputs.paths and os.isatty(0)
+def _wants_bar(arguments: Arguments) -> bool:
+    choices = [name for name, _ in arguments.given if name in ("progress", "no-progress")]
+    is_typed_in = os.isatty(0) and not arguments.files
+    return choices[-1] == "progress" if choices else os.isatty(2) and not is_typed_in

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import signal
 import sys
 
 from streamsort import __version__
@@ -36,10 +35,7 @@ def main() -> None:
     from streamsort.mrjob.worker import run_as_main
 
     private.make_default_runner()
-    try:
-        with private.failing_briefly():
-            with reporting(f"read {quoted(script)}"):
-                open(script, "rb").close()
-            run_as_main(script, arguments)
-    except BrokenPipeError:
-        exits.die_of(signal.SIGPIPE)
+    with private.failing_briefly():
+        with reporting(f"read {quoted(script)}"):
+            open(script, "rb").close()
+        run_as_main(script, arguments)

@@ -10,6 +10,8 @@ from typing import Any
 from streamsort.pipeline import threads
 from streamsort.pipeline.stats import Stats
 
+BAR_MEMORY = 8 << 20  # what importing tqdm costs
+
 
 @contextmanager
 def ticking(tick: Callable[[], object], interval: float, delay: float) -> Iterator[None]:

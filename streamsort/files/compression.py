@@ -3,24 +3,26 @@
 from __future__ import annotations
 
 import os
+import sys
+from importlib import import_module
 from typing import IO, cast
 
-SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".deflate")
+_MODULES = {
+    ".gz": "isal.igzip",
+    ".bz2": "bz2",
+    ".xz": "lzma",
+    ".zst": "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd",
+    ".deflate": "streamsort.files.deflate",
+}
 
 
 def is_compressed(path: str) -> bool:
-    return path.endswith(SUFFIXES)
+    return path.endswith(tuple(_MODULES))
 
 
 def open_compressed(file: IO[bytes], name: str, writing: bool = False) -> IO[bytes]:
-    if name.endswith(".deflate"):
-        from streamsort.files.deflate import DeflateReader, DeflateWriter
-
-        return cast(IO[bytes], DeflateWriter(file) if writing else DeflateReader(file))
-    from xopen import xopen
-
-    format = os.path.splitext(name)[1][1:]
-    if not writing:
-        return xopen(file, "rb", threads=0, format=format)
-    # Above level 1, xz needs more memory than the whole of our allowance.
-    return xopen(file, "wb", compresslevel=1 if format == "xz" else None, threads=0, format=format)
+    suffix = os.path.splitext(f"_{os.path.basename(name)}")[1]
+    # At higher presets, xz needs more memory than the whole of our allowance.
+    options = {"preset": 0} if writing and suffix == ".xz" else {}
+    codec = import_module(_MODULES[suffix])
+    return cast(IO[bytes], codec.open(file, "wb" if writing else "rb", **options))

@@ -7,7 +7,11 @@ from io import RawIOBase
 from typing import IO, Any
 
 
-class DeflateReader(RawIOBase):
+def open(file: IO[bytes], mode: str) -> RawIOBase:
+    return _Writer(file) if mode == "wb" else _Reader(file)
+
+
+class _Reader(RawIOBase):
     def __init__(self, file: IO[bytes]) -> None:
         self._file, self._stream = file, zlib.decompressobj()
         self._begun = False
@@ -27,7 +31,7 @@ class DeflateReader(RawIOBase):
                 raise EOFError("the file ends before its end-of-stream marker")
 
 
-class DeflateWriter(RawIOBase):
+class _Writer(RawIOBase):
     def __init__(self, file: IO[bytes]) -> None:
         self._file, self._stream = file, zlib.compressobj()
 

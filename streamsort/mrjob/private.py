@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -17,6 +18,7 @@ from mrjob.protocol import StandardJSONProtocol
 from mrjob.step import MRStep, StepFailedException
 
 from streamsort.errors import StreamsortError, UsageError
+from streamsort.processes.lifeline import die_of
 
 if TYPE_CHECKING:
     from streamsort.mrjob.steps import Script, Step
@@ -68,7 +70,10 @@ class Runner(MRJobBinRunner):  # type: ignore[misc]
         return bool(self._opts["python_bin"] or self._opts["task_python_bin"])
 
     def _default_python_bin(self, local: bool = False) -> list[str]:
-        return list(WORKER)
+        return [sys.executable]
+
+    def _task_python_bin(self) -> list[str]:
+        return list(super()._task_python_bin() if self._has_own_python() else WORKER)
 
     def _bootstrap_mrjob(self) -> bool:
         return self._has_own_python() and bool(super()._bootstrap_mrjob())
@@ -196,6 +201,10 @@ def failing_briefly() -> Iterator[None]:
         yield
     except StreamsortError as error:
         sys.exit(f"streamsort: {error}")
+    except KeyboardInterrupt:
+        die_of(signal.SIGINT)
+    except BrokenPipeError:
+        die_of(signal.SIGPIPE)
 
 
 def methods_of(job: Any, step_num: int) -> Any:

@@ -74,7 +74,7 @@ def read_chunks(
     while not ended:
         pending = end - start
         if len(buffer) - end <= size // 4 and len(buffer) - start <= MAX_RECORD:
-            grown = 1 << pending.bit_length() if pending > size // 2 else 0
+            grown = 2 << pending.bit_length() if pending > size // 2 else 0  # free until touched
             larger = memoryview(Bytes(min(max(size, grown) + size // 2, MAX_RECORD + 2)))
             larger[:pending] = buffer[start:end]
             buffer, start, end = larger, 0, pending
@@ -103,6 +103,7 @@ def read_chunks(
             raise RecordError(f"{chunk.place(whole)}: the record is past the limit of 1 GiB")
         if ended and pending:
             raise RecordError(f"{chunk.place(whole)}: the input ends in the middle of a record")
+        del chunk
         # Looking for the end of a huge record after every read would take quadratic time.
         next_look = min(pending + pending // 8, MAX_RECORD + 1) if pending > size else 0
 

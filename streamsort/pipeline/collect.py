@@ -51,7 +51,8 @@ class _Feed:
         self.ended = False
 
     def fill(self, buffer: MapBuffer) -> Block | None:
-        """Returns a record that not even the empty buffer has room for."""
+        """Returns, instead, a first record that the buffer has no room for."""
+        took_some = False
         while True:
             if self._block is None or self._start == len(self._block):
                 self._block = None
@@ -59,9 +60,10 @@ class _Feed:
                 if self._block is None:
                     self.ended = True
                     return None
-            self._start = buffer.add(self._block, self._start)
+            start, self._start = self._start, buffer.add(self._block, self._start)
+            took_some |= self._start > start
             if self._start < len(self._block):
-                return None if len(buffer) else self._take_one(self._block)
+                return None if took_some else self._take_one(self._block)
 
     def _take_one(self, block: Block) -> Block:
         alone = block if block.records == 1 else block.frame_at(self._start)

@@ -9,7 +9,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from typing import Any
+from typing import Any, NoReturn
 
 from streamsort.errors import reporting
 
@@ -119,6 +119,14 @@ def cut_all() -> None:
     """Latest first, so that processes end before their folders go."""
     for lifeline in reversed(_held.copy()):
         lifeline.cut()
+
+
+def die_of(number: int, _frame: object = None) -> NoReturn:
+    """Clean up, and then end as the signal would have ended us."""
+    cut_all()
+    signal.signal(number, signal.SIG_DFL)
+    os.kill(os.getpid(), number)
+    os._exit(128 + number)
 
 
 @contextmanager

@@ -9,12 +9,13 @@ standard library alone:
 
 from __future__ import annotations
 
+import errno
 import os
 import signal
 import sys
 from collections.abc import Callable
 
-_PR_SET_CHILD_SUBREAPER = 36
+_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 _CANNOT_RUN = 127
 
 
@@ -23,15 +24,13 @@ def supervise(work: Callable[[], int], lifeline: int, report: int) -> None:
     descendants as soon as it fails or the lifeline closes."""
     import _thread
 
-    if sys.platform == "linux":
-        import ctypes
-
-        # Orphans come to us, even those that have left the process group.
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    # Orphans come to us, even those that have left the process group.
+    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     if (worker := os.fork()) == 0:
         try:
             os.setpgid(0, 0)
+            _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
             os.close(lifeline)
             os.close(report)
             os._exit(work())
@@ -59,6 +58,13 @@ def supervise(work: Callable[[], int], lifeline: int, report: int) -> None:
     os.close(report)
     while True:
         signal.pause()
+
+
+def _prctl(option: int, value: int) -> None:
+    if sys.platform == "linux":
+        import ctypes
+
+        ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
 
 
 def _gaps(kept: list[int]) -> list[tuple[int, int]]:
@@ -108,9 +114,9 @@ def _execute(command: list[str]) -> int:
         try:
             os.execvp(command[0], command)
         except OSError as error:
-            if error.errno != 8:  # ENOEXEC: a script with no #! line
+            if error.errno != errno.ENOEXEC:  # a script with no #! line
                 raise
-            os.execv("/bin/sh", ["sh", "-c", '"$0" "$@"', *command])
+            os.execv("/bin/sh", ["sh", "-c", 'exec "$0" "$@"', *command])
     except OSError as error:
         print(f"cannot run {command[0]!r}: {error.strerror}", file=sys.stderr, flush=True)
     return _CANNOT_RUN

@@ -21,7 +21,7 @@ INPUTS = {
 def runner_options(runner):
     here = Path.cwd()
     if runner == "spark":
-        return ["--spark-master=local[2]", f"--spark-tmp-dir={here}/spark", "-Dspark.ui.enabled=false"]
+        return ["--spark-master=local[2]", "-Dspark.ui.enabled=false"]
     jar = succeed(HADOOP, "streaming-jar", timeout=600).stdout.decode().strip()
     return [f"--hadoop-bin={HADOOP}", f"--hadoop-streaming-jar={jar}", f"--hadoop-tmp-dir=file://{here}/dfs"]
 

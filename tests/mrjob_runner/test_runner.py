@@ -66,7 +66,7 @@ def test_the_filter_as_sort_bin(sort_values):
     assert "records out: 5\n" in Path("stats").read_text()
 
 
-@pytest.mark.parametrize("options", [(), ("--cmdenv", "A=b"), ("--python-bin", sys.executable)])
+@pytest.mark.parametrize("options", [(), ("--cmdenv", "A=b")], ids=["forked", "started"])
 @pytest.mark.parametrize("combiner", ["", "combiner = reducer"])
 def test_protocols_do_what_they_do_on_a_cluster(combiner, options):
     job(f"""

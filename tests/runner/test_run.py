@@ -124,7 +124,7 @@ def test_missing_input_and_existing_output_exit_5():
 
 
 def test_check_combiner():
-    Path("mean").write_text("env -u mapreduce_task_ismap streamsort --combine mean")
+    Path("mean").write_text("env -u mapreduce_task_ismap -u mapred_task_is_map streamsort --combine mean")
     options = ("--check-combiner", "-files", "mean", *IO, "-mapper", "cat", "-reducer", "mean")
     assert "the key 'b'" in failure(*options, "-combiner", "mean")
     succeed(RUN, *options, "-combiner", "streamsort --combine mean --as-combiner")

@@ -1,0 +1,25 @@
+"""Print the tables of docs/performance.md, and draw its charts."""
+
+import shutil
+from argparse import ArgumentParser
+
+from benchmarks import experiments, races
+from benchmarks.timing import SCRATCH
+
+TABLES = {
+    table.__name__: table
+    for table in (
+        *(races.sorts, races.combining, races.msgpack, races.jobs, races.conditions, races.log),
+        *(races.startup, races.scale, experiments.algorithms, experiments.combiner),
+    )
+}
+
+parser = ArgumentParser("scripts/bench", description=__doc__)
+parser.add_argument("tables", nargs="*", metavar="TABLE", help=f"{', '.join(TABLES)}; default: all")
+names = parser.parse_args().tables or TABLES
+if unknown := set(names) - set(TABLES):
+    parser.error(f"there is no table {unknown.pop()}")
+for name in names:
+    print(f"{name}\n", flush=True)
+    TABLES[name]()
+shutil.rmtree(SCRATCH, ignore_errors=True)

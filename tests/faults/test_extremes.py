@@ -1,0 +1,118 @@
+"""Input that is hard on memory or on a sort algorithm."""
+
+import random
+import sys
+from pathlib import Path
+
+import pytest
+from support import RUN, SANITIZED, STREAMSORT, TINY, limited, lines, refusal, run, streamsort, succeed
+
+from streamsort.sorters import BUILT_IN
+
+unsanitized = pytest.mark.skipif(SANITIZED, reason="a sanitizer has its own use for memory")
+MEASURE = """
+import os, sys
+_, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)
+print(os.waitstatus_to_exitcode(status), usage.ru_maxrss // 1024, file=sys.stderr)
+"""
+
+
+def peak_mib(*command, status=0):
+    with open("output", "wb") as output:
+        log = succeed(sys.executable, "-ISc", MEASURE, *command, stdout=output).stderr
+    code, peak = map(int, log.splitlines()[-1].split())
+    assert code == status, log
+    return peak
+
+
+def median_of_three_killer(count):
+    """Musser's sequence."""
+    half = count // 2
+    first = [i if i % 2 else half + i - 1 for i in range(1, half + 1)]
+    return first + list(range(2, count + 1, 2))
+
+
+COUNT = 150_000  # a quadratic sort of this many would take minutes
+SHAPES = {
+    "equal": lambda: [7] * COUNT,
+    "sorted": lambda: range(COUNT),
+    "reversed": lambda: range(COUNT, 0, -1),
+    "organ pipe": lambda: [*range(COUNT // 2), *range(COUNT // 2, 0, -1)],
+    "killer": lambda: median_of_three_killer(COUNT),
+}
+
+
+@pytest.mark.parametrize("algorithm", BUILT_IN)
+def test_no_order_is_quadratic_or_deep(algorithm):
+    inputs = [[b"%07d" % n for n in shape()] for shape in SHAPES.values()]
+    inputs.append([b"p" * 4000 + b"%d" % (n * 7919 % 2000) for n in range(2000)])
+    inputs.append([b"p" * n for n in range(5000, 0, -1)])
+    for records in inputs:
+        options = ("--algorithm", algorithm, "-S1G")
+        output = streamsort(*options, stdin=lines(records), timeout=60, preexec_fn=limited(stack=1 << 20))
+        assert output == lines(sorted(records))
+
+
+@pytest.mark.parametrize("options", [(), ("--combine=count",), ("-r", "-k1,1"), ("--limit=3",)])
+def test_lines_larger_than_the_buffer(options):
+    rng = random.Random(1)
+    records = [b"%d" % rng.randrange(99) * rng.choice([1, 1, 20_000, 900_000]) for _ in range(40)]
+    expected = streamsort(*options, stdin=lines(records))
+    assert streamsort(*options, *TINY, stdin=lines(records)) == expected
+    assert options or expected == lines(sorted(records))
+
+
+def distinct(count=1_500_000):
+    return b"".join(b"%d\tx\t%d\n" % (n * 7919 % count, n) for n in range(count))
+
+
+MEMORY_CASES = {
+    "empty records": (lambda: b"\n" * 8_000_000, ()),
+    "empty records with keys": (lambda: b"\n" * 3_000_000, ("-k1V", "-k2g", "-k3R")),
+    "large records": (lambda: lines(b"%d" % (n % 9) * 400_000 for n in range(250)), ()),
+    "64 threads": (distinct, ("--parallel=64",)),
+    "distinct keys": (distinct, ("--key-fields=2", "--combine=sum", "--parallel=64")),
+    "many groups": (distinct, ("--key-fields=2", "--top=1", "--per=1")),
+    "a large top": (distinct, ("--key-fields=2", "--combine=sum", "--top=1000000")),
+    "a hot key": (lambda: b"k\t1\n" * 4_000_000, ("--combine=mine:total",)),
+    "objects": (distinct, ("--algorithm=objects",)),
+    "compression": (distinct, ("--compress=zstd", "-oout.gz")),
+}
+
+
+@unsanitized
+@pytest.mark.parametrize("size", [1, 30])
+@pytest.mark.parametrize("case", MEMORY_CASES)
+def test_the_memory_bound(case, size):
+    make, options = MEMORY_CASES[case]
+    Path("in").write_bytes(make())
+    Path("mine.py").write_text("def total(key, values):\n    yield key, sum(1 for _ in values)")
+    assert peak_mib(STREAMSORT, f"-S{size}M", *options, "in") <= size + 24
+
+
+@unsanitized
+def test_a_task_with_one_huge_key_stays_small():
+    Path("in").write_bytes(b"k\t" + b"v" * 60 + b"\n")
+    mapper = "sh -c 'read line; yes \"$line\" | head -1500000'"
+    options = ("-Dio.sort.mb=10", "-input", "in", "-output", "out", "-mapper", mapper)
+    assert peak_mib(RUN, *options, "-reducer", "wc -l") < 50
+    assert Path("out/part-00000").read_bytes() == b"1500000\t\n"
+
+
+@unsanitized
+def test_a_buffer_that_cannot_be_had_becomes_a_smaller_one():
+    data = distinct(300_000)
+    expected = streamsort(stdin=data)
+    assert streamsort("-S1E", stdin=data) == expected
+    assert streamsort("-S8G", "--parallel=64", stdin=data, preexec_fn=limited(**{"as": 300 << 20})) == expected
+
+
+@unsanitized
+def test_a_record_that_memory_cannot_hold_is_an_error():
+    assert "out of memory" in refusal("/dev/zero", preexec_fn=limited(**{"as": 300 << 20}))
+
+
+@unsanitized
+def test_a_record_past_the_limit_is_refused_within_it():
+    assert peak_mib(STREAMSORT, "/dev/zero", status=2) < 1024 + 24
+    assert b"/dev/zero:1: the record is past the limit of 1 GiB" in run(STREAMSORT, "/dev/zero").stderr
