@@ -28,7 +28,8 @@ def run_duckdb(work: str, path: str) -> None:
     query = f"WITH input AS ({source}) {_QUERIES[work]}"
     with duckdb.connect(config={"threads": 2}) as connection:
         connection.execute("SET enable_progress_bar = false")
-        connection.execute(f"COPY ({query}) TO '/dev/stdout' ({csv})", {"path": path})
+        target = f"'/dev/stdout' ({csv.replace(' = ', ' ')}, use_tmp_file false)"
+        connection.execute(f"COPY ({query}) TO {target}", {"path": path})
 
 
 def run_polars(path: str) -> None:

@@ -19,7 +19,7 @@ if(STREAMSORT_SANITIZE)
   nanobind_add_module(_core NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS bindings.cpp ${loops})
 else()
   # LTO lets a record's path through format, order and block be inlined across files.
-  nanobind_add_module(_core NOMINSIZE LTO NB_SUPPRESS_WARNINGS bindings.cpp ${loops})
+  nanobind_add_module(_core NOMINSIZE NOSTRIP LTO NB_SUPPRESS_WARNINGS bindings.cpp ${loops})
 endif()
 
 target_compile_options(_core PRIVATE -Wall -Wextra $<$<BOOL:${STREAMSORT_WERROR}>:-Werror>)

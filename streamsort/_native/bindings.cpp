@@ -8,6 +8,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "fold.h"
+#include "front_coding.h"
 #include "map_buffer.h"
 #include "merge.h"
 #include "streams.h"
@@ -44,6 +45,18 @@ constexpr nb::call_guard<nb::gil_scoped_release> kWithoutGil;
 struct Region {
   View bytes;
   View view() const { return bytes; }
+};
+
+// A buffer that may be read past its end: a view of Bytes as it is, anything else as a copy.
+struct Padded {
+  explicit Padded(nb::handle source) : view(nb::cast<View>(source)) {
+    if (PyMemoryView_Check(source.ptr()) && nb::isinstance<Bytes>(source.attr("obj"))) return;
+    copy.append(view);
+    view = copy.view();
+  }
+
+  View view;
+  Bytes copy;
 };
 
 template <class T, bool read_only>
@@ -92,6 +105,8 @@ void bind_blocks(nb::module_& m) {
       .def_prop_ro("records", &Block::records)
       .def_prop_ro("weight", &Block::weight)
       .def("render", &render, kWithoutGil)
+      .def("front_coded", &front_code, kWithoutGil)
+      .def_static("from_front_coded", &front_decode, kWithoutGil)
       .def("frame_at", &frame_at, kWithoutGil)
       .def("partitions", &split_partitions, kWithoutGil)
       .def("groups",
@@ -175,14 +190,20 @@ void bind_orders(nb::module_& m) {
       });
   nb::class_<Partitioner>(m, "Partitioner")
       .def(nb::init<uint32_t, Partitioner::Hash, Order>(), "count"_a, "hash"_a, "fields"_a = Order())
-      .def("partition", &Partitioner::partition);
+      .def("partition", [](const Partitioner& partitioner, nb::handle key) {
+        return partitioner.partition(Padded(key).view);
+      });
   nb::class_<Grouping>(m, "Grouping").def(nb::init<Grouping::By, size_t>(), "by"_a, "count"_a = 0);
   nb::class_<Encoder>(m, "Encoder")
       .def(nb::init<std::shared_ptr<Format>, Order, std::optional<Partitioner>,
                     std::optional<Grouping>, Rank, std::optional<Operation>>(),
            "format"_a, "order"_a, "partitioner"_a = nb::none(), "grouping"_a = nb::none(),
            "rank"_a = Rank::none, "operation"_a = nb::none())
-      .def("encode", &Encoder::encode, kWithoutGil);
+      .def("encode", [](const Encoder& encoder, nb::handle chunk, size_t block_size) {
+        const Padded padded(chunk);
+        const nb::gil_scoped_release unlocked;
+        return encoder.encode(padded.view, block_size);
+      });
 }
 
 void bind_sorting(nb::module_& m) {

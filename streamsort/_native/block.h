@@ -69,20 +69,21 @@ class Block {
   }
 
   // Adds a frame of `head`, `data` and `tail`. Its key is `head` and `overlap` more bytes.
+  // The first two must be padded.
   void add(View head, size_t overlap, View data, View tail = {}) {
     const size_t size = head.size() + data.size() + tail.size();
     char* at = size < Frame::kLong ? add_short(size, head.size() + overlap, head.size())
                                    : add_long(size, head.size() + overlap, head.size());
-    copy_bytes(at, head.data(), head.size());
-    copy_bytes(at + head.size(), data.data(), data.size());
-    copy_bytes(at + head.size() + data.size(), tail.data(), tail.size());
+    if (!head.empty()) at = copy_padded(at, head);
+    at = copy_padded(at, data);
+    if (!tail.empty()) copy_bytes(at, tail.data(), tail.size());
   }
 
   void add(const Frame& frame, uint32_t copies) {
     const View whole = frame.whole();
     note(bytes_.size(), whole.size(), copies);
     char* at = bytes_.extend(whole.size());
-    copy_bytes(at, whole.data(), whole.size());
+    copy_padded(at, whole);
     at[Frame::kCopiesAt] = static_cast<char>(copies);
   }
 
@@ -144,7 +145,8 @@ class BlockList {
 };
 
 inline void append_data(const Frame& frame, Bytes& out) {
-  for (uint32_t copy = 0; copy < frame.copies; ++copy) out.append(frame.data());
+  char* at = out.extend(frame.copies * frame.data().size());
+  for (uint32_t copy = 0; copy < frame.copies; ++copy) at = copy_padded(at, frame.data());
 }
 
 // The records of a block, as they are written.

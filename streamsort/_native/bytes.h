@@ -20,6 +20,8 @@ using View = std::string_view;
 
 constexpr size_t kMaxRecord = size_t{1} << 30;
 constexpr int kMaxNesting = 256;
+// Memory called padded may be read, and if it is ours written, this far past its end.
+constexpr size_t kPadding = 32;
 
 // A record that cannot be read or written. Python adds the file and the line.
 struct BadRecord : std::runtime_error {
@@ -32,6 +34,9 @@ struct BadRecord : std::runtime_error {
   std::string text;   // the start of the value or key at fault
   size_t offset = 0;  // of the record, in its chunk
 };
+
+inline View between(const char* begin, const char* end) { return View(begin, end - begin); }
+inline const char* end_of(View text) { return text.data() + text.size(); }
 
 template <class T>
 T load(const void* at) {
@@ -64,16 +69,24 @@ inline uint64_t leading_bytes(const char* at, size_t size) {
 // How far two padded strings agree, given that their first `known` bytes do.
 inline size_t common_prefix(View a, View b, size_t known = 0) {
   const size_t size = std::min(a.size(), b.size());
+#ifdef __SSE2__
+  for (size_t i = known; i < size; i += 16) {
+    const __m128i equal = _mm_cmpeq_epi8(load<__m128i>(a.data() + i), load<__m128i>(b.data() + i));
+    const size_t end = i + __builtin_ctz(~_mm_movemask_epi8(equal));
+    if (std::min(end, size - 1) < i + 16) return std::min(size, end);
+  }
+#else
   for (size_t i = known; i < size; i += 8) {
     if (const uint64_t differing = load<uint64_t>(a.data() + i) ^ load<uint64_t>(b.data() + i)) {
       return std::min(size, i + __builtin_ctzll(differing) / 8);
     }
   }
+#endif
   return size;
 }
 
 // The first `byte` in [at, end), or `end`. Fields are short, so the first probes are inline.
-inline const char* find_byte(const char* at, const char* end, char byte) {
+[[gnu::always_inline]] inline const char* find_byte(const char* at, const char* end, char byte) {
 #ifdef __SSE2__
   for (int probe = 0; probe < 2 && end - at >= 16; ++probe, at += 16) {
     const __m128i equal = _mm_cmpeq_epi8(load<__m128i>(at), _mm_set1_epi8(byte));
@@ -102,37 +115,58 @@ inline void copy_bytes(char* to, const char* from, size_t size) {
   }
 }
 
-// Whether any byte is under `limit`, which is at most 128.
-inline bool has_byte_below(View text, uint8_t limit) {
-  constexpr uint64_t kOnes = 0x0101010101010101;
-  const auto below = [limit](uint64_t word) { return (word - kOnes * limit) & ~word; };
-  const char* at = text.data();
-  const size_t size = text.size();
-  uint64_t found = 0;
-  if (size >= 8) {
-    for (size_t i = 0; i + 8 < size; i += 8) found |= below(load<uint64_t>(at + i));
-    found |= below(load<uint64_t>(at + size - 8));
-  } else if (size >= 4) {
-    found = below(uint64_t{load<uint32_t>(at)} << 32 | load<uint32_t>(at + size - 4));
-  } else {
-    for (const uint8_t byte : text) found |= byte < limit ? 0x80 : 0;
+// Returns the end of the copy. Both sides must be padded: most copies are then one unbranching
+// move, which also overwrites some bytes after the end.
+[[gnu::always_inline]] inline char* copy_padded(char* to, View from) {
+  struct Stretch {
+    char bytes[kPadding];
+  };
+  store(to, load<Stretch>(from.data()));
+  if (from.size() > kPadding) {
+    if (from.size() > 2 * kPadding) {
+      std::memcpy(to + kPadding, from.data() + kPadding, from.size() - kPadding);
+    } else {
+      store(to + kPadding, load<Stretch>(from.data() + kPadding));
+    }
   }
-  return found & kOnes * 0x80;
+  return to + from.size();
+}
+
+// Whether any byte of a padded string is under `limit`, which is at most 128.
+inline bool has_byte_below(View text, uint8_t limit) {
+#ifdef __SSE2__
+  for (;; text.remove_prefix(16)) {
+    const auto bytes = load<__m128i>(text.data());
+    const __m128i least = _mm_min_epu8(bytes, _mm_set1_epi8(static_cast<char>(limit - 1)));
+    const unsigned hits = _mm_movemask_epi8(_mm_cmpeq_epi8(bytes, least));
+    if (text.size() <= 16) return hits & ((1u << text.size()) - 1);
+    if (hits) return true;
+  }
+#else
+  uint8_t least = 255;
+  for (const uint8_t byte : text) least = std::min(least, byte);
+  return least < limit;
+#endif
 }
 
 // A fast hash of a padded string, for tables. Not for storage, nor against an adversary.
-inline uint64_t hash_bytes(View text, uint64_t seed = 0) {
-  const auto mix = [](uint64_t word) {
-    const auto product = static_cast<unsigned __int128>(word) * 0x9E3779B97F4A7C15;
+inline uint64_t hash_bytes(View text, uint64_t seed) {
+  const auto mix = [](uint64_t a, uint64_t b) {
+    const auto product = static_cast<unsigned __int128>(a) * b;
     return static_cast<uint64_t>(product >> 64) ^ static_cast<uint64_t>(product);
   };
-  uint64_t hash = mix(seed + text.size());
-  for (; text.size() >= 8; text.remove_prefix(8)) hash = mix(hash ^ load<uint64_t>(text.data()));
-  return mix(hash ^ __builtin_bswap64(leading_bytes(text.data(), text.size())));
+  constexpr uint64_t kOdd = 0x9E3779B97F4A7C15, kAll = ~uint64_t{0};
+  static constexpr uint64_t kMasks[] = {kAll, kAll, 0, 0};
+  uint64_t hash = seed + kOdd * (text.size() + 1);
+  const char* at = text.data();
+  for (; end_of(text) - at > 16; at += 16) {
+    hash = mix(hash ^ load<uint64_t>(at), (seed ^ kOdd) ^ load<uint64_t>(at + 8));
+  }
+  const char* mask = reinterpret_cast<const char*>(kMasks) + 16 - (end_of(text) - at);
+  const auto word = [&](size_t i) { return load<uint64_t>(at + i) & load<uint64_t>(mask + i); };
+  return mix(mix(hash ^ word(0), (seed ^ kOdd) ^ word(8)), kOdd);
 }
 
-inline View between(const char* begin, const char* end) { return View(begin, end - begin); }
-inline const char* end_of(View text) { return text.data() + text.size(); }
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 inline bool is_letter(char c) { return (c | 32) >= 'a' && (c | 32) <= 'z'; }
 inline bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\n'; }

@@ -22,12 +22,20 @@ void append_length(size_t length, Bytes& out) {
 
 // Two digits a byte, each plus one, and a zero half-byte to end them.
 void append_digits(View first, View second, Bytes& out) {
-  const size_t size = first.size() + second.size();
-  const auto half = [&](size_t i) {
-    return i >= size ? 0 : (i < first.size() ? first[i] : second[i - first.size()]) - '0' + 1;
-  };
-  char* at = out.extend(size / 2 + 1);
-  for (size_t i = 0; i <= size; i += 2) *at++ = static_cast<char>(half(i) << 4 | half(i + 1));
+  char* at = out.extend((first.size() + second.size()) / 2 + 1);
+  const auto half = [](char digit) { return digit - '0' + 1; };
+  int pending = 0;
+  for (View digits : {first, second}) {
+    if (pending && !digits.empty()) {
+      *at++ = static_cast<char>(std::exchange(pending, 0) | half(digits[0]));
+      digits.remove_prefix(1);
+    }
+    for (; digits.size() >= 2; digits.remove_prefix(2)) {
+      *at++ = static_cast<char>(half(digits[0]) << 4 | half(digits[1]));
+    }
+    if (!digits.empty()) pending = half(digits[0]) << 4;
+  }
+  *at = static_cast<char>(pending);
 }
 
 // The number that starts a field: -?[0-9]*(\.[0-9]*)?

@@ -7,10 +7,10 @@
 
 namespace streamsort {
 
-// Byte order. The result holds one zero byte, its last.
+// Byte order, of a padded string. The result holds one zero byte, its last.
 inline void append_terminated(View text, Bytes& out) {
   if (!has_byte_below(text, 2)) {
-    out.append(text);
+    copy_padded(out.extend(text.size()), text);
   } else {
     for (const uint8_t byte : text) {
       if (byte < 2) out.push(1);

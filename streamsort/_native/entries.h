@@ -12,20 +12,23 @@ struct Entry {
 
   static constexpr size_t kDigitBytes = 7;
 
-  // Seven bytes, and then how many bytes `key` has, up to eight.
-  static uint64_t digit_of(View key) {
-    return leading_bytes(key.data(), std::min(key.size(), kDigitBytes)) |
-           std::min(key.size(), kDigitBytes + 1);
+  // Seven bytes of `key` from `depth` on, and then how many it has there, up to eight.
+  static uint64_t digit_of(View key, size_t depth) {
+    const size_t size = key.size() - depth;
+    return leading_bytes(key.data() + depth, std::min(size, kDigitBytes)) |
+           std::min(size, kDigitBytes + 1);
   }
   bool key_goes_on() const { return (digit & 0xff) > kDigitBytes; }
 };
 
-// What a sort works on. On entry the entries are in arrival order, with their keys' first bytes.
+// What a sort works on. On entry the entries are in arrival order, and their digits start
+// after the shared bytes.
 struct Entries {
   const char* frames;
   Entry* begin;
   Entry* end;
   Entry* scratch;  // room for as many again
+  size_t shared;  // bytes at the start that all keys have in common
 
   View key(const Entry& entry) const { return Frame(frames + entry.offset).key(); }
 

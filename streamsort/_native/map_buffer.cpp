@@ -33,7 +33,7 @@ void MapBuffer::clear() {
     }
     if (!fills_without_table_) table_->clear();
   }
-  used_ = size_ = largest_ = reserved_ = 0;
+  used_ = size_ = largest_ = reserved_ = stale_digits_ = 0;
 }
 
 bool MapBuffer::make_room_for_large(size_t size) {
@@ -48,16 +48,21 @@ inline std::optional<uint32_t> MapBuffer::append(const Frame& frame) {
   const View whole = frame.whole();
   const size_t entries = (size_ + 1) * sizeof(Entry);
   const size_t scratch = table_ ? table_size_ : entries;
-  if (entries > scratch || used_ + whole.size() + reserved_ + entries + scratch > capacity_) {
-    return {};
-  }
+  const size_t frames = used_ + whole.size() + kPadding + reserved_;
+  if (entries > scratch || frames + entries + scratch > capacity_) return {};
   if (whole.size() > largest_) {
     if (whole.size() > kLargeFrame && !make_room_for_large(whole.size())) return {};
     largest_ = whole.size();
   }
   const auto offset = static_cast<uint32_t>(std::exchange(used_, used_ + whole.size()));
-  copy_bytes(memory_.data() + offset, whole.data(), whole.size());
-  *(top_ - ++size_) = {Entry::digit_of(frame.key()), offset, 0};
+  copy_padded(memory_.data() + offset, whole);
+  if (size_ == 0) {
+    shared_ = Frame(memory_.data()).key();
+  } else if (!shared_.empty()) {
+    const size_t shared = common_prefix(shared_, frame.key());
+    if (shared < shared_.size()) shared_ = shared_.substr(0, shared), stale_digits_ = size_;
+  }
+  *(top_ - ++size_) = {Entry::digit_of(frame.key(), shared_.size()), offset, 0};
   return offset;
 }
 
@@ -75,12 +80,16 @@ size_t MapBuffer::add(const Block& block, size_t start) {
 }
 
 Entries MapBuffer::entries() const {
-  return {memory_.data(), top_ - size_, top_, table_ ? top_ : top_ - 2 * size_};
+  return {memory_.data(), top_ - size_, top_, table_ ? top_ : top_ - 2 * size_, shared_.size()};
 }
 
 Entries MapBuffer::entries_by_arrival() {
   std::reverse(top_ - size_, top_);
-  return entries();
+  const Entries all = entries();
+  for (Entry* entry = all.begin; entry < all.begin + stale_digits_; ++entry) {
+    entry->digit = Entry::digit_of(all.key(*entry), all.shared);
+  }
+  return all;
 }
 
 void MapBuffer::sort(Algorithm algorithm) {

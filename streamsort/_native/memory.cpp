@@ -83,7 +83,7 @@ void Mapping::release(const void* begin, const void* end) {
   if (first < last) madvise(data_ + first, last - first, MADV_DONTNEED);
 }
 
-Bytes::~Bytes() {
+void Bytes::release() {
   if (capacity_ + kPadding < kSmallestMapped) {
     delete[] data_;
   } else {
@@ -93,16 +93,11 @@ Bytes::~Bytes() {
 
 void Bytes::grow(size_t capacity) {
   size_t size = std::max<size_t>(capacity + 1, 64) + kPadding;
-  Bytes larger;
-  if (size < kSmallestMapped) {
-    larger.data_ = new char[size];
-  } else {
-    size = (size + kGranule - 1) / kGranule * kGranule;
-    larger.data_ = Pool::shared().take(size);
-  }
-  larger.capacity_ = size - kPadding;
-  copy_bytes(larger.data_, data_, larger.size_ = size_);
-  swap(larger);
+  if (size >= kSmallestMapped) size = (size + kGranule - 1) / kGranule * kGranule;
+  char* larger = size < kSmallestMapped ? new char[size] : Pool::shared().take(size);
+  copy_bytes(larger, data_, size_);
+  release();
+  data_ = larger, capacity_ = size - kPadding;
 }
 
 }  // namespace streamsort

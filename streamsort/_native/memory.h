@@ -8,8 +8,6 @@
 
 namespace streamsort {
 
-constexpr size_t kPadding = 32;
-
 // A large region whose pages cost nothing until they are touched.
 class Mapping {
  public:
@@ -30,11 +28,11 @@ class Mapping {
 // A growable byte string. Block-sized ones are recycled, since fresh pages fault.
 class Bytes {
  public:
-  Bytes() = default;
+  Bytes() : Bytes(0) {}
   explicit Bytes(size_t capacity) { grow(capacity); }
   Bytes(Bytes&& other) noexcept { swap(other); }
   Bytes& operator=(Bytes&& other) noexcept { return swap(other), *this; }
-  ~Bytes();
+  ~Bytes() { release(); }
 
   char* data() const { return data_; }
   size_t size() const { return size_; }
@@ -61,6 +59,7 @@ class Bytes {
 
  private:
   void grow(size_t capacity);
+  void release();
   void swap(Bytes& other) {
     std::swap(data_, other.data_), std::swap(size_, other.size_);
     std::swap(capacity_, other.capacity_);

@@ -6,9 +6,10 @@
 namespace streamsort {
 namespace {
 
-size_t field_end(View key, size_t at, View separator) {
+inline size_t field_end(View key, size_t at, View separator) {
   if (separator.size() == 1) {
-    return find_byte(key.data() + at, end_of(key), separator[0]) - key.data();
+    const char* found = find_byte(key.data() + at, end_of(key) + kPadding / 2, separator[0]);
+    return std::min<size_t>(key.size(), found - key.data());
   }
   if (!separator.empty()) return std::min(key.find(separator, at), key.size());
   View rest = key.substr(at);
@@ -18,7 +19,7 @@ size_t field_end(View key, size_t at, View separator) {
 }
 
 // Where a field starts, or the end of the key if it has fewer fields.
-size_t field_start(View key, size_t field, View separator) {
+inline size_t field_start(View key, size_t field, View separator) {
   size_t at = 0;
   for (; field > 1 && at < key.size(); --field) {
     at = field_end(key, at, separator) + separator.size();
@@ -26,7 +27,7 @@ size_t field_start(View key, size_t field, View separator) {
   return std::min(at, key.size());
 }
 
-size_t advance(View key, size_t at, bool skip_blanks, size_t bytes) {
+inline size_t advance(View key, size_t at, bool skip_blanks, size_t bytes) {
   while (skip_blanks && at < key.size() && is_blank(key[at])) ++at;
   return at + std::min(bytes, key.size() - at);
 }
@@ -104,7 +105,7 @@ void Order::append_fields(View key, size_t count, Bytes& out, Bytes& scratch) co
     const size_t start = out.size();
     const auto found = slice(field, key);
     if (missing_first) out.push(found.has_value());
-    View text = found.value_or("");
+    View text = found.value_or(key.substr(key.size()));
     if (field.fold_case || field.keep != Keep::all) text = translated(text, field, scratch);
     append_collated(text, field.collation, random_seed, out);
     if (field.reverse) out.invert_from(start);

@@ -45,7 +45,7 @@ struct Order {
 
   // Empty if the field starts past the key's end.
   std::optional<View> slice(const KeyField& field, View key) const;
-  // Appends the first `count` key fields.
+  // Keys and records given to these must be padded. Appends the first `count` key fields.
   void append_fields(View key, size_t count, Bytes& out, Bytes& scratch) const;
   // Appends the last resort, or returns how many bytes at the start of `data` can serve as it.
   size_t append_last_resort(const Record& record, View data, Bytes& out) const;

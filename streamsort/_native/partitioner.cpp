@@ -46,19 +46,20 @@ uint32_t hash_java_string(View text) {
 }
 
 // The key after a round trip through a Java string.
-std::string as_java_decodes(View text) {
-  std::string decoded;
+Bytes as_java_decodes(View text) {
+  Bytes decoded;
   while (!text.empty()) {
     const char* start = text.data();
-    decoded += take_character(text) == kReplacement ? "\xef\xbf\xbd" : between(start, text.data());
+    const bool replaced = take_character(text) == kReplacement;
+    decoded.append(replaced ? "\xef\xbf\xbd" : between(start, text.data()));
   }
   return decoded;
 }
 
 uint32_t hash_fields(const Order& order, View key) {
-  std::string decoded;
+  std::optional<Bytes> decoded;
   if (std::any_of(key.begin(), key.end(), [](char c) { return c & 0x80; })) {
-    key = decoded = as_java_decodes(key);
+    key = decoded.emplace(as_java_decodes(key)).view();
   }
   uint32_t hash = 0;
   for (const KeyField& field : order.fields) {

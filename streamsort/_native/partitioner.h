@@ -19,6 +19,7 @@ struct Partitioner {
   Hash hash = Hash::bytes;
   Order fields;
 
+  // The key must be padded.
   uint32_t partition(View key) const;
 };
 

@@ -7,7 +7,8 @@ namespace {
 
 constexpr size_t kInsertionLimit = 24;
 constexpr int kMaxBits = 11;  // the counters and the lines being written fit the L2 cache
-constexpr size_t kPrefetchAhead = 12;
+constexpr size_t kPrefetchAhead = 24;
+constexpr size_t kSampledKeys = 24;
 
 void insertion_sort(const Entry* from, Entry* to, size_t size) {
   for (size_t i = 0; i < size; ++i) {
@@ -84,21 +85,26 @@ class RadixSort {
     __builtin_prefetch(entries_.frames + entry.offset + depth + 8);
   }
 
-  // Loads the first bytes from `depth` on that differ among the keys, and returns their depth.
+  // Loads digits from past the prefix that the keys share, and returns its length. A few keys
+  // give a guess at it, which is seldom too long.
   size_t load_digits(Entry* begin, Entry* end, size_t depth) const {
-    for (Entry* at = begin; at < std::min(end, begin + kPrefetchAhead); ++at) prefetch(*at, depth);
-    const View first = entries_.key(*begin);
-    size_t shared = first.size();
-    for (Entry* at = end - 1; at > begin && shared >= depth + 2; --at) {
-      if (at - begin > static_cast<ptrdiff_t>(kPrefetchAhead)) prefetch(at[-kPrefetchAhead], depth);
-      shared = common_prefix(first.substr(0, shared), entries_.key(*at), depth);
+    const size_t size = end - begin, step = size / kSampledKeys + 1;
+    for (size_t i = 0; i < size; i += step) prefetch(begin[i], depth);
+    View shared = entries_.key(*begin);
+    const auto narrow = [&](View key) {
+      shared = View(shared.data(), common_prefix(shared, key, depth));
+    };
+    for (size_t i = step; i < size; i += step) narrow(entries_.key(begin[i]));
+    for (size_t guess = SIZE_MAX; guess != shared.size();) {
+      guess = shared.size();
+      for (size_t i = 0; i < size; ++i) {
+        if (i + kPrefetchAhead < size) prefetch(begin[i + kPrefetchAhead], guess);
+        const View key = entries_.key(begin[i]);
+        if (shared.size() > depth) narrow(key);
+        begin[i].digit = Entry::digit_of(key, shared.size());
+      }
     }
-    if (shared >= depth + 2) depth = shared;
-    for (Entry* at = begin; at < end; ++at) {
-      if (end - at > static_cast<ptrdiff_t>(kPrefetchAhead)) prefetch(at[kPrefetchAhead], depth);
-      at->digit = Entry::digit_of(entries_.key(*at).substr(depth));
-    }
-    return depth;
+    return shared.size();
   }
 
   const Entries entries_;
@@ -106,6 +112,6 @@ class RadixSort {
 
 }  // namespace
 
-void radix_sort(const Entries& entries) { RadixSort(entries).sort(entries.begin, entries.end, 0); }
+void radix_sort(const Entries& entries) { RadixSort(entries).sort(entries.begin, entries.end, entries.shared); }
 
 }  // namespace streamsort

@@ -57,7 +57,7 @@ class TallyTable {
   void clear() { std::fill_n(slots_, count_, Slot{}), combined_ = 0; }
 
  private:
-  static constexpr size_t kBatch = 32;
+  static constexpr size_t kBatch = 128;
 
   struct Slot {
     uint32_t offset, tag;  // a zero tag marks a free slot

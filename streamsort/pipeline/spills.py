@@ -2,8 +2,9 @@
 
 A run is an extent of a file, so many runs share a few descriptors. It is a sequence of
 
-    u64 checksum, u32 stored size, u32 size, then the block, perhaps compressed
+    u64 checksum, u32 stored size, u32 size, then the block
 
+The block is compressed if there is a codec, and otherwise front-coded if it is stored smaller.
 The checksum covers the block and is seeded by its size and offset, so that one in the wrong place
 fails too. The format is private to a run of the program.
 """
@@ -19,6 +20,7 @@ from typing import IO, Any, NamedTuple
 from streamsort._core import Block, Bytes, discard
 from streamsort.errors import StorageError, quoted, reporting
 from streamsort.files.descriptors import read_at, write_all
+from streamsort.pipeline import threads
 from streamsort.pipeline.stats import Stats
 
 CODECS = ("none", "lz4", "zstd")
@@ -49,9 +51,10 @@ def write_run(descriptor: int, start: int, blocks: Iterable[Block], codec: str, 
     """Append blocks to a file that ends at `start`."""
     end, largest, records = start, 0, 0
     for block in filter(len, blocks):
-        stored = memoryview(block)
-        if codec != "none":
-            stored = memoryview(_codec(codec).compress(stored, level=1))
+        if codec == "none":
+            stored = memoryview(block.front_coded() or block)
+        else:
+            stored = memoryview(_codec(codec).compress(memoryview(block), level=1))
         header = _HEADER.pack(_checksum(stored, len(block), end), len(stored), len(block))
         with reporting(f"write a spill in {place}"):
             write_all(descriptor, header, stored)
@@ -91,7 +94,7 @@ def read_run(
         if consume and (offset - kept >= _DISCARD_EVERY or offset == extent.end):
             discard(descriptor, kept, offset - kept)
             kept = offset
-        yield Block(stored)
+        yield Block(stored) if len(stored) == size else Block.from_front_coded(stored, size)
 
 
 class SpilledRun(NamedTuple):
@@ -142,5 +145,9 @@ class SpillStore:
         self._idle[folder].append(file)
 
     def close(self) -> None:
-        for file in self._files:
+        """Freeing a large file's pages takes long enough to be worth a thread for each."""
+        closers = [threads.start(file.close) for file in self._files[1:]]
+        for file in self._files[:1]:
             file.close()
+        for closer in closers:
+            closer.join()
