@@ -12,10 +12,11 @@ from mrjob.step import MRStep
 
 from streamsort.mrjob import Job
 
-NAMES = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()  # noqa: SIM905
+NAMES = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
 MONTHS = {name: f"{number:02}" for number, name in enumerate(NAMES, start=1)}
 REQUEST = re.compile(
-    r'\S+ \S+ [^\[]+\[(\d\d)/(\w\w\w)/(\d{4}):[^\]]+\] "[^\s"]+ ([^\s"\\]*(?:\\\S[^\s"\\]*)*)[ "]', re.ASCII
+    r'\S+ \S+ [^\[]+\[(\d\d)/(\w\w\w)/(\d{4}):[^\]]+\] "[^\s"]+ ([^\s"\\]*(?:\\\S[^\s"\\]*)*)[ "]',
+    re.ASCII,
 )
 # No task sees all the lines, so each sends its count of good ones to this "day".
 READABLE = ("", "readable")
@@ -60,7 +61,9 @@ class TopPerDay(Job):
     def add(self, key: list[str], hits: Iterator[int]) -> Iterator[tuple[list[str], int]]:
         yield key, sum(hits)
 
-    def key_by_day(self, key: list[str], hits: Iterator[int]) -> Iterator[tuple[str, tuple[int, str]]]:
+    def key_by_day(
+        self, key: list[str], hits: Iterator[int]
+    ) -> Iterator[tuple[str, tuple[int, str]]]:
         day, path = key
         yield day, (sum(hits), path)
 

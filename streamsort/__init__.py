@@ -1,9 +1,6 @@
 """The MapReduce shuffle as a library. docs/library.md is its manual."""
 
 from streamsort.errors import PluginError, RecordError, StorageError, StreamsortError, UsageError
-from streamsort.library import sort, top
-from streamsort.plugins import repeatable
-from streamsort.sorters import SorterBase
 
 __version__ = "0.1.0"
 
@@ -18,3 +15,20 @@ __all__ = [
     "sort",
     "top",
 ]
+
+_HOMES = {"SorterBase": "sorters", "repeatable": "plugins", "sort": "library", "top": "library"}
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from streamsort.library import sort, top
+    from streamsort.plugins import repeatable
+    from streamsort.sorters import SorterBase
+else:
+
+    def __getattr__(name):
+        """Load the rest on first use, since the commands import this package too."""
+        if name not in _HOMES:
+            raise AttributeError(f"module 'streamsort' has no attribute {name!r}")
+        from importlib import import_module
+
+        return getattr(import_module(f"streamsort.{_HOMES[name]}"), name)

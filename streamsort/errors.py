@@ -1,10 +1,5 @@
 """Every failure that streamsort reports, under one base class."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 
 class StreamsortError(Exception):
     """A failure whose message is one line, fit to show to a user."""
@@ -32,15 +27,18 @@ class TaskError(StreamsortError):
     """A task of a job failed. Lines after the first are the end of its stderr."""
 
 
-@contextmanager
-def reporting(action: str) -> Iterator[None]:
+class reporting:
     """Turn an OSError into `cannot ACTION: reason`. A closed pipe is not a failure."""
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise StorageError(f"cannot {action}: {error.strerror or error}") from error
+
+    def __init__(self, action: str) -> None:
+        self._action = action
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
+        if isinstance(error, OSError) and not isinstance(error, BrokenPipeError):
+            raise StorageError(f"cannot {self._action}: {error.strerror or error}") from error
 
 
 def quoted(text: str | bytes, limit: int = 200) -> str:

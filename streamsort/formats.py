@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, TypeAlias
-
 from streamsort import _core
 from streamsort._core import LineEnds
+from streamsort.hints import NamedTuple, TypeAlias
 
 Data: TypeAlias = "bytes | memoryview | _core.Bytes"
 

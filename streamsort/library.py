@@ -7,14 +7,14 @@ from contextlib import closing
 from functools import cached_property
 from typing import Any, TypeVar
 
-from streamsort._core import BadRecord, GroupBy, Grouping, Operation
+from streamsort._core import BadRecord, GroupBy, Grouping
 from streamsort.errors import RecordError, UsageError, quoted
 from streamsort.formats import RecordFormat
 from streamsort.order import natural_order
 from streamsort.pipeline.budget import DEFAULT_MEMORY, Budget, parse_size
 from streamsort.pipeline.chunks import Chunk
 from streamsort.pipeline.merge import rendered
-from streamsort.pipeline.shuffle import Plan, Shuffle
+from streamsort.pipeline.shuffle import OPERATIONS, Plan, Shuffle
 from streamsort.pipeline.spills import SpillStore
 from streamsort.pipeline.stats import Stats
 from streamsort.plugins import CombineFunction
@@ -25,7 +25,6 @@ Value = TypeVar("Value")
 
 _MSGPACK = RecordFormat("msgpack")
 _PLAN = Plan(_MSGPACK, natural_order(_MSGPACK))
-OPERATIONS = {operation.name.lower(): operation for operation in Operation}
 
 
 def sort(

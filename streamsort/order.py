@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from streamsort import _core
 from streamsort._core import Collation, Keep, LastResort
 from streamsort.formats import RecordFormat
+from streamsort.hints import NamedTuple
 
 _FAR = 2**62  # past any field or byte
 

@@ -6,9 +6,9 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeAlias, TypeVar
 
 from streamsort.errors import PluginError, StreamsortError, UsageError, quoted
+from streamsort.hints import Any, TypeAlias, TypeVar
 
 CombineFunction: TypeAlias = Callable[[Any, Iterator[Any]], Iterable[tuple[Any, Any]]]
 Function = TypeVar("Function", bound=CombineFunction)

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
-
 from streamsort import plugins
 from streamsort._core import Algorithm, MapBuffer
 from streamsort.errors import PluginError, UsageError, quoted
+from streamsort.hints import ClassVar
 
 
 class SorterBase:

@@ -48,4 +48,6 @@ def test_word_count():
 
 def test_secondary_sort():
     Path("in").write_bytes(b"u\t10000\nv\t5\nu\t900\nu\t20\n")
-    assert job("secondary_sort", "in", stdin=b"").stdout == b"u\t20\t900\nu\t10000\t10000\nv\t5\t5\n"
+    assert (
+        job("secondary_sort", "in", stdin=b"").stdout == b"u\t20\t900\nu\t10000\t10000\nv\t5\t5\n"
+    )

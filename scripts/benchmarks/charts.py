@@ -8,7 +8,13 @@ from matplotlib.figure import Figure
 
 from benchmarks.timing import ROOT
 
-_COLOURS = {"streamsort": "#0b62a4", "GNU sort": "#555", "uutils sort": "#999", "Polars": "#e39b2d", "DuckDB": "#5aa469"}
+_COLOURS = {
+    "streamsort": "#0b62a4",
+    "GNU sort": "#555",
+    "uutils sort": "#999",
+    "Polars": "#e39b2d",
+    "DuckDB": "#5aa469",
+}
 
 
 def draw_sorts(rows: Sequence[Sequence[str]]) -> None:
@@ -18,7 +24,9 @@ def draw_sorts(rows: Sequence[Sequence[str]]) -> None:
     figure = Figure(figsize=(10, 2.4), layout="constrained")
     panels = figure.subplots(1, len(seconds), sharex=True, sharey=True, squeeze=False)[0]
     for axes, (work, times) in zip(panels, seconds.items(), strict=True):
-        bars = axes.barh(list(times), list(times.values()), color=[_COLOURS[name] for name in times])
+        bars = axes.barh(
+            list(times), list(times.values()), color=[_COLOURS[name] for name in times]
+        )
         axes.bar_label(bars, fmt="%.1f", padding=3)
         axes.set(title=work, xticks=[])
         axes.margins(x=0.25)

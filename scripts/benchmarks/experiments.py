@@ -12,7 +12,15 @@ import numpy as np
 
 from benchmarks import charts
 from benchmarks.races import GNU, OURS, shell
-from benchmarks.timing import OUTPUT_FOLDER, ROOT, Command, measure, print_table, race, written_files
+from benchmarks.timing import (
+    OUTPUT_FOLDER,
+    ROOT,
+    Command,
+    measure,
+    print_table,
+    race,
+    written_files,
+)
 from benchmarks.workloads import FOLDER, workload
 from streamsort.sorters import BUILT_IN
 
@@ -26,7 +34,9 @@ def _int_pairs(random: np.random.Generator, count: int) -> bytes:
 
 def _long_keys(random: np.random.Generator, count: int) -> bytes:
     """Lines of 64 bytes, whose keys share their first 40."""
-    line = np.frombuffer(b"https://www.example.com/catalog/product/" + b"?" * 21 + b"\t1\n", np.uint8)
+    line = np.frombuffer(
+        b"https://www.example.com/catalog/product/" + b"?" * 21 + b"\t1\n", np.uint8
+    )
     rows = np.tile(line, (count, 1))
     rows[:, 40:61] = random.integers(ord("a"), ord("z") + 1, (count, 21), np.uint8)
     return rows.tobytes()
@@ -96,7 +106,9 @@ def combiner() -> None:
         "Hadoop, combiner": cluster,
         "GNU sort, then a reducer": shell((*GNU, path), reducer),
         "the filter, then a reducer": shell((*OURS, "--stats", path), reducer),
-        "the filter, --combine mean": shell((*OURS, "--stats", "--combine=mean", path), twelve_digits),
+        "the filter, --combine mean": shell(
+            (*OURS, "--stats", "--combine=mean", path), twelve_digits
+        ),
     }
     labels = {
         "our": ("Spilled Bytes=", "Reduce shuffle bytes="),
@@ -105,6 +117,9 @@ def combiner() -> None:
     }
     rows = []
     for name, run in race(commands, any_order=True).items():
-        sizes = [f"{_figure(run.log, label) / 1e6:.2f} MB" for label in labels.get(name.split()[0].rstrip(","), ())]
+        sizes = [
+            f"{_figure(run.log, label) / 1e6:.2f} MB"
+            for label in labels.get(name.split()[0].rstrip(","), ())
+        ]
         rows.append((name, f"{run.seconds:.2f} s", *(sizes or ["not reported"] * 2)))
     print_table(("Mean per key", "Time", "Spilled", "Shuffled"), rows)

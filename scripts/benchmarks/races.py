@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from benchmarks import charts
 from benchmarks.timing import ENVIRONMENT, OUTPUT_FOLDER, ROOT, SCRATCH, Command, print_table, race
@@ -32,7 +33,7 @@ def shell(*commands: Command) -> Command:
     return "bash", "-c", " | ".join(shlex.join(map(str, command)) for command in commands)
 
 
-def versus(work: str, ours: Command, peers: Mapping[str, Command], **checks: bool) -> Iterator[Row]:
+def versus(work: str, ours: Command, peers: Mapping[str, Command], **checks: Any) -> Iterator[Row]:
     results = race({"ours": ours, **peers}, **checks)
     mine = results.pop("ours")
     for name, theirs in results.items():
@@ -88,7 +89,7 @@ def conditions() -> None:
         *versus("tera", (*OURS, tera), {"the floor": copy}, same_output=False),
     ]
     for name, options in SORTS.items():
-        command = (*OURS, *options, workload(name))
+        command: Command = (*OURS, *options, workload(name))
         rows += versus(name, command, {"one thread": (*command, "--parallel=1")})
     print_table(HEADER, rows)
 
@@ -105,7 +106,9 @@ def log() -> None:
         row
         for options in ((), ("-k7,7", "-k10,10nr"))
         for row in versus(
-            " ".join(("log", *options)), (*OURS, *options, path), {"GNU sort": (*GNU, *options, path)}
+            " ".join(("log", *options)),
+            (*OURS, *options, path),
+            {"GNU sort": (*GNU, *options, path)},
         )
     ]
     print_table(HEADER, rows)
@@ -115,7 +118,8 @@ def startup() -> None:
     path = FOLDER / "ten-lines"
     path.write_text("".join(f"{n * 7 % 10}\tvalue\n" for n in range(10)))
     commands = {"ours": ("streamsort", path), "python": (sys.executable, "-c", "pass")}
-    ours, python = (1000 * r.seconds for r in race(commands, same_output=False).values())
+    results = race(commands, same_output=False, rounds=51)
+    ours, python = (1000 * result.seconds for result in results.values())
     row = f"{ours:.0f} ms", f"{python:.0f} ms", f"{ours - python:.0f} ms"
     print_table(("Ten lines", "python -c pass", "Difference"), [row])
 
@@ -154,7 +158,7 @@ def jobs() -> None:
         rows += versus(name, ("streamsort-mrjob", *job), local, any_order=True)
     if shutil.which("java"):
         both = [f"-Dmapreduce.local.{phase}.tasks.maximum=2" for phase in ("map", "reduce")]
-        streaming = (
+        streaming: Command = (
             *(*both, "-Dmapreduce.job.reduces=2", "-Dfs.local.block.size=8388608"),
             *("-input", workload("prose"), "-output", OUTPUT_FOLDER),
             *("-mapper", "tr ' ' '\\n'", "-reducer", "uniq -c"),

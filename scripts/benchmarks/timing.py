@@ -70,7 +70,10 @@ def _digest(any_order: bool) -> bytes:
 
 
 def race(
-    commands: Mapping[str, Command], any_order: bool = False, same_output: bool = True
+    commands: Mapping[str, Command],
+    any_order: bool = False,
+    same_output: bool = True,
+    rounds: int = ROUNDS,
 ) -> dict[str, Measured]:
     """The median time and the highest peak of each command."""
     digests = {}
@@ -79,12 +82,12 @@ def race(
         digests[name] = _digest(any_order)
     if same_output and len(set(digests.values())) > 1:
         sys.exit(f"the outputs differ: { {name: d.hex()[:8] for name, d in digests.items()} }")
-    rounds = [{name: measure(command) for name, command in commands.items()} for _ in range(ROUNDS)]
+    runs = [{name: measure(command) for name, command in commands.items()} for _ in range(rounds)]
     return {
         name: Measured(
-            statistics.median(each[name].seconds for each in rounds),
-            max(each[name].peak_mib for each in rounds),
-            rounds[-1][name].log,
+            statistics.median(each[name].seconds for each in runs),
+            max(each[name].peak_mib for each in runs),
+            runs[-1][name].log,
         )
         for name in commands
     }

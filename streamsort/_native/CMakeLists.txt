@@ -20,6 +20,13 @@ if(STREAMSORT_SANITIZE)
 else()
   # LTO lets a record's path through format, order and block be inlined across files.
   nanobind_add_module(_core NOMINSIZE NOSTRIP LTO NB_SUPPRESS_WARNINGS bindings.cpp ${loops})
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    include(CheckLinkerFlag)
+    check_linker_flag(CXX -static-libstdc++ can_link_statically)
+    if(can_link_statically) # loading the shared library costs start-up time and memory
+      target_link_options(_core PRIVATE -static-libstdc++ -Wl,--exclude-libs,ALL)
+    endif()
+  endif()
 endif()
 
 target_compile_options(_core PRIVATE -Wall -Wextra $<$<BOOL:${STREAMSORT_WERROR}>:-Werror>)

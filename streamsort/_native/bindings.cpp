@@ -86,7 +86,8 @@ void bind_errors(nb::module_& m) {
         try {
           std::rethrow_exception(thrown);
         } catch (const BadRecord& error) {
-          const auto args = nb::make_tuple(error.what(), error.cause, View(error.text), error.offset);
+          const auto args =
+              nb::make_tuple(error.what(), error.cause, View(error.text), error.offset);
           PyErr_SetObject(static_cast<PyObject*>(type), args.ptr());
         }
       },
@@ -140,7 +141,9 @@ void bind_formats(nb::module_& m) {
           kWithoutGil)
       .def(
           "convert",
-          [](const Format& format, View chunk, const Format& to) { return convert(chunk, format, to); },
+          [](const Format& format, View chunk, const Format& to) {
+            return convert(chunk, format, to);
+          },
           kWithoutGil)
       .def("split",
            [](const Format& format, View chunk) {
@@ -172,7 +175,8 @@ void bind_orders(nb::module_& m) {
                         "VERSION", "RANDOM", "HADOOP_NUMERIC", "INT32", "MSGPACK"});
   bind_enum<Keep>(m, "Keep", {"ALL", "DICTIONARY", "PRINTABLE"});
   bind_enum<LastResort>(m, "LastResort", {"NONE", "KEY", "KEY_THEN_LINE"});
-  bind_enum<Partitioner::Hash>(m, "Hash", {"BYTES", "INT32", "FIELDS", "STRING", "MSGPACK", "LAST"});
+  bind_enum<Partitioner::Hash>(m, "Hash",
+                               {"BYTES", "INT32", "FIELDS", "STRING", "MSGPACK", "LAST"});
   bind_enum<Grouping::By>(m, "GroupBy", {"NOTHING", "ORDER_FIELDS", "KEY_FIELDS", "WHOLE_KEY"});
   bind_enum<Rank>(m, "Rank", {"NONE", "LARGEST", "SMALLEST"});
   bind_enum<Operation>(m, "Operation", {"SUM", "COUNT", "MIN", "MAX", "MEAN"});
@@ -185,11 +189,13 @@ void bind_orders(nb::module_& m) {
       .def("__init__", [](Order* self, std::vector<KeyField> fields, View separator,
                           bool missing_first, LastResort last_resort, bool reverse_last_resort,
                           uint64_t random_seed, size_t tab_fields) {
-        new (self) Order{std::move(fields), std::string(separator), missing_first, last_resort,
-                         reverse_last_resort, random_seed, tab_fields};
+        new (self) Order{std::move(fields), std::string(separator), missing_first,
+                         last_resort,       reverse_last_resort,    random_seed,
+                         tab_fields};
       });
   nb::class_<Partitioner>(m, "Partitioner")
-      .def(nb::init<uint32_t, Partitioner::Hash, Order>(), "count"_a, "hash"_a, "fields"_a = Order())
+      .def(nb::init<uint32_t, Partitioner::Hash, Order>(), "count"_a, "hash"_a,
+           "fields"_a = Order())
       .def("partition", [](const Partitioner& partitioner, nb::handle key) {
         return partitioner.partition(Padded(key).view);
       });

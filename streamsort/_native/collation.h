@@ -20,7 +20,7 @@ inline void append_terminated(View text, Bytes& out) {
   out.push(0);
 }
 
-void append_gnu_numeric(View text, Bytes& out);     // -n
+void append_gnu_numeric(View text, Bytes& out);      // -n
 void append_general_numeric(View text, Bytes& out);  // -g
 void append_human_numeric(View text, Bytes& out);    // -h
 void append_month(View text, Bytes& out);            // -M

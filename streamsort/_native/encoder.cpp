@@ -26,7 +26,8 @@ void Encoder::add(const Record& record, Scratch& scratch, Block& block) const {
     append_decimal(scratch.number.value(), head);
     if (rank == Rank::largest) head.invert_from(start);
   }
-  if (!order.fields.empty()) order.append_fields(record.key, order.fields.size(), head, scratch.text);
+  if (!order.fields.empty())
+    order.append_fields(record.key, order.fields.size(), head, scratch.text);
   const View data = operation ? record.key : record.whole;
   const size_t overlap = order.append_last_resort(record, data, head);
   if (!operation) {

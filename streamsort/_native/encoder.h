@@ -35,8 +35,8 @@ class Encoder {
   // If set, a frame's data is the record's key and a tally, and not the record.
   std::optional<Operation> operation;
 
-  // Encodes the records that start the padded `chunk` into a block of about `block_size`, and also returns
-  // the bytes used. A record larger than that gets a block to itself.
+  // Encodes the records that start the padded `chunk` into a block of about `block_size`, and also
+  // returns the bytes used. A record larger than that gets a block to itself.
   std::pair<Block, size_t> encode(View chunk, size_t block_size) const;
   void add(const Record& record, Scratch& scratch, Block& block) const;
 

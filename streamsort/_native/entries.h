@@ -6,7 +6,7 @@
 namespace streamsort {
 
 struct Entry {
-  uint64_t digit;  // some bytes of the key, so that most comparisons leave the frame alone
+  uint64_t digit;   // some bytes of the key, so that most comparisons leave the frame alone
   uint32_t offset;  // of the frame, which also tells arrival order
   uint32_t place;   // used while checking a sort done outside the core
 
@@ -28,7 +28,7 @@ struct Entries {
   Entry* begin;
   Entry* end;
   Entry* scratch;  // room for as many again
-  size_t shared;  // bytes at the start that all keys have in common
+  size_t shared;   // bytes at the start that all keys have in common
 
   View key(const Entry& entry) const { return Frame(frames + entry.offset).key(); }
 

@@ -30,7 +30,8 @@ std::optional<Bytes> front_code(const Block& block) {
   Bytes coded(block.view().size());
   View last_head, last_data;
   block.for_each([&](const Frame& frame) {
-    const size_t in_head = shared(head(frame), last_head), in_data = shared(frame.data(), last_data);
+    const size_t in_head = shared(head(frame), last_head),
+                 in_data = shared(frame.data(), last_data);
     last_head = head(frame), last_data = frame.data();
     const size_t header = frame.bytes - frame.start;
     char* at = coded.extend(header + 2 + frame.size - in_head - in_data);

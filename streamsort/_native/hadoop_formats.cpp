@@ -119,8 +119,20 @@ class TypedBytes final : public Format {
 
  private:
   enum Code : uint8_t {
-    kBytes, kByte, kBool, kInt, kLong, kFloat, kDouble, kString, kVector, kList, kMap,
-    kFirstCustom = 50, kLastCustom = 200, kEndOfList = 255,
+    kBytes,
+    kByte,
+    kBool,
+    kInt,
+    kLong,
+    kFloat,
+    kDouble,
+    kString,
+    kVector,
+    kList,
+    kMap,
+    kFirstCustom = 50,
+    kLastCustom = 200,
+    kEndOfList = 255,
   };
 
   // Where the object at `at` ends, which may be past the input.

@@ -143,7 +143,8 @@ void MapBuffer::adopt_offsets() {
     if (entry == all.end || entry->offset != offset) {
       throw std::invalid_argument("replaced an offset with one that is no record's");
     }
-    if (entry->place != kUnclaimed) throw std::invalid_argument("lost one offset and repeated another");
+    if (entry->place != kUnclaimed)
+      throw std::invalid_argument("lost one offset and repeated another");
     entry->place = static_cast<uint32_t>(i + 1);
   }
   for (Entry* entry = all.begin; entry < all.end; ++entry) all.scratch[entry->place - 1] = *entry;

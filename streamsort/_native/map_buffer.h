@@ -51,7 +51,7 @@ class MapBuffer {
   Entry* top_;
   std::optional<TallyTable> table_;
   size_t used_ = 0, size_ = 0, largest_ = 0, reserved_ = 0;
-  View shared_;  // the start of every key so far
+  View shared_;              // the start of every key so far
   size_t stale_digits_ = 0;  // entries made while that was longer
   int fills_without_table_ = 0;
 };

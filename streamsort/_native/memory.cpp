@@ -70,7 +70,9 @@ class Pool {
 
 Mapping::Mapping(size_t size) : size_(size + kPadding), data_(map(size_)) {
 #ifdef MADV_HUGEPAGE
-  madvise(data_, size_, MADV_HUGEPAGE);
+  // Both ends are left out, so that a small input does not pay for zeroing huge pages.
+  constexpr size_t kEnd = 1 << 20;
+  if (size_ > 2 * kEnd) madvise(data_ + kEnd, size_ - 2 * kEnd, MADV_HUGEPAGE);
 #endif
 }
 

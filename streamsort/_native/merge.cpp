@@ -80,7 +80,8 @@ class LoserTree {
     if (__builtin_expect(winner.code == loser.code, 0)) return break_tie(winner, loser);
     // Masks, because a branch here would be mispredicted half the time.
     const uint64_t swap = 0 - static_cast<uint64_t>(loser.code < winner.code);
-    const uint64_t codes = (winner.code ^ loser.code) & swap, runs = (winner.run ^ loser.run) & swap;
+    const uint64_t codes = (winner.code ^ loser.code) & swap,
+                   runs = (winner.run ^ loser.run) & swap;
     winner.code ^= codes, loser.code ^= codes, winner.run ^= runs, loser.run ^= runs;
   }
 
@@ -107,9 +108,8 @@ template <class Belongs>
 const char* partition_point(const Slice::Span& span, Belongs belongs) {
   const char* base = span.block->view().data();
   const auto& marks = span.block->marks();
-  const auto mark = std::partition_point(marks.begin(), marks.end(), [&](uint32_t offset) {
-    return belongs(Frame(base + offset));
-  });
+  const auto mark = std::partition_point(
+      marks.begin(), marks.end(), [&](uint32_t offset) { return belongs(Frame(base + offset)); });
   const char* at = std::max(span.begin, mark == marks.begin() ? base : base + mark[-1]);
   while (at < span.end && belongs(Frame(at))) at = Frame(at).end();
   return at;

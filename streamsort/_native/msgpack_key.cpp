@@ -9,7 +9,19 @@ namespace streamsort::msgpack {
 namespace {
 
 enum Rank : uint8_t {
-  kEnd, kNil, kFalse, kTrue, kNegative, kZero, kPositive, kNan, kString, kBytes, kArray, kMap, kExt
+  kEnd,
+  kNil,
+  kFalse,
+  kTrue,
+  kNegative,
+  kZero,
+  kPositive,
+  kNan,
+  kString,
+  kBytes,
+  kArray,
+  kMap,
+  kExt
 };
 
 // The number is `fraction` (top bit set) times two to the power `exponent` - 64. That form holds

@@ -8,8 +8,16 @@
 namespace streamsort {
 
 enum class Collation {
-  bytes, gnu_numeric, general_numeric, human_numeric, month, version, random,
-  hadoop_numeric, int32, msgpack,
+  bytes,
+  gnu_numeric,
+  general_numeric,
+  human_numeric,
+  month,
+  version,
+  random,
+  hadoop_numeric,
+  int32,
+  msgpack,
 };
 
 // The bytes that take part in a comparison.

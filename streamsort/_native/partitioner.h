@@ -7,12 +7,12 @@ namespace streamsort {
 
 struct Partitioner {
   enum class Hash {
-    bytes,   // HashPartitioner on Text and BytesWritable
-    int32,   // HashPartitioner on IntWritable
-    fields,  // KeyFieldBasedPartitioner
-    string,  // KeyFieldBasedPartitioner without options
+    bytes,    // HashPartitioner on Text and BytesWritable
+    int32,    // HashPartitioner on IntWritable
+    fields,   // KeyFieldBasedPartitioner
+    string,   // KeyFieldBasedPartitioner without options
     msgpack,  // of the key's value, so that all its spellings meet
-    last,  // always the last partition: a combiner's output stays where its input was
+    last,     // always the last partition: a combiner's output stays where its input was
   };
 
   uint32_t count = 1;

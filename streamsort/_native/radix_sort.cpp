@@ -112,6 +112,8 @@ class RadixSort {
 
 }  // namespace
 
-void radix_sort(const Entries& entries) { RadixSort(entries).sort(entries.begin, entries.end, entries.shared); }
+void radix_sort(const Entries& entries) {
+  RadixSort(entries).sort(entries.begin, entries.end, entries.shared);
+}
 
 }  // namespace streamsort

@@ -14,8 +14,8 @@ class TextFormat final : public Format {
 
   bool read(View input, Record& record) const override {
     const char *begin = input.data(), *end = end_of(input);
-    const char* stop = ends_ == LineEnds::any ? find_any_end(begin, end)
-                                              : find_byte(begin, end, terminator_);
+    const char* stop =
+        ends_ == LineEnds::any ? find_any_end(begin, end) : find_byte(begin, end, terminator_);
     if (stop == end) return false;
     record.whole = between(begin, stop + 1);
     if (ends_ != LineEnds::exact && stop > begin && stop[-1] == '\r') --stop;

@@ -9,7 +9,7 @@ import shtab
 
 from streamsort.cli.options import OPTIONS, Arguments
 from streamsort.formats import FORMAT_NAMES
-from streamsort.library import OPERATIONS
+from streamsort.pipeline.shuffle import OPERATIONS
 from streamsort.pipeline.spills import CODECS
 from streamsort.sorters import BUILT_IN
 
@@ -34,4 +34,5 @@ def completion_script(arguments: Arguments) -> str:
         action = parser.add_argument(*flags, help=help, **takes)
         if value in _PATHS:
             action.complete = _PATHS[value]
-    return str(shtab.complete(parser, arguments.choice("completion", shtab.SUPPORTED_SHELLS)))
+    shell = arguments.choice("completion", shtab.SUPPORTED_SHELLS) or ""
+    return str(shtab.complete(parser, shell))

@@ -7,10 +7,10 @@ import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NoReturn
 
 from streamsort.errors import StreamsortError
 from streamsort.files.descriptors import write_all
+from streamsort.hints import NoReturn
 from streamsort.processes.lifeline import cut_all, die_of
 
 

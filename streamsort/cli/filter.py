@@ -6,19 +6,19 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, closing
-from typing import NoReturn
 
 from streamsort import __version__
 from streamsort._core import Block
 from streamsort.cli import exits, progress
 from streamsort.cli.inputs import Inputs
-from streamsort.cli.options import Arguments, BadChoice, expand_word, help_text
+from streamsort.cli.options import Arguments, BadChoice, help_text
 from streamsort.cli.outputs import Delivery
 from streamsort.cli.plan import plan_from
 from streamsort.errors import UsageError, quoted
 from streamsort.files.writing import open_output, writer
 from streamsort.hadoop.properties import Properties
 from streamsort.hadoop.tuning import Tuning, tuning_from
+from streamsort.hints import NoReturn
 from streamsort.pipeline.budget import Budget, parse_size, spare_descriptors, usable_cpus
 from streamsort.pipeline.disorder import Disorder, require_sorted
 from streamsort.pipeline.shuffle import Plan, Shuffle
@@ -26,7 +26,7 @@ from streamsort.pipeline.spills import CODECS, SpillStore
 from streamsort.pipeline.stats import Stats
 from streamsort.sorters import find_sorter
 
-_CHECKS = ("check", "check-quietly", "check-how")
+_CHECKS = ("check", "check-quietly")
 _WRITING = ("output", "output-dir", "combine", "combiner", "reducer", "top", "bottom", "limit")
 _TASK_VARIABLES = ("mapreduce_task_attempt_id", "mapreduce_task_id", "mapred_task_id")
 
@@ -88,7 +88,7 @@ def _information(arguments: Arguments) -> str:
 def _refuse_conflicts(arguments: Arguments) -> None:
     if "debug" in arguments:
         raise UsageError("--debug is not supported; GNU sort --debug shows the same keys")
-    arguments.refuse_together(_CHECKS, _WRITING)
+    arguments.refuse_together(_CHECKS, _CHECKS + _WRITING)
     arguments.refuse_together(["output"], ["output-dir"])
     arguments.refuse_together(["merge"], ["mapper", "as-combiner"])
 
@@ -121,25 +121,22 @@ def _header(inputs: Inputs, plan: Plan) -> bytes:
 
 
 def _check(arguments: Arguments, plan: Plan, inputs: Inputs, budget: Budget) -> int:
-    hows = ("diagnose-first", "quiet", "silent")
-    loud = {expand_word("check", how, hows) == hows[0] for how in arguments.all("check-how")}
-    loud |= {name == "check" for name in arguments.among(("check", "check-quietly"))}
-    if len(loud) > 1:
-        raise UsageError("-c and -C are incompatible")
     if len(inputs.paths) > 1:
         raise UsageError(f"-c checks one file, so {quoted(inputs.paths[1])} is one too many")
     try:
         for _ in require_sorted(inputs.together(), plan.encoder(), budget.chunk_size, plan.unique):
             pass
     except Disorder as disorder:
-        if loud.pop():
+        if "check" in arguments:
             shown = b": " + disorder.record if plan.format.is_text else b"\n"
             exits.say(os.fsencode(f"streamsort: {disorder.place}: disorder") + shown)
         return 1
     return 0
 
 
-def _report(arguments: Arguments, plan: Plan, inputs: Inputs, stats: Stats, stack: ExitStack) -> None:
+def _report(
+    arguments: Arguments, plan: Plan, inputs: Inputs, stats: Stats, stack: ExitStack
+) -> None:
     """Arrange for progress while `stack` is open, and for counters if it closes without error."""
 
     def on_success(text: Callable[[Stats], str]) -> None:

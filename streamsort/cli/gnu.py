@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 
 from streamsort._core import Collation, Keep, LastResort
 from streamsort.cli.options import OPTIONS, Arguments, expand_word
@@ -45,7 +44,9 @@ def gnu_order(arguments: Arguments) -> Order:
             "with --order streaming it may be longer"
         )
     letters = "".join(_FLAGS[name] for name in arguments.among(_FLAGS))
-    letters += "".join(_SORT_WORDS[expand_word("sort", w, _SORT_WORDS)] for w in arguments.all("sort"))
+    letters += "".join(
+        _SORT_WORDS[expand_word("sort", w, _SORT_WORDS)] for w in arguments.all("sort")
+    )
     fields = [_parse_key(text, letters) for text in arguments.all("key")]
     if not fields and letters.strip("r"):
         fields = [_key_field(Position(), Position(), letters, letters)]
@@ -62,6 +63,8 @@ def gnu_order(arguments: Arguments) -> Order:
 
 
 def _parse_key(text: str, global_letters: str) -> KeyField:
+    import re
+
     match = re.fullmatch(f"{_END}(?:,{_END})?", text, re.ASCII)
     if not match:
         raise UsageError(f"invalid key {quoted(text)}; write F[.C][{_LETTERS}][,F[.C][{_LETTERS}]]")

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import getopt
 import os
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
 
 from streamsort.errors import UsageError, quoted
+from streamsort.hints import NamedTuple
 
 
 class Option(NamedTuple):
@@ -70,7 +69,6 @@ o | output | FILE | write FILE, whole or not at all; it may be an input
 m | merge | | merge files that are already sorted
 c | check | | report the first record out of order, and exit 1
 C | check-quietly* | | like -c, with no report
-  | check-how* | HOW |
 z | zero-terminated | | lines end in NUL
   | files0-from | FILE | read NUL-terminated input names from FILE
 """),
@@ -94,6 +92,7 @@ T | temporary-directory | DIR | where to spill (default TMPDIR, or /tmp)
 """),
 }
 OPTIONS = [option for section in SECTIONS.values() for option in section]
+_CHECK_WORDS = {"diagnose-first": "check", "quiet": "check-quietly", "silent": "check-quietly"}
 
 _EXAMPLES = """\
 Examples:
@@ -119,7 +118,9 @@ def help_text() -> str:
             usage = f"  {f'-{letter},' if letter else '   '} --{name} {value}".ljust(33)
             lines += [fill(help, 96, initial_indent=usage, subsequent_indent=" " * 33)] * bool(help)
         lines.append("")
-    return "\n".join([*lines, "Exit status: 0 on success, 1 if -c finds disorder, 2 on any error.\n"])
+    return "\n".join(
+        [*lines, "Exit status: 0 on success, 1 if -c finds disorder, 2 on any error.\n"]
+    )
 
 
 class Arguments:
@@ -127,19 +128,49 @@ class Arguments:
 
     def __init__(self, words: Sequence[str]) -> None:
         self.words = words
-        _refuse_obsolete_keys(words)
-        letters = "".join(o.letter + ":" * bool(o.value) for o in OPTIONS if o.letter)
-        meanings = _long_names(words)
-        longs = [name + "=" * bool(option.value) for name, option in meanings.items()]
-        try:
-            given, self.files = getopt.gnu_getopt(list(map(_spell_check, words)), letters, longs)
-        except getopt.GetoptError as error:
-            raise UsageError(f"{quoted(error.msg)[1:-1]}; try streamsort --help") from None
-        meanings |= {option.letter: option for option in OPTIONS}
-        self.given = [(meanings[name.lstrip("-")].name, value) for name, value in given]
+        self.given: list[tuple[str, str]] = []
+        self.files: list[str] = []
+        # getopt would do, but for its import time, optional values and the rule for abbreviations.
+        rest = iter(words)
+        for word in rest:
+            if word == "--":
+                self.files += rest
+            elif word.startswith("--"):
+                self._take_long(word, rest)
+            elif word.startswith("-") and word != "-":
+                self._take_letters(word[1:], rest)
+            else:
+                if word.startswith("+") and not os.path.exists(word):
+                    _refuse_obsolete_key(word, [*words, ""][words.index(word) + 1])
+                self.files.append(word)
+        self._names = {name for name, _ in self.given}
+
+    def _take_long(self, word: str, rest: Iterator[str]) -> None:
+        typed, equals, value = word[2:].partition("=")
+        option = _long_option(typed)
+        if option.name == "check":
+            how = expand_word("check", value, _CHECK_WORDS) if equals else "diagnose-first"
+            self.given.append((_CHECK_WORDS[how], ""))
+        elif equals and not option.value:
+            raise UsageError(f"--{option.name} takes no value")
+        else:
+            self._take(option, value if equals else None, rest)
+
+    def _take_letters(self, letters: str, rest: Iterator[str]) -> None:
+        for end, letter in enumerate(letters, start=1):
+            if not (option := next((each for each in OPTIONS if each.letter == letter), None)):
+                raise UsageError(f"unknown option {quoted('-' + letter)}; try streamsort --help")
+            if option.value:
+                return self._take(option, letters[end:] or None, rest)
+            self._take(option, None, rest)
+
+    def _take(self, option: Option, value: str | None, rest: Iterator[str]) -> None:
+        if value is None and (value := next(rest, None) if option.value else "") is None:
+            raise UsageError(f"{spelling(option.name)} needs a value")
+        self.given.append((option.name, value))
 
     def __contains__(self, name: str) -> bool:
-        return bool(self.all(name))
+        return name in self._names
 
     def all(self, name: str) -> list[str]:
         return [value for given, value in self.given if given == name]
@@ -158,7 +189,9 @@ class Arguments:
         number = None
         for text in self.all(name):
             digits = text.lstrip().removeprefix("+")
-            if not (digits.isascii() and digits.isdigit() and (number := int(digits[:99])) >= least):
+            if not (
+                digits.isascii() and digits.isdigit() and (number := int(digits[:99])) >= least
+            ):
                 raise UsageError(
                     f"{spelling(name)} takes a whole number of at least {least}, not {quoted(text)}"
                 )
@@ -196,34 +229,25 @@ def spelling(name: str) -> str:
     return f"-{letter}" if letter else f"--{name}"
 
 
-def _long_names(words: Sequence[str]) -> dict[str, Option]:
-    """Our names, and the abbreviations on this command line that GNU sort would accept."""
-    names = {option.name: option for option in OPTIONS}
-    for typed in (word[2:].partition("=")[0] for word in words if word.startswith("--")):
-        matches = [o for o in OPTIONS if o.from_gnu and o.name.startswith(typed)]
-        if len(matches) == 1:
-            names.setdefault(typed, matches[0])
-    return names
+def _long_option(typed: str) -> Option:
+    """An abbreviation that GNU sort accepts keeps its meaning."""
+    matches = [option for option in OPTIONS if option.name.startswith(typed)]
+    exact = [option for option in matches if option.name == typed]
+    for candidates in (exact, [option for option in matches if option.from_gnu], matches):
+        if len(candidates) == 1:
+            return candidates[0]
+    if matches:
+        choices = ", ".join(f"--{option.name}" for option in matches)
+        raise UsageError(f"{quoted('--' + typed)} could be any of {choices}")
+    raise UsageError(f"unknown option {quoted('--' + typed)}; try streamsort --help")
 
 
-def _spell_check(word: str) -> str:
-    """getopt has no optional values, so --check=HOW is another option."""
-    name, equals, how = word.partition("=")
-    return f"--check-how={how}" if equals and len(name) > 3 and "--check".startswith(name) else word
+def _refuse_obsolete_key(word: str, after: str) -> None:
+    import re
 
-
-def _refuse_obsolete_keys(words: Sequence[str]) -> None:
-    takes_value = {f for o in OPTIONS if o.value for f in (f"-{o.letter}", f"--{o.name}") if f != "-"}
-    for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
-        if word == "--":
-            return
-        if word[:1] != "+" or before in takes_value or os.path.exists(word):
-            continue
-        import re
-
-        if start := re.fullmatch(r"\+([0-9]+)(?:\.([0-9]+))?([A-Za-z]*)", word):
-            key = f"-k{int(start[1]) + 1}{f'.{int(start[2]) + 1}' if start[2] else ''}{start[3]}"
-            if end := re.fullmatch(r"-([0-9]+)(?:\.0*([1-9][0-9]*)?)?([A-Za-z]*)", after):
-                key += f",{int(end[1]) + 1}.{end[2]}{end[3]}" if end[2] else f",{end[1]}{end[3]}"
-                word += f" {after}"
-            raise UsageError(f"the key {quoted(word)} is obsolete; write {key}")
+    if start := re.fullmatch(r"\+([0-9]+)(?:\.([0-9]+))?([A-Za-z]*)", word):
+        key = f"-k{int(start[1]) + 1}{f'.{int(start[2]) + 1}' if start[2] else ''}{start[3]}"
+        if end := re.fullmatch(r"-([0-9]+)(?:\.0*([1-9][0-9]*)?)?([A-Za-z]*)", after):
+            key += f",{int(end[1]) + 1}.{end[2]}{end[3]}" if end[2] else f",{end[1]}{end[3]}"
+            word += f" {after}"
+        raise UsageError(f"the key {quoted(word)} is obsolete; write {key}")

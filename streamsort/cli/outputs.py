@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
 
 from streamsort._core import Block
 from streamsort.errors import quoted, reporting
 from streamsort.files.writing import Write, writer
 from streamsort.formats import Data
+from streamsort.hints import TYPE_CHECKING, NamedTuple
 from streamsort.pipeline.merge import by_partition, rendered
 from streamsort.pipeline.stats import Stats
 

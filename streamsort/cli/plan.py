@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
 
 from streamsort import plugins
 from streamsort._core import GroupBy, Grouping, LineEnds, Operation, Partitioner, Rank
@@ -13,9 +12,9 @@ from streamsort.errors import UsageError, quoted
 from streamsort.formats import FORMAT_NAMES, RecordFormat
 from streamsort.hadoop import ordering
 from streamsort.hadoop.properties import Properties
-from streamsort.library import OPERATIONS
+from streamsort.hints import TYPE_CHECKING
 from streamsort.order import Order
-from streamsort.pipeline.shuffle import Plan, Ranking
+from streamsort.pipeline.shuffle import OPERATIONS, Plan, Ranking
 
 if TYPE_CHECKING:
     from streamsort.pipeline.combiners import UserCombiner
@@ -84,7 +83,9 @@ def _in_streaming_terms(name: str, arguments: Arguments) -> str:
 
 def _adopt(properties: Properties, name: str, option: str, value: object) -> None:
     """Let an option stand for a property."""
-    if value is not None and properties.setdefault(name, str(value)).strip(" ") != str(value).strip(" "):
+    if value is not None and properties.setdefault(name, str(value)).strip(" ") != str(value).strip(
+        " "
+    ):
         raise UsageError(f"{spelling(option)} and -D {name} disagree; give only one")
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
+from streamsort.hints import Any
 from streamsort.pipeline import threads
 from streamsort.pipeline.stats import Stats
 

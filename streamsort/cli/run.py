@@ -86,7 +86,9 @@ def run(words: Sequence[str]) -> int:
     console = Console(lambda line: exits.say(f"{line}\n"), os.isatty(2), "verbose" in options)
     if "check-combiner" in options:
         with scratch_folder(gettempdir()) as scratch:
-            check_combiner(lambda vary, to: run_job(vary(job)._replace(output=to), console), scratch)
+            check_combiner(
+                lambda vary, to: run_job(vary(job)._replace(output=to), console), scratch
+            )
     exits.say(f"{counters.table(run_job(job, console))}\nOutput directory: {job.output}\n")
     return 0
 
@@ -99,7 +101,7 @@ def _parse(words: Sequence[str]) -> dict[str, list[str]]:
         if not word.startswith("-") and name in _LISTS:
             options[name].append(_unquoted(word))
             continue
-        attached = word.startswith("-D") and word[2:]
+        attached = word[2:] if word.startswith("-D") else ""
         name = "D" if attached else word.removeprefix("-").removeprefix("-")
         if not word.startswith("-") or name not in _GENERIC + _LISTS + _VALUES + _FLAGS:
             problem = "is not supported" if name in _UNSUPPORTED else "is not an option"

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
-from importlib import import_module
-from typing import IO, cast
+
+from streamsort.hints import IO
 
 _MODULES = {
     ".gz": "isal.igzip",
@@ -21,8 +21,11 @@ def is_compressed(path: str) -> bool:
 
 
 def open_compressed(file: IO[bytes], name: str, writing: bool = False) -> IO[bytes]:
+    from importlib import import_module
+
     suffix = os.path.splitext(f"_{os.path.basename(name)}")[1]
     # At higher presets, xz needs more memory than the whole of our allowance.
     options = {"preset": 0} if writing and suffix == ".xz" else {}
     codec = import_module(_MODULES[suffix])
-    return cast(IO[bytes], codec.open(file, "wb" if writing else "rb", **options))
+    opened: IO[bytes] = codec.open(file, "wb" if writing else "rb", **options)
+    return opened

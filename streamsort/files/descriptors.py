@@ -6,7 +6,8 @@ import fcntl
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+
+from streamsort.hints import Any
 
 _PIPE_SIZE = 1 << 20
 
@@ -35,14 +36,14 @@ def read_into(descriptor: int, buffer: memoryview) -> int:
 
 def read_at(descriptor: int, offset: int, *buffers: Any) -> bool:
     """Fill the buffers. False if the file ends first."""
-    left = list(map(memoryview, buffers))
+    left = [memoryview(buffer) for buffer in buffers]
     while left and (count := os.preadv(descriptor, left, offset)):
         left, offset = _advance(left, count), offset + count
     return not left
 
 
 def write_all(descriptor: int, *buffers: Any) -> None:
-    left = _advance(list(map(memoryview, buffers)), 0)
+    left = _advance([memoryview(buffer) for buffer in buffers], 0)
     while left:
         left = _advance(left, _when_ready(os.writev, descriptor, left))
 

@@ -7,11 +7,11 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any
 
 from streamsort.errors import StorageError, quoted, reporting
 from streamsort.files import descriptors
 from streamsort.files.compression import is_compressed, open_compressed
+from streamsort.hints import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from streamsort.pipeline.chunks import ReadInto
@@ -20,7 +20,7 @@ STDIN = "-"
 
 
 def check_readable(path: str) -> int | None:
-    """Fail as opening would, without disturbing a FIFO. Returns the size of the content, if known."""
+    """Fail as opening would, without disturbing a FIFO. Returns the content's size, if known."""
     with reporting(f"read {quoted(path)}"):
         status = os.stat(0 if path == STDIN else path)
         if stat.S_ISDIR(status.st_mode):

@@ -7,12 +7,12 @@ import os
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import IO, TypeAlias
 
 from streamsort.errors import quoted, reporting
 from streamsort.files import descriptors
 from streamsort.files.compression import is_compressed, open_compressed
 from streamsort.formats import Data
+from streamsort.hints import IO, TypeAlias
 
 Write: TypeAlias = "Callable[[Data], object]"
 

@@ -7,7 +7,6 @@ order that the cluster will not give.
 from __future__ import annotations
 
 import os
-import re
 
 from streamsort._core import Collation, Hash, Partitioner
 from streamsort.errors import UsageError, quoted
@@ -49,7 +48,7 @@ FIELD_PARTITIONER = _OLD_API + "KeyFieldBasedPartitioner"
 _FIELD_COMPARATORS = (FIELD_COMPARATOR, _NEW_API + "KeyFieldBasedComparator")
 _TEXT_COMPARATOR = "org.apache.hadoop.io.Text$Comparator"
 _HASH_PARTITIONER = _OLD_API + "HashPartitioner"
-_KEY = re.compile(r"([0-9]+)(?:\.([0-9]+))?([nr]*)(?:,([0-9]+)(?:\.([0-9]+))?([nr]*))?")
+_KEY_END = r"([0-9]+)(?:\.([0-9]+))?([nr]*)"
 
 
 def separator(properties: Properties, name: str) -> bytes:
@@ -137,7 +136,9 @@ def _instead(word: str) -> str:
 
 
 def _parse_key(name: str, spec: str, global_flags: str) -> KeyField:
-    match = _KEY.fullmatch(spec)
+    import re
+
+    match = re.fullmatch(f"{_KEY_END}(?:,{_KEY_END})?", spec)
     if not match or int(match[1]) == 0 or int(match[2] or 1) == 0:
         raise UsageError(
             f"invalid key {quoted('-k' + spec)} in {name}; Hadoop takes -kF[.C][nr][,F[.C][nr]], "

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, MutableMapping, Sequence
 
 from streamsort.errors import UsageError, quoted
@@ -56,13 +55,12 @@ CURRENT_NAMES = {
     "mapred.cache.localArchives": "mapreduce.job.cache.local.archives",
 }
 
-_VARIABLE = re.compile(r"\$\{([^}$ ]+)\}")
 _MAX_EXPANSIONS = 20  # Hadoop's limit; it also ends a cycle
 
 
 def variable_name(name: str) -> str:
     """What a property is called in a task's environment."""
-    return re.sub("[^A-Za-z0-9]", "_", name)
+    return "".join(c if c.isascii() and c.isalnum() else "_" for c in name)
 
 
 class Properties(MutableMapping[str, str]):
@@ -82,7 +80,8 @@ class Properties(MutableMapping[str, str]):
 
     def integer(self, name: str, default: int, least: int = 0, most: int = 2**63 - 1) -> int:
         text = self.get(name, str(default)).strip()
-        if not (re.fullmatch(r"[-+]?[0-9]{1,19}", text) and least <= int(text) <= most):
+        digits = text[text.startswith(("-", "+")) :]
+        if not (digits.isdecimal() and len(digits) < 20 and least <= int(text) <= most):
             wanted = f"from {least} to {most}" if most < 2**63 - 1 else f"of at least {least}"
             raise UsageError(f"{name} must be a whole number {wanted}, not {quoted(text)}")
         return int(text)
@@ -105,15 +104,18 @@ class Properties(MutableMapping[str, str]):
 
     def __getitem__(self, name: str) -> str:
         value = self._values[CURRENT_NAMES.get(name, name)]
+        if "${" not in value:
+            return value
+        import re
+
+        def expand(variable: re.Match[str]) -> str:
+            return self._values.get(CURRENT_NAMES.get(variable[1], variable[1]), variable[0])
+
         for _ in range(_MAX_EXPANSIONS):
-            expanded = _VARIABLE.sub(self._expand, value)
-            if expanded == value:
+            if (expanded := re.sub(r"\$\{([^}$ ]+)\}", expand, value)) == value:
                 return value
             value = expanded
         raise UsageError(f"{name} expands without end")
-
-    def _expand(self, variable: re.Match[str]) -> str:
-        return self._values.get(CURRENT_NAMES.get(variable[1], variable[1]), variable[0])
 
     def __setitem__(self, name: str, value: str) -> None:
         self._values[CURRENT_NAMES.get(name, name)] = value

@@ -1,12 +1,11 @@
-"""Hadoop's properties for the buffer, the merge and the algorithm, and slips in any sort property."""
+"""Hadoop's properties for the buffer, the merge and the algorithm; and misspelt ones."""
 
 from __future__ import annotations
-
-from typing import NamedTuple
 
 from streamsort.errors import UsageError, quoted
 from streamsort.hadoop import ordering
 from streamsort.hadoop.properties import CURRENT_NAMES, Properties
+from streamsort.hints import NamedTuple
 from streamsort.pipeline.budget import DEFAULT_MEMORY, MIB
 
 _BUFFER = "mapreduce.task.io.sort.mb"

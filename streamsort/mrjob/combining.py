@@ -76,7 +76,9 @@ def _combine(
     job: Any, step_num: int, held: dict[Any, list[Any]], lines: list[bytes], write: Write
 ) -> None:
     # On a cluster the combiner is another process, and sees nothing that the mapper set.
-    combiner = type(job)(["--combiner" if a == "--mapper" else a for a in private.arguments_of(job)])
+    combiner = type(job)(
+        ["--combiner" if a == "--mapper" else a for a in private.arguments_of(job)]
+    )
     read, write_result = combiner.pick_protocols(step_num, "combiner")
     given = len(lines) + sum(map(len, held.values()))
     if combiner.sort_values():

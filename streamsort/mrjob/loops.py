@@ -42,7 +42,7 @@ def reduce_groups(job: Any, step_num: int, role: str, groups: Iterable[Pair]) ->
         return
     methods = private.methods_of(job, step_num)
     method, first, last = methods[role], methods[f"{role}_init"], methods[f"{role}_final"]
-    yield from first and first() or ()
+    yield from (first and first()) or ()
     for key, values in groups:
         yield from method(key, (value for value in values)) or ()
-    yield from last and last() or ()
+    yield from (last and last()) or ()

@@ -30,6 +30,7 @@ WORKER = [sys.executable, "-P", "-m", "streamsort.mrjob.worker"]
 class Runner(MRJobBinRunner):  # type: ignore[misc]
     alias = ALIAS
     OPT_NAMES = MRJobBinRunner.OPT_NAMES | {"hadoop_version", "num_cores", "sort_bin"}
+    _output_dir: str
     _STEP_TYPES = frozenset({"streaming"})
 
     def __init__(self, check_combiner: bool = False, **options: Any) -> None:
@@ -54,7 +55,9 @@ class Runner(MRJobBinRunner):  # type: ignore[misc]
     def _check_step(self, step: dict[str, Any], step_num: int) -> None:
         if step["type"] != "streaming":
             runner = "hadoop" if step["type"] == "jar" else "spark"
-            raise UsageError(f"step {step_num + 1} is a {step['type']} step; run it with -r {runner}")
+            raise UsageError(
+                f"step {step_num + 1} is a {step['type']} step; run it with -r {runner}"
+            )
         super()._check_step(step, step_num)
 
     def _get_local_tmp_dir(self) -> str:
@@ -216,7 +219,15 @@ def quicken_json() -> None:
     """The same bytes and values as json.dumps and json.loads, without their set-up on each call."""
     stock = json.JSONEncoder()
     encode = json.encoder.c_make_encoder(  # type: ignore[attr-defined]
-        None, stock.default, json.encoder.encode_basestring_ascii, None, ": ", ", ", False, False, True
+        None,
+        stock.default,
+        json.encoder.encode_basestring_ascii,
+        None,
+        ": ",
+        ", ",
+        False,
+        False,
+        True,
     )
     scan = json.JSONDecoder().scan_once  # type: ignore[attr-defined]
 
@@ -240,7 +251,8 @@ def arguments_of(job: Any) -> list[str]:
 
 def input_lines(job: Any) -> Iterator[bytes]:
     stock = type(job)._read_input is MRJob._read_input and not job.options.args
-    return iter(job.stdin if stock else job._read_input())
+    lines: Iterator[bytes] = job.stdin if stock else job._read_input()
+    return lines
 
 
 def has_stock_plumbing(job: Any) -> bool:

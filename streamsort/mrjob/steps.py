@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -127,10 +128,12 @@ def _job(script: Script, number: int, inputs: Sequence[str], output: str) -> Job
         script.shipped,
     ).job(script.cores or usable_cpus(), _BLOCK_SIZE)
     if not script.environment:  # a variable may be meant for the interpreter, or for an import
-        job = job._replace(mapper=_forking(job.mapper, script), reducer=_forking(job.reducer, script))
+        job = job._replace(
+            mapper=_forking(job.mapper, script), reducer=_forking(job.reducer, script)
+        )
     assert isinstance(job.mapper, Command)
     if isinstance(job.combiner, Command):
-        combiner = job.combiner._replace(writes=job.mapper.writes)
+        combiner = replace(job.combiner, writes=job.mapper.writes)
         job = job._replace(combiner=combiner, combining=Combining.ONCE)
     if is_last and OUTPUT_SEPARATOR not in properties:
         job = _keeping_lines(job)
@@ -143,7 +146,7 @@ def _job(script: Script, number: int, inputs: Sequence[str], output: str) -> Job
 
 def _forking(program: Program, script: Script) -> Program:
     if isinstance(program, Command) and program.words[: len(WORKER)] == WORKER:
-        return program._replace(shortcut=partial(run_forked, script.folder))
+        return replace(program, shortcut=partial(run_forked, script.folder))
     return program
 
 
@@ -152,13 +155,14 @@ def _keeping_lines(job: Job) -> Job:
     last = job.reducer if job.reducers else job.mapper
     if not isinstance(last, Command) or last.writes.separator != b"\t":
         return job
-    last = last._replace(writes=WHOLE_LINES)
+    last = replace(last, writes=WHOLE_LINES)
     lines = job.output_format.lines._replace(separator=b"")
     job = job._replace(output_format=job.output_format._replace(lines=lines))
     return job._replace(reducer=last) if job.reducers else job._replace(mapper=last)
 
 
-class _RawMapper(NamedTuple):
+@dataclass(frozen=True)
+class _RawMapper:
     """Gives mapper_raw a plain copy of its file, which it may change, and the original's path."""
 
     command: Command
@@ -168,8 +172,12 @@ class _RawMapper(NamedTuple):
         path = task.split.path
         name = Path(path).stem if is_compressed(path) else Path(path).name
         copy, buffer = task.working_folder / f"input-{name}", memoryview(Bytes(1 << 18))
-        with open_input(path) as read_into, reporting(f"copy {quoted(path)}"), copy.open("wb") as file:
+        with (
+            open_input(path) as read_into,
+            reporting(f"copy {quoted(path)}"),
+            copy.open("wb") as file,
+        ):
             while count := read_into(buffer):
                 file.write(buffer[:count])
         task.count("Map input records", 1)
-        return self.command._replace(words=[*self.command.words, str(copy), path])((), task)
+        return replace(self.command, words=[*self.command.words, str(copy), path])((), task)

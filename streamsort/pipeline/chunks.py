@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import NamedTuple, TypeAlias
 
 from streamsort._core import MAX_RECORD, BadRecord, Block, Bytes, Cause, Encoder
 from streamsort.errors import RecordError, quoted
 from streamsort.formats import RecordFormat
+from streamsort.hints import NamedTuple, TypeAlias
 
 ReadInto: TypeAlias = Callable[[memoryview], int]
 

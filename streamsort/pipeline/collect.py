@@ -12,10 +12,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
 from itertools import chain, count
 from queue import Empty, SimpleQueue
-from typing import NamedTuple
 
 from streamsort._core import Block, MapBuffer, Operation
 from streamsort.errors import RecordError
+from streamsort.hints import NamedTuple
 from streamsort.pipeline import threads
 from streamsort.pipeline.budget import Budget
 from streamsort.pipeline.merge import Run, Stage

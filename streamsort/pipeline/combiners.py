@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, Protocol
 
 from streamsort import plugins
 from streamsort._core import Block, Encoder, FirstOfEach
 from streamsort.errors import PluginError, quoted
 from streamsort.formats import Data, RecordFormat
+from streamsort.hints import Any, Protocol
 from streamsort.pipeline.chunks import encode_all, from_pairs, read_chunks
 from streamsort.pipeline.spills import SpilledRun, SpillStore
 
@@ -41,7 +41,9 @@ class FunctionCombiner:
         results = self._results(pair for block in blocks for pair in block.pairs(native))
         return encode_all(from_pairs(results, self._format, self._name), encoder, block_size)
 
-    def _results(self, pairs: Iterable[tuple[bytes, bytes, bytes]]) -> Iterator[tuple[bytes, bytes]]:
+    def _results(
+        self, pairs: Iterable[tuple[bytes, bytes, bytes]]
+    ) -> Iterator[tuple[bytes, bytes]]:
         decode, encode_value = self._codec
         key: Any = None
 

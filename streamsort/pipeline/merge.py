@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
-from typing import Protocol, TypeAlias
 
 from streamsort._core import Block, Bytes, Merger, Slice
+from streamsort.hints import Protocol, TypeAlias
 from streamsort.pipeline.budget import Budget
 from streamsort.pipeline.spills import SpillStore
 from streamsort.pipeline.stats import Stats

@@ -1,13 +1,12 @@
 """The stages of a shuffle, stacked as a plan asks.
 
-    chunks -> encode -> [cutoff] -> sort -> [stage] -> spill -> merge -> [combine] -> [rank]
+chunks -> encode -> [cutoff] -> sort -> [stage] -> spill -> merge -> [combine] -> [rank]
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
 
 from streamsort._core import (
     Ascent,
@@ -26,6 +25,7 @@ from streamsort._core import (
 )
 from streamsort.errors import RecordError, quoted
 from streamsort.formats import RecordFormat
+from streamsort.hints import TYPE_CHECKING, NamedTuple
 from streamsort.order import Order
 from streamsort.pipeline.budget import Budget
 from streamsort.pipeline.chunks import Chunk, as_chunks, encode, encode_all
@@ -38,6 +38,8 @@ from streamsort.sorters import SorterBase
 
 if TYPE_CHECKING:
     from streamsort.pipeline.combiners import UserCombiner
+
+OPERATIONS = {operation.name.lower(): operation for operation in Operation}
 
 
 class Ranking(NamedTuple):

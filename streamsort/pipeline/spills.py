@@ -15,11 +15,11 @@ import os
 import struct
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import IO, Any, NamedTuple
 
 from streamsort._core import Block, Bytes, discard
 from streamsort.errors import StorageError, quoted, reporting
 from streamsort.files.descriptors import read_at, write_all
+from streamsort.hints import IO, Any, NamedTuple
 from streamsort.pipeline import threads
 from streamsort.pipeline.stats import Stats
 
@@ -47,7 +47,9 @@ class Extent(NamedTuple):
     records: int
 
 
-def write_run(descriptor: int, start: int, blocks: Iterable[Block], codec: str, place: str) -> Extent:
+def write_run(
+    descriptor: int, start: int, blocks: Iterable[Block], codec: str, place: str
+) -> Extent:
     """Append blocks to a file that ends at `start`."""
     end, largest, records = start, 0, 0
     for block in filter(len, blocks):

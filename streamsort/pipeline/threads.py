@@ -9,9 +9,9 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from queue import SimpleQueue
-from typing import Generic, TypeVar
 
 from streamsort.errors import StorageError
+from streamsort.hints import Generic, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -9,9 +9,9 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from typing import Any, NoReturn
 
 from streamsort.errors import reporting
+from streamsort.hints import Any, NoReturn
 
 _SUPERVISOR = os.path.join(os.path.dirname(__file__), "supervisor.py")
 _held: list[Lifeline] = []
@@ -45,7 +45,9 @@ class Lifeline:
         stdin, stdout, stderr = streams
         kept = {**environment, "STREAMSORT_LC_CTYPE": environment.get("LC_CTYPE", "")}
         arguments = [str(self._far_report), *command]
-        self._spawn("run", arguments, stdin=stdin, stdout=stdout, stderr=stderr, env=kept, cwd=folder)
+        self._spawn(
+            "run", arguments, stdin=stdin, stdout=stdout, stderr=stderr, env=kept, cwd=folder
+        )
 
     def fork(self, work: Callable[[], int], streams: Sequence[int]) -> None:
         """`work` has only its three streams open, and returns an exit code."""

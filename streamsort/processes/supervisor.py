@@ -69,7 +69,9 @@ def _prctl(option: int, value: int) -> None:
 
 def _gaps(kept: list[int]) -> list[tuple[int, int]]:
     edges = [-1, *kept, os.sysconf("SC_OPEN_MAX")]
-    return [(edges[i] + 1, edges[i + 1]) for i in range(len(edges) - 1) if edges[i] + 1 < edges[i + 1]]
+    return [
+        (edges[i] + 1, edges[i + 1]) for i in range(len(edges) - 1) if edges[i] + 1 < edges[i + 1]
+    ]
 
 
 def _kill_descendants(group: int) -> None:

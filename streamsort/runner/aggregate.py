@@ -6,10 +6,10 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import reduce
 from itertools import groupby
 from operator import add, itemgetter
-from typing import NamedTuple
 
 from streamsort.errors import RecordError, quoted
 from streamsort.hadoop.java import decode, double_text
@@ -18,7 +18,9 @@ from streamsort.runner.job import PAIRS
 from streamsort.runner.task import Task
 
 _LONG = re.compile("[-+]?[0-9]+")
-_DOUBLE = re.compile(r"[-+]?(?:NaN|Infinity|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?[dDfF]?)")
+_DOUBLE = re.compile(
+    r"[-+]?(?:NaN|Infinity|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?[dDfF]?)"
+)
 
 
 def _long(text: str) -> int:
@@ -48,7 +50,8 @@ _FOLDS: dict[str, Callable[[Iterator[str]], object]] = {
 _FUNCTIONS = {name.lower(): name for name in (*_FOLDS, "UniqValueCount", "ValueHistogram")}
 
 
-class Aggregate(NamedTuple):
+@dataclass(frozen=True)
+class Aggregate:
     final: bool
 
     def __call__(self, chunks: Iterable[Chunk], task: Task) -> Iterator[Chunk]:

@@ -69,7 +69,9 @@ class _Shuffle:
             same = self.plan.partitioner and Partitioner(number + 1, Hash.LAST)
             encoder = self.plan._replace(partitioner=same).encoder()
             results = converted(self.combine(combiner, part), PAIRS)
-            yield from map(ascent.glue_descents, encode_all(results, encoder, self.budget.block_size))
+            yield from map(
+                ascent.glue_descents, encode_all(results, encoder, self.budget.block_size)
+            )
 
     def sort_and_combine(self, chunks: Iterable[Chunk]) -> Iterable[Block]:
         if (combiner := self.job.combiner) is None:

@@ -6,8 +6,8 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 from streamsort.errors import PluginError, quoted
 from streamsort.files.descriptors import write_all
@@ -27,7 +27,8 @@ def identity(chunks: Iterable[Chunk], task: Task) -> Iterator[Chunk]:
     return iter(chunks)
 
 
-class Command(NamedTuple):
+@dataclass(frozen=True)
+class Command:
     role: str
     words: Sequence[str]
     reads: RecordFormat

@@ -70,7 +70,9 @@ class _Attempt:
             outcome = pickle.loads(self._outcome.read_bytes())
         if isinstance(outcome, str):
             tail = ["The end of its stderr:", *(f"  {line}" for line in self.log.tail)]
-            raise TaskError("\n".join([f"{self.task} failed: {outcome}", *tail * bool(self.log.tail)]))
+            raise TaskError(
+                "\n".join([f"{self.task} failed: {outcome}", *tail * bool(self.log.tail)])
+            )
         result, own, discards_reports = outcome
         counters.update(own)
         counters.update(None if discards_reports else self.log.counters)
@@ -80,6 +82,11 @@ class _Attempt:
     def close(self) -> None:
         self._lifeline.close()
         os.close(self.stderr)
+
+
+def _stop(attempts: list[_Attempt]) -> None:
+    for attempt in attempts:
+        attempt.close()
 
 
 def run_tasks(
@@ -95,7 +102,7 @@ def run_tasks(
     waiting, results = deque(tasks), {}
     running: list[_Attempt] = []
     with ExitStack() as stack:
-        stack.callback(lambda: [attempt.close() for attempt in running])
+        stack.callback(_stop, running)
         selector = stack.enter_context(selectors.PollSelector())
         while waiting or running:
             while waiting and len(running) < cores:

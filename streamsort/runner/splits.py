@@ -6,6 +6,7 @@ import glob
 import os
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from streamsort.errors import StorageError, UsageError, quoted, reporting
@@ -115,7 +116,7 @@ def cut_by_lines(files: list[str], lines_each: int) -> list[Split]:
                 end += len(line)
         # A line on a boundary belongs to the split before, so each boundary moves back a byte.
         edges = [max(0, offset - 1) for offset in [*starts, end]]
-        splits += [Split(path, a, b - a) for a, b in zip(edges, edges[1:], strict=False)]
+        splits += [Split(path, a, b - a) for a, b in pairwise(edges)]
     return _longest_first(splits)
 
 

@@ -61,7 +61,7 @@ class Streaming(NamedTuple):
     lazy_output: bool = False
 
     def job(self, cores: int | None = None, block: int = splits.LOCAL_BLOCK) -> Job:
-        """Input is cut to suit `cores`. By default that is left out where each cut is a part file."""
+        """Input is cut to suit `cores`: by default all, unless each cut makes a part file."""
         properties = self.properties
         reducers = properties.integer(ordering.REDUCERS, 1)
         map_input, map_output, reduce_input, reduce_output = map(self._format, IO_NAMES)
@@ -127,7 +127,9 @@ class Streaming(NamedTuple):
         can_ignore = map_input.is_text and bool(map_input.separator)
         return InputFormat(lines, map_input.name, ignore_key and can_ignore)
 
-    def _without_mapper(self, input: InputFormat, reducers: int) -> tuple[InputFormat, RecordFormat]:
+    def _without_mapper(
+        self, input: InputFormat, reducers: int
+    ) -> tuple[InputFormat, RecordFormat]:
         if reducers and not input.lines.separator:
             raise UsageError("with no mapper the keys are byte offsets; add -mapper cat")
         any_fields = RecordFormat(key_fields=2**31)

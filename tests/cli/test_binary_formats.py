@@ -75,7 +75,13 @@ def test_msgpack_keys_order_by_value(seed):
 
 
 def test_one_msgpack_value_is_one_key_however_it_is_spelt():
-    spellings = [b"\xd3" + bytes(7) + b"\5", b"\xcc\5", b"\5", b"\xca\x40\xa0\0\0", msgpack.packb(5.0)]
+    spellings = [
+        b"\xd3" + bytes(7) + b"\5",
+        b"\xcc\5",
+        b"\5",
+        b"\xca\x40\xa0\0\0",
+        msgpack.packb(5.0),
+    ]
     spellings += [b"\xd9\1a", b"\xa1a", b"\x82\1\2\3\4", b"\xde\0\2\3\4\1\2"]
     data = b"".join(b"\x92" + key + b"\1" for key in spellings)
     totals = streamsort("--format=msgpack", "--combine=sum", stdin=data)
@@ -93,7 +99,14 @@ def test_msgpack_groups_are_leading_elements():
 @pytest.mark.parametrize(
     ("format", "write", "make_key", "order"),
     [
-        ("typedbytes", typed, lambda r: r.choice([r.randint(-9, 9), "a" * r.randrange(4), (1, [2.0]), {1: b"x"}, 2**40]), typedbytes.encode),
+        (
+            "typedbytes",
+            typed,
+            lambda r: r.choice(
+                [r.randint(-9, 9), "a" * r.randrange(4), (1, [2.0]), {1: b"x"}, 2**40]
+            ),
+            typedbytes.encode,
+        ),
         ("rawbytes", raw, lambda r: r.randbytes(r.randrange(3)), None),
         ("intwritable", ints, lambda r: r.randrange(-(2**31), 2**31) >> r.randrange(32), None),
     ],
@@ -125,7 +138,9 @@ def test_binary_numbers_combine_exactly(format, write):
 
 
 def test_msgpack_results_take_the_shortest_form():
-    edges = [s * 2**n + d for n in (0, 5, 7, 8, 15, 16, 31, 32, 62) for s in (1, -1) for d in (-1, 0)]
+    edges = [
+        s * 2**n + d for n in (0, 5, 7, 8, 15, 16, 31, 32, 62) for s in (1, -1) for d in (-1, 0)
+    ]
     data = packed(enumerate([*edges, -(2**63), 2**64 - 1]))
     assert streamsort("--format=msgpack", "--combine=sum", stdin=data) == data
 
@@ -133,11 +148,21 @@ def test_msgpack_results_take_the_shortest_form():
 @pytest.mark.parametrize(
     ("format", "operation", "data", "message"),
     [
-        ("intwritable", "sum", ints([(1, 2**31 - 1), (1, 1)]), "2147483648, which intwritable cannot"),
+        (
+            "intwritable",
+            "sum",
+            ints([(1, 2**31 - 1), (1, 1)]),
+            "2147483648, which intwritable cannot",
+        ),
         ("intwritable", "mean", ints([(1, 1), (1, 2)]), "1.5, which intwritable cannot hold"),
         ("msgpack", "sum", packed([(1, 2**64 - 1), (1, 1)]), "msgpack cannot hold"),
         ("msgpack", "sum", packed([(1, 1e308), (1, 1e308)]), "msgpack cannot hold"),
-        ("msgpack", "sum", packed([(1, 1), (1, "2")]), "byte offset 3: the value '2' is not a number"),
+        (
+            "msgpack",
+            "sum",
+            packed([(1, 1), (1, "2")]),
+            "byte offset 3: the value '2' is not a number",
+        ),
         ("msgpack", "max", packed([(1, math.nan)]), "not a finite number"),
         ("typedbytes", "sum", typed([(1, 2**63 - 1), (1, 1)]), "typedbytes cannot hold"),
         ("rawbytes", "sum", b"", "rawbytes has none"),
@@ -147,9 +172,13 @@ def test_impossible_results_are_errors(format, operation, data, message):
     assert message in refusal("--format", format, "--combine", operation, stdin=data)
 
 
-@pytest.mark.parametrize(("format", "write"), [("msgpack", packed), ("typedbytes", typed), ("intwritable", ints)])
+@pytest.mark.parametrize(
+    ("format", "write"), [("msgpack", packed), ("typedbytes", typed), ("intwritable", ints)]
+)
 def test_functions_get_decoded_values(format, write):
-    Path("mine.py").write_text("def spread(k, vs):\n    vs = list(vs)\n    yield k, max(vs) - min(vs)")
+    Path("mine.py").write_text(
+        "def spread(k, vs):\n    vs = list(vs)\n    yield k, max(vs) - min(vs)"
+    )
     output = streamsort("--format", format, "--combine=mine:spread", stdin=write([(1, 9), (1, -2)]))
     assert output == write([(1, 11)])
 

@@ -44,12 +44,19 @@ def test_files_as_people_save_them(saved):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (b"word\tcount\n", "in:1: the value 'count' is not a number; if this line is a header, add --header"),
+        (
+            b"word\tcount\n",
+            "in:1: the value 'count' is not a number; if this line is a header, add --header",
+        ),
         (b"a\t1\nb\t1,5\n", "in:2: the value '1,5' is not a number"),
         (b"a\t1\nb\t\n", "in:2: the value '' is not a number"),
         (b"a\t1\nb\tnan\n", "in:2: the value 'nan' is not a number"),
         (b"a,1\n", "in:1: 'a,1' has no value after '\\t'; name the separator with -t"),
-        (b"a\t1\na\t1e999999999999999999999\n", "in:2: the value '1e999999999999999999999' has more than 2000 places before or after the point"),
+        (
+            b"a\t1\na\t1e999999999999999999999\n",
+            "in:2: the value '1e999999999999999999999' has more than 2000 places "
+            "before or after the point",
+        ),
     ],
 )
 @pytest.mark.parametrize("option", ["--combine=sum", "--top=1"])
@@ -119,7 +126,9 @@ def test_merging_feeds_a_combiner_only_sorted_input():
 @pytest.mark.parametrize("size", ["64K", "100M"])
 def test_top_totals_per_group(size):
     rng = random.Random(2)
-    hits = [(f"d{rng.randrange(4)}", f"/{int(rng.paretovariate(0.3)) % 9999}") for _ in range(50_000)]
+    hits = [
+        (f"d{rng.randrange(4)}", f"/{int(rng.paretovariate(0.3)) % 9999}") for _ in range(50_000)
+    ]
     ranked = sorted(Counter(hits).items(), key=lambda item: (item[0][0], -item[1], item[0]))
     expected = [
         line

@@ -181,4 +181,4 @@ def test_start_up_imports_nothing_heavy():
     imported = succeed(STREAMSORT, stdin=b"a\n", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     names = {line.rpartition(b"|")[2].strip() for line in imported.splitlines()}
     assert b"streamsort._core" in names
-    assert not names & {b"mrjob", b"msgpack", b"tqdm", b"xopen", b"cramjam", b"subprocess"}
+    assert not names & {b"mrjob", b"msgpack", b"tqdm", b"cramjam", b"subprocess", b"typing"}

@@ -23,7 +23,7 @@ def agree(*arguments, stdin=b"", ours=()):
 
 
 def random_input(rng, count, terminator=b"\n"):
-    pieces = rng.sample(PIECES, rng.choice([6, 20, len(PIECES)])) + [" ", ",", "\t"]
+    pieces = [*rng.sample(PIECES, rng.choice([6, 20, len(PIECES)])), " ", ",", "\t"]
     pieces += ["\n"] * (terminator == b"\0")
     records = ("".join(rng.choices(pieces, k=rng.randrange(7))) for _ in range(count))
     return terminator.join(map(os.fsencode, records))
@@ -71,13 +71,21 @@ def test_merging_and_checking(seed):
 @pytest.mark.parametrize(
     "command",
     [
-        *"-k0|-k1.0|-k1,0|-k1x|-k1,|-k1.|-k1.2.3|-k1n.2|-k1,1.0|-k+1|-k99999999999999999999".split("|"),
+        *"-k0|-k1.0|-k1,0|-k1x|-k1,|-k1.|-k1.2.3|-k1n.2|-k1,1.0|-k+1|-k99999999999999999999".split(
+            "|"
+        ),
         *"-ng|-nM|-dn|-in|-Vn|-nR|-hV|-k1nR|-fn|-dV|-di|-n -g -k1,1r|-k +2".split("|"),
-        *"-t ab|-ta -tb|-ta -ta|-t= -k2|-c -C|-c -o x|-c f f|-cm|-oa -ob|-C|-cu|--check f".split("|"),
-        *"--batch-size=1|--batch-size=x|--parallel=0|--par=2|--files0-from=f f|missing|.".split("|"),
+        *"-t ab|-ta -tb|-ta -ta|-t= -k2|-c -C|-c -o x|-c f f|-cm|-oa -ob|-C|-cu|--check f".split(
+            "|"
+        ),
+        *"--batch-size=1|--batch-size=x|--parallel=0|--par=2|--files0-from=f f|missing|.".split(
+            "|"
+        ),
         *"-S1x|-S1e|-S1.5M|-S1MB|-S1Z|-S10%|-S1b|-S1E|-S1t|-SM|-S0|-S|--bogus|-X".split("|"),
         *"--re|--st -k1,1|--me f f|--k=2|--p=1|--t=.|--co=gzip|--u|--nu|--r|--s|--c|--b".split("|"),
-        *"--check=q|--ch=silent|--check=diagnose-first|--check=x|--check=|--sort=n|--sort=x".split("|"),
+        *"--check=q|--ch=silent|--check=diagnose-first|--check=x|--check=|--sort=n|--sort=x".split(
+            "|"
+        ),
         *"--sort=version --sort=month|f -rn|-rnk2 f|f - f|- -|-- f|-- -r|-m - -".split("|"),
     ],
 )

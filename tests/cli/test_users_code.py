@@ -3,11 +3,23 @@
 from pathlib import Path
 
 import pytest
-from support import STREAMSORT, TINY, lines, numbered, refusal, run, streaming_sorted, streamsort, with_stats
+from support import (
+    STREAMSORT,
+    TINY,
+    lines,
+    numbered,
+    refusal,
+    run,
+    streaming_sorted,
+    streamsort,
+    with_stats,
+)
 
 RECORDS = numbered(30_000)
 DATA = lines(RECORDS)
-AWK_SUM = """awk -F'\\t' '$1 != k && NR > 1 {print k FS s; s = 0} {k = $1; s += $2} END {if (NR) print k FS s}'"""
+AWK_SUM = (
+    "awk '$1 != k && NR > 1 {print k FS s; s = 0} {k = $1; s += $2} END {print k FS s}' FS='\t'"
+)
 PLUGINS = """
 import streamsort
 

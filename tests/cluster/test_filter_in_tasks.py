@@ -89,13 +89,18 @@ def test_typedbytes():
     stages = ("-combiner", f"{total} --as-combiner", "-reducer", total)
     hadoop("-io", "typedbytes", "-mapper", f"{total} --mapper 'python map.py'", *stages)
     counts = streamsort("--combine=count", "in").splitlines()
-    assert output_lines() == [b"%b\t%d" % (k, 2 * int(n)) for k, n in (c.split(b"\t") for c in counts)]
+    assert output_lines() == [
+        b"%b\t%d" % (k, 2 * int(n)) for k, n in (c.split(b"\t") for c in counts)
+    ]
 
 
 def test_rawbytes():
     Path("in").write_bytes(b"a\nb\n")
     hadoop("-io", "rawbytes", "-mapper", "streamsort --format rawbytes -r", reducers=0)
-    assert parts("out")["part-00000"] == b"00 00 00 00 00 00 00 02\t01 62\n00 00 00 00 00 00 00 00\t01 61\n"
+    assert (
+        parts("out")["part-00000"]
+        == b"00 00 00 00 00 00 00 02\t01 62\n00 00 00 00 00 00 00 00\t01 61\n"
+    )
 
 
 @pytest.mark.parametrize(
@@ -122,7 +127,14 @@ def test_the_archive_runs_where_streamsort_is_not_installed():
     assert run("python3", "-Ic", "import streamsort", env={"PATH": path}).returncode == 1
     Path("in").write_bytes(b"b\na\nb\n")
     hadoop(
-        *("-files", "built/streamsort.pyz", "-cmdenv", f"PATH={path}", "-cmdenv", "SHIV_ROOT=.shiv"),
+        *(
+            "-files",
+            "built/streamsort.pyz",
+            "-cmdenv",
+            f"PATH={path}",
+            "-cmdenv",
+            "SHIV_ROOT=.shiv",
+        ),
         *("-mapper", "./streamsort.pyz --combine count --mapper cat"),
         *("-reducer", "./streamsort.pyz --combine sum"),
     )

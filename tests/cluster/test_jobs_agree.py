@@ -23,22 +23,35 @@ def runner_options(runner):
     if runner == "spark":
         return ["--spark-master=local[2]", "-Dspark.ui.enabled=false"]
     jar = succeed(HADOOP, "streaming-jar", timeout=600).stdout.decode().strip()
-    return [f"--hadoop-bin={HADOOP}", f"--hadoop-streaming-jar={jar}", f"--hadoop-tmp-dir=file://{here}/dfs"]
+    return [
+        f"--hadoop-bin={HADOOP}",
+        f"--hadoop-streaming-jar={jar}",
+        f"--hadoop-tmp-dir=file://{here}/dfs",
+    ]
 
 
 @pytest.mark.parametrize("runner", ["hadoop", "spark"])
 @pytest.mark.parametrize("job", INPUTS)
 def test_same_answer(job, runner):
     Path("in").write_bytes(INPUTS[job])
-    command = (sys.executable, ROOT / "jobs" / f"{job}.py", "--no-conf", "-Dmapreduce.job.reduces=2")
+    command = (
+        sys.executable,
+        ROOT / "jobs" / f"{job}.py",
+        "--no-conf",
+        "-Dmapreduce.job.reduces=2",
+    )
     succeed(*command, "-r", "streamsort", "--output-dir=ours", "in")
     options = (*runner_options(runner), f"--python-bin={sys.executable}", "--no-bootstrap-mrjob")
     output = f"file://{Path.cwd()}/theirs" if runner == "hadoop" else "theirs"
     loopback = {"SPARK_LOCAL_IP": "127.0.0.1"}
-    succeed(*command, "-r", runner, *options, "--output-dir", output, "in", env=loopback, timeout=600)
+    succeed(
+        *command, "-r", runner, *options, "--output-dir", output, "in", env=loopback, timeout=600
+    )
     ours, theirs = parts("ours"), parts("theirs")
     assert all(ours.values())
     if runner == "hadoop":
         assert ours == theirs
     else:
-        assert sorted(b"".join(ours.values()).splitlines()) == sorted(b"".join(theirs.values()).splitlines())
+        assert sorted(b"".join(ours.values()).splitlines()) == sorted(
+            b"".join(theirs.values()).splitlines()
+        )

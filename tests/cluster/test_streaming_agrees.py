@@ -63,26 +63,34 @@ SUCCEEDING = {
     "-Dstream.reduce.input.field.separator== -Dstream.reduce.output.field.separator== "
     f"-Dmapred.textoutputformat.separator=' -> ' -input odd {CAT}",
     "reversed numbers": f"{ORDER}=-nr -input numbers {CAT} -numReduceTasks 2",
-    "secondary sort": f"{DOTS} {ORDER}='-k1,1 -k2,2nr -k3' {PARTITION}=-k1,1 -input dotted {CAT} {BY_FIELD}",
-    "offsets in keys": f"{DOTS} {ORDER}='-r -k1.2,2 -k1' {PARTITION}='-k1.2,1.2 -k3' -input dotted {CAT} {BY_FIELD}",
+    "secondary sort": f"{DOTS} {ORDER}='-k1,1 -k2,2nr -k3' {PARTITION}=-k1,1 "
+    f"-input dotted {CAT} {BY_FIELD}",
+    "offsets in keys": f"{DOTS} {ORDER}='-r -k1.2,2 -k1' {PARTITION}='-k1.2,1.2 -k3' "
+    f"-input dotted {CAT} {BY_FIELD}",
     "leading fields": f"{FIELDS}=2 -Dnum.key.fields.for.partition=1 -input hits {CAT} {BY_FIELD}",
     "string hash": f"-input unicode {CAT} {BY_FIELD}",
     "field hash of bad utf-8": f"{PARTITION}=-k1.2,1 -input unicode {CAT} {BY_FIELD}",
-    "combiner": "-files sum -input numbers -mapper cat -combiner sum -reducer sum -numReduceTasks 3",
+    "combiner": "-files sum -input numbers -mapper cat -combiner sum -reducer sum "
+    "-numReduceTasks 3",
     "combiner with spills": "-Dio.sort.mb=1 -Dio.sort.factor=2 -Dmapred.compress.map.output=true "
     "-input big -file sum -mapper cat -combiner ./sum -reducer sum -numReduceTasks 2",
-    "combiner cuts keys anew": f"{FIELDS}=2 -files sum -input hits -mapper cat -combiner sum -reducer sum -numReduceTasks 2",
-    "combiner changes keys": "-input numbers -mapper cat -combiner 'tr 1 9' -reducer cat -numReduceTasks 2",
+    "combiner cuts keys anew": f"{FIELDS}=2 -files sum -input hits -mapper cat "
+    "-combiner sum -reducer sum -numReduceTasks 2",
+    "combiner changes keys": "-input numbers -mapper cat -combiner 'tr 1 9' "
+    "-reducer cat -numReduceTasks 2",
     "aggregate": "-input functions -mapper cat -reducer aggregate -numReduceTasks 2",
     "map only": "-input hits odd numbers -mapper cat -reducer NONE",
-    "map only ignores the rest": "-input numbers -mapper cat -combiner false -reducer false -numReduceTasks 0",
+    "map only ignores the rest": "-input numbers -mapper cat -combiner false "
+    "-reducer false -numReduceTasks 0",
     "splits": "-Dmapred.min.split.size=1 -input big -mapper 'wc -l' -numReduceTasks 0",
     "line ends": "-input crlf -mapper 'od -c' -reducer NONE",
     "line ends in output": "-input numbers -mapper 'tr 1 \\r' -reducer cat",
-    "record delimiter": "-Dtextinputformat.record.delimiter=. -input dotted -mapper 'wc -l' -reducer cat",
+    "record delimiter": "-Dtextinputformat.record.delimiter=. -input dotted -mapper 'wc "
+    "-l' -reducer cat",
     "offsets": "-Dstream.map.input.ignoreKey=false -input crlf -mapper cat -reducer NONE",
     "no mapper": "-input crlf -reducer NONE",
-    "key-value input": "-Dkey.value.separator.in.input.line=. -input dotted odd -inputformat KeyValueTextInputFormat -reducer cat",
+    "key-value input": "-Dkey.value.separator.in.input.line=. -input dotted odd "
+    "-inputformat KeyValueTextInputFormat -reducer cat",
     "n lines": "-Dmapred.line.input.format.linespermap=2 -input crlf -mapper 'paste -s' "
     "-inputformat org.apache.hadoop.mapred.lib.NLineInputFormat",
     "empty file": "-input empty -mapper 'wc -l' -reducer 'wc -l' -numReduceTasks 3",
@@ -94,13 +102,15 @@ SUCCEEDING = {
     "gzip output": f"{CODEC}.GzipCodec -input crlf {CAT} -numReduceTasks 9",
     "bzip2 output": f"{CODEC}.BZip2Codec -input hits -mapper cat -reducer NONE",
     "typedbytes": f"-io typedbytes -input crlf unicode {CAT} -numReduceTasks 3",
-    "typedbytes of each type": "-files typed -io typedbytes -input crlf -mapper typed -reducer cat -numReduceTasks 2",
+    "typedbytes of each type": "-files typed -io typedbytes -input crlf -mapper typed "
+    "-reducer cat -numReduceTasks 2",
     "rawbytes": f"-io rawbytes -input crlf odd {CAT} -numReduceTasks 3",
     "keys only": "-Dstream.map.output=keyonlytext -Dstream.reduce.input=keyonlytext "
     f"-Dstream.reduce.output=keyonlytext -input odd {CAT}",
     "environment and counters": "-files report -Dmy.name=a=b -input crlf -cmdenv NAME=x "
     "-mapper report -reducer report -numReduceTasks 7",
-    "archives": "-archives a.zip#z,packed/_a.tgz -input crlf -mapper 'cat z/odd _a.tgz/numbers' -reducer cat",
+    "archives": "-archives a.zip#z,packed/_a.tgz -input crlf "
+    "-mapper 'cat z/odd _a.tgz/numbers' -reducer cat",
     "quoting": """-input crlf -mapper 'printf %s,%s,%s,%s\\n a"b c"$HOME *' -reducer cat""",
     "small unread input": "-input numbers -mapper 'head -1' -reducer cat",
     "failure allowed": "-Dstream.non.zero.exit.is.failure=false -input crlf -mapper 'grep nowhere'",
@@ -138,7 +148,8 @@ def _inputs(_in_own_folder):
         "functions": rows(900, lambda: f"{rng.choice(functions)}:id{n(3)}\t{n(40) * 10**6 - 7}"),
         "odd": b"k\nk\t\n\n\tv\na\1\tb\na\tz\tz\n\xff\0\t\xfe\nx::y::z\nx:::y\n" + b"L" * 300,
         "crlf": b"\xef\xbb\xbfb\t1\r\na\t2\rccc\t3\n\r\ndddddd\t4",
-        "unicode": "é\n日本\n😀x\nplain\n".encode() + b"a\xff\na\xe6\x97b\na\xed\xa0\x80\na\xf0\x9f\n",
+        "unicode": "é\n日本\n😀x\nplain\n".encode()
+        + b"a\xff\na\xe6\x97b\na\xed\xa0\x80\na\xf0\x9f\n",
         "empty": b"",
         "sum": SUM.encode(),
         "typed": TYPED.encode(),
@@ -162,18 +173,27 @@ def _inputs(_in_own_folder):
 
 def on_both(command):
     words = shlex.split(command)
-    return run(RUN, *words, "-output", "ours"), run(HADOOP, "streaming", *words, "-output", "theirs")
+    return run(RUN, *words, "-output", "ours"), run(
+        HADOOP, "streaming", *words, "-output", "theirs"
+    )
 
 
 def by_key(folder):
     """Each part's keys in order, with the lines of each in any order."""
-    unpack = {".gz": gzip.decompress, ".bz2": bz2.decompress, ".deflate": zlib.decompress, "": bytes}
+    unpack = {
+        ".gz": gzip.decompress,
+        ".bz2": bz2.decompress,
+        ".deflate": zlib.decompress,
+        "": bytes,
+    }
 
     def key(line):
         return line.split(b"\t")[0].split(b" -> ")[0]
 
     return {
-        name: [sorted(group) for _, group in groupby(unpack[Path(name).suffix](data).split(b"\n"), key)]
+        name: [
+            sorted(group) for _, group in groupby(unpack[Path(name).suffix](data).split(b"\n"), key)
+        ]
         for name, data in parts(folder).items()
     }
 
@@ -184,7 +204,9 @@ def test_part_files_and_counters_agree(name):
     assert theirs.returncode == 0, theirs.stderr.decode()[-3000:]
     assert ours.returncode == 0, ours.stderr.decode()
     assert by_key("ours") == by_key("theirs")
-    if f"{FIELDS}=2" in SUCCEEDING[name]:  # the second field is part of the key, so its order counts too
+    if (
+        f"{FIELDS}=2" in SUCCEEDING[name]
+    ):  # the second field is part of the key, so its order counts too
         for our, their in zip(parts("ours").values(), parts("theirs").values(), strict=True):
             assert first_fields(our) == first_fields(their)
     assert Path("ours/_SUCCESS").exists()

@@ -5,7 +5,18 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import RUN, SANITIZED, STREAMSORT, TINY, limited, lines, refusal, run, streamsort, succeed
+from support import (
+    RUN,
+    SANITIZED,
+    STREAMSORT,
+    TINY,
+    limited,
+    lines,
+    refusal,
+    run,
+    streamsort,
+    succeed,
+)
 
 from streamsort.sorters import BUILT_IN
 
@@ -49,7 +60,9 @@ def test_no_order_is_quadratic_or_deep(algorithm):
     inputs.append([b"p" * n for n in range(5000, 0, -1)])
     for records in inputs:
         options = ("--algorithm", algorithm, "-S1G")
-        output = streamsort(*options, stdin=lines(records), timeout=60, preexec_fn=limited(stack=1 << 20))
+        output = streamsort(
+            *options, stdin=lines(records), timeout=60, preexec_fn=limited(stack=1 << 20)
+        )
         assert output == lines(sorted(records))
 
 
@@ -104,7 +117,10 @@ def test_a_buffer_that_cannot_be_had_becomes_a_smaller_one():
     data = distinct(300_000)
     expected = streamsort(stdin=data)
     assert streamsort("-S1E", stdin=data) == expected
-    assert streamsort("-S8G", "--parallel=64", stdin=data, preexec_fn=limited(**{"as": 300 << 20})) == expected
+    assert (
+        streamsort("-S8G", "--parallel=64", stdin=data, preexec_fn=limited(**{"as": 300 << 20}))
+        == expected
+    )
 
 
 @unsanitized
@@ -115,4 +131,6 @@ def test_a_record_that_memory_cannot_hold_is_an_error():
 @unsanitized
 def test_a_record_past_the_limit_is_refused_within_it():
     assert peak_mib(STREAMSORT, "/dev/zero", status=2) < 1024 + 24
-    assert b"/dev/zero:1: the record is past the limit of 1 GiB" in run(STREAMSORT, "/dev/zero").stderr
+    assert (
+        b"/dev/zero:1: the record is past the limit of 1 GiB" in run(STREAMSORT, "/dev/zero").stderr
+    )

@@ -9,7 +9,19 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from support import ENVIRONMENT, STREAMSORT, TINY, eventually, limited, lines, numbered, refusal, streaming_sorted, streamsort, with_stats
+from support import (
+    ENVIRONMENT,
+    STREAMSORT,
+    TINY,
+    eventually,
+    limited,
+    lines,
+    numbered,
+    refusal,
+    streaming_sorted,
+    streamsort,
+    with_stats,
+)
 
 RECORDS = numbered(50_000)
 DATA, SORTED = lines(RECORDS), lines(streaming_sorted(RECORDS))
@@ -101,7 +113,9 @@ def test_a_damaged_spill_gives_no_wrong_byte(damage, codec):
 
         def spill():
             links = Path(f"/proc/{process.pid}/fd").iterdir()
-            ours = (link for link in links if os.path.realpath(link).startswith(os.path.abspath("tmp")))
+            ours = (
+                link for link in links if os.path.realpath(link).startswith(os.path.abspath("tmp"))
+            )
             return next((link for link in ours if link.stat().st_size > 30_000), None)
 
         with eventually(spill).open("r+b", buffering=0) as file:

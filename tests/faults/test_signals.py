@@ -8,7 +8,19 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from support import ENVIRONMENT, MRJOB, RUN, STREAMSORT, TINY, eventually, is_running, lines, numbered, run, succeed
+from support import (
+    ENVIRONMENT,
+    MRJOB,
+    RUN,
+    STREAMSORT,
+    TINY,
+    eventually,
+    is_running,
+    lines,
+    numbered,
+    run,
+    succeed,
+)
 
 SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL]
 DATA = lines(numbered(100_000))
@@ -131,14 +143,34 @@ def test_a_closed_pipe_ends_it_as_sigpipe_does(options):
 
 def job_command(front_end):
     if front_end == "run":
-        return RUN, "-input", "in", "-output", "results/out", "-file", "linger", "-mapper", "cat", "-reducer", "linger"
+        return (
+            RUN,
+            "-input",
+            "in",
+            "-output",
+            "results/out",
+            "-file",
+            "linger",
+            "-mapper",
+            "cat",
+            "-reducer",
+            "linger",
+        )
     Path("job.py").write_text(
         "import os\nfrom streamsort.mrjob import Job\n"
         "class Lingers(Job):\n    def reducer_init(self): os.system('sh linger')\n"
         "if __name__ == '__main__': Lingers.run()\n"
     )
     launcher = [MRJOB] if front_end == "mrjob" else [sys.executable]
-    return *launcher, "job.py", "-r", "streamsort", "--files=linger", "--output-dir=results/out", "in"
+    return (
+        *launcher,
+        "job.py",
+        "-r",
+        "streamsort",
+        "--files=linger",
+        "--output-dir=results/out",
+        "in",
+    )
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])

@@ -5,14 +5,24 @@ import os
 from pathlib import Path
 
 import pytest
-from support import COMPARATOR, FIELD_PARTITIONER, TINY, limited, lines, numbered, parts, refusal, streamsort, with_stats
+from support import (
+    COMPARATOR,
+    FIELD_PARTITIONER,
+    TINY,
+    limited,
+    lines,
+    numbered,
+    parts,
+    refusal,
+    streamsort,
+    with_stats,
+)
 
 from streamsort import UsageError
 from streamsort._core import Hash, LastResort, Partitioner
 from streamsort.formats import RecordFormat
 from streamsort.hadoop import ordering
 from streamsort.hadoop.properties import Properties
-from streamsort.order import Order
 from streamsort.pipeline.shuffle import Plan
 
 WHOLE_LINE = RecordFormat(separator=b"", terminator=b"\xff")
@@ -57,14 +67,26 @@ def test_partitioner_vectors(monkeypatch):
             properties[ordering.PARTITIONER] = FIELD_PARTITIONER
             properties[ordering.PARTITIONER_OPTIONS] = row["options"] or ""
         partitioner = ordering.partitioner_from(properties, WHOLE_LINE, row["num_partitions"])
-        assert [partitioner.partition(key.encode()) for key in row["keys"]] == row["partitions"], row
+        assert [partitioner.partition(key.encode()) for key in row["keys"]] == row["partitions"], (
+            row
+        )
 
 
 @pytest.mark.parametrize(
     "names",
     [
-        ("map.output.key.field.separator", "mapred.text.key.comparator.options", "mapred.text.key.partitioner.options", "mapred.reduce.tasks"),
-        (ordering.KEY_FIELD_SEPARATOR, ordering.COMPARATOR_OPTIONS, ordering.PARTITIONER_OPTIONS, ordering.REDUCERS),
+        (
+            "map.output.key.field.separator",
+            "mapred.text.key.comparator.options",
+            "mapred.text.key.partitioner.options",
+            "mapred.reduce.tasks",
+        ),
+        (
+            ordering.KEY_FIELD_SEPARATOR,
+            ordering.COMPARATOR_OPTIONS,
+            ordering.PARTITIONER_OPTIONS,
+            ordering.REDUCERS,
+        ),
     ],
 )
 def test_secondary_sort_under_old_and_new_names(names):

@@ -41,7 +41,10 @@ def test_wrong_results_are_refused(task, command, advice):
         ({**MAP, "mapreduce_job_reduces": "0"}, "--combine mean"),
         (MAP, "--top 5"),
         ({**MAP, **ORDERED}, "--combine sum --as-combiner"),
-        ({**MAP, **ORDERED, "stream_map_streamprocessor": "streamsort+--combine+sum"}, "--combine sum"),
+        (
+            {**MAP, **ORDERED, "stream_map_streamprocessor": "streamsort+--combine+sum"},
+            "--combine sum",
+        ),
     ],
 )
 def test_right_results_are_not(task, command):

@@ -13,7 +13,9 @@ SCALARS = (
     | st.text("\t\n\r\\tnré")
     | st.binary()
 )
-VALUES = st.recursive(SCALARS, lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner), max_leaves=9)
+VALUES = st.recursive(
+    SCALARS, lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner), max_leaves=9
+)
 
 
 @pytest.mark.parametrize(

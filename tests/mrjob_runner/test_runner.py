@@ -55,14 +55,20 @@ def test_examples_agree_with_the_local_runner(example):
 
 @pytest.mark.parametrize("sort_values", [False, True])
 def test_the_filter_as_sort_bin(sort_values):
-    job(f"""
+    job(
+        f"""
         SORT_VALUES = {sort_values}
         def mapper(self, _, line): yield line[0], line[1:]
         def reducer(self, key, values): yield key, "".join(values)
-        """, text="a3\nb2\na1\nb1\na2\n")
+        """,
+        text="a3\nb2\na1\nb1\na2\n",
+    )
     Path("spy").write_text(f'#!/bin/sh\n"{STREAMSORT}" --stats "$@" 2>>{Path.cwd()}/stats\n')
     Path("spy").chmod(0o755)
-    assert sorted(pairs(local("--sort-bin", Path.cwd() / "spy", "in"))) == [("a", "123"), ("b", "12")]
+    assert sorted(pairs(local("--sort-bin", Path.cwd() / "spy", "in"))) == [
+        ("a", "123"),
+        ("b", "12"),
+    ]
     assert "records out: 5\n" in Path("stats").read_text()
 
 
@@ -108,7 +114,8 @@ def test_one_reducer_unless_told_otherwise():
 
 
 def test_the_jobs_comparator_and_partitioner_are_honoured():
-    job("""
+    job(
+        """
         INTERNAL_PROTOCOL = TextProtocol
         PARTITIONER = "org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner"
         JOBCONF = {
@@ -121,7 +128,9 @@ def test_the_jobs_comparator_and_partitioner_are_honoured():
         }
         def mapper(self, _, line): yield line, ""
         def reducer(self, key, _): yield key, 0
-        """, text="a.9\nb.1\na.10\nb.2\n")
+        """,
+        text="a.9\nb.1\na.10\nb.2\n",
+    )
     ours("in", "--output-dir=out")
     keys = [[key for key, _ in pairs(part)] for part in parts("out").values()]
     assert keys == [["b.2", "b.1"], ["a.10", "a.9"]]
@@ -178,7 +187,7 @@ def test_commands_filters_files_and_setup():
         """)
     Path("a table").write_text("T")
     Path("extra").write_text("E")
-    text = "it's \"$HOME\" `x`"
+    text = 'it\'s "$HOME" `x`'
     options = ("--text", text, "--table", "a table", "--files", "extra", "--cmdenv", f"A={text}")
     output = ours(*options, "--setup", "export B=set", stdin=Path("in").read_bytes())
     assert pairs(output) == [("b", [text, "T", "E", text, "set"])]
@@ -190,15 +199,21 @@ def test_mapper_raw_gets_whole_files_whatever_their_names():
         """)
     os.mkdir("folder")
     Path("folder/a $b 'c'.gz").write_bytes(gzip.compress(b"one\r"))
-    assert sorted(pairs(ours("folder", "in"))) == [("a $b 'c'.gz", "one\n"), ("in", "b a\nc a b a\n")]
+    assert sorted(pairs(ours("folder", "in"))) == [
+        ("a $b 'c'.gz", "one\n"),
+        ("in", "b a\nc a b a\n"),
+    ]
 
 
 def test_tasks_see_only_what_is_shipped():
     Path("helper.py").write_text("import os\nTASK = os.environ.get('mapreduce_task_ismap')")
-    job("""
+    job(
+        """
         import helper
         def mapper(self, _, line): print('"printed"\\t1'); yield line[0], self.helper.TASK
-        """, text="x\n")
+        """,
+        text="x\n",
+    )
     assert pairs(ours("--files=helper.py", "in")) == [("printed", 1), ("x", "true")]
     result = run(MRJOB, "job.py", "in")
     assert result.returncode == 1
@@ -206,11 +221,14 @@ def test_tasks_see_only_what_is_shipped():
 
 
 def test_make_runner():
-    job("""
+    job(
+        """
         def mapper(self, _, line):
             self.increment_counter("mine", "lines")
             yield len(line), None
-        """, base="from streamsort.mrjob import Job as Base")
+        """,
+        base="from streamsort.mrjob import Job as Base",
+    )
     program = """
         from job import Mine
         job = Mine(["-r", "streamsort", "--no-conf", "--local-tmp-dir=tmp", "in"])
@@ -221,11 +239,15 @@ def test_make_runner():
     output = succeed(sys.executable, "-c", textwrap.dedent(program)).stdout
     assert output == b"[(3, None), (7, None)] {'lines': 2}\n"
     assert os.listdir("tmp") == []
-    assert pairs(succeed(sys.executable, "job.py", "-r", "inline", "in").stdout) == [(3, None), (7, None)]
+    assert pairs(succeed(sys.executable, "job.py", "-r", "inline", "in").stdout) == [
+        (3, None),
+        (7, None),
+    ]
 
 
 @pytest.mark.parametrize(
-    ("step", "advice"), [("SparkScriptStep('x.py')", b"-r spark"), ("JarStep('x.jar')", b"-r hadoop")]
+    ("step", "advice"),
+    [("SparkScriptStep('x.py')", b"-r spark"), ("JarStep('x.jar')", b"-r hadoop")],
 )
 def test_other_steps_are_refused_with_their_runner(step, advice):
     job(f"def steps(self): return [{step}]")
@@ -260,7 +282,8 @@ def test_check_combiner_catches_a_mean_of_means(values):
     job(MEAN.format("[sum(sums) / len(sums), 1]"), text="a5\n" + "".join(f"k{n}\n" for n in values))
     result = run(MRJOB, "job.py", "--check-combiner", "in")
     assert (result.returncode, result.stdout) == (1, b"")
-    assert f"""the key '"k"': applied never, the job writes '"k"\\t{sum(values) / len(values)}'""".encode() in result.stderr
+    right = f"""'"k"\\t{sum(values) / len(values)}'"""
+    assert f"""the key '"k"': applied never, the job writes {right}""".encode() in result.stderr
     assert b"applied repeatedly, it writes" in result.stderr
 
 

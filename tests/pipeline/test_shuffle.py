@@ -64,7 +64,9 @@ def test_equal_keys_keep_arrival_order(algorithm, reverse, seed):
     keys = [key.replace(b"\t", b"") for key in awkward_records(rng, 20)]
     records = [b"%b\t%d" % (rng.choice(keys), rng.randrange(3)) for _ in range(1500)]
     order = natural_order(TEXT).by_key_alone()
-    output = shuffle(lines(records), Plan(TEXT, order.reversed() if reverse else order), rng, algorithm)
+    output = shuffle(
+        lines(records), Plan(TEXT, order.reversed() if reverse else order), rng, algorithm
+    )
     assert output == lines(sorted(records, key=lambda r: r.split(b"\t")[0], reverse=reverse))
 
 
@@ -84,7 +86,9 @@ def test_keys_that_differ_past_the_reach_of_merge_codes(seed):
 def random_number(rng):
     digits = rng.choice([1, 1, 3, 17, 18, 19, 40])
     whole = rng.randrange(-(10**digits), 10**digits)
-    return rng.choice([f"{whole}", f"{whole}.{rng.randrange(1000):03}", f"{whole}e{rng.randrange(-25, 25)}"])
+    return rng.choice(
+        [f"{whole}", f"{whole}.{rng.randrange(1000):03}", f"{whole}e{rng.randrange(-25, 25)}"]
+    )
 
 
 def plain(number):
@@ -108,7 +112,13 @@ def test_combiners_are_exact(operation, seed):
         with localcontext(prec=max(17, whole_digits)):
             return total / len(values)
 
-    functions = {"SUM": sum, "COUNT": lambda v: Decimal(len(v)), "MIN": min, "MAX": max, "MEAN": mean}
+    functions = {
+        "SUM": sum,
+        "COUNT": lambda v: Decimal(len(v)),
+        "MIN": min,
+        "MAX": max,
+        "MEAN": mean,
+    }
     with localcontext(prec=200):
         expected = [f"{k}\t{plain(functions[operation.name](groups[k]))}" for k in sorted(groups)]
     plan = Plan(TEXT, natural_order(TEXT), combiner=operation)
@@ -129,5 +139,7 @@ def test_ranking_agrees_with_sorted(seed):
         expected[row[0]].append("\t".join(row))
     format = RecordFormat(key_fields=2)
     ranking = Ranking(limit, rank, Grouping(GroupBy.KEY_FIELDS, 1))
-    output = shuffle(lines(map("\t".join, rows)), Plan(format, natural_order(format), ranking=ranking), rng)
+    output = shuffle(
+        lines(map("\t".join, rows)), Plan(format, natural_order(format), ranking=ranking), rng
+    )
     assert output == lines(line for group in expected.values() for line in group[:limit])

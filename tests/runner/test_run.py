@@ -8,7 +8,18 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from support import RUN, defines, hadoop_counters, limited, lines, numbered, parts, run, streamsort, succeed
+from support import (
+    RUN,
+    defines,
+    hadoop_counters,
+    limited,
+    lines,
+    numbered,
+    parts,
+    run,
+    streamsort,
+    succeed,
+)
 
 CAT = ("-mapper", "cat", "-reducer", "cat")
 IO = ("-input", "in", "-output", "out")
@@ -31,7 +42,9 @@ def failure(*arguments, status=1):
 def test_a_job_agrees_with_the_filter(combiner):
     Path("in").write_bytes(lines(numbered(200_000, keys=50)))
     tuning = defines(io_sort_mb=1, io_sort_factor=2, mapred_map_tasks=3)
-    result = succeed(RUN, *tuning, *IO, "-mapper", "cat", *combiner, "-reducer", SUM, "-numReduceTasks", 2)
+    result = succeed(
+        RUN, *tuning, *IO, "-mapper", "cat", *combiner, "-reducer", SUM, "-numReduceTasks", 2
+    )
     streamsort("--combine=sum", "--partitions=2", "--output-dir=expected", "in")
     assert parts("out") == parts("expected")
     counters = hadoop_counters(result.stderr)
@@ -63,7 +76,17 @@ def test_names_and_values_stay_text():
     name, value = """a b'"$(touch x)\n${y},[*""", "one two $HOME 'x'\nthree"
     Path(name).write_bytes(b"line\n")
     Path("show").write_text('printf "%s|" "$mapreduce_map_input_file" "$V" "$p" | od -An -v -tx1')
-    options = (f"-Dp={value}", "-files", "show", "-files", name, "-input", name, "-output", f"{name}.out")
+    options = (
+        f"-Dp={value}",
+        "-files",
+        "show",
+        "-files",
+        name,
+        "-input",
+        name,
+        "-output",
+        f"{name}.out",
+    )
     succeed(RUN, *options, "-cmdenv", f"V={value}", "-mapper", "show", "-reducer", "NONE")
     shown = bytes.fromhex(Path(f"{name}.out/part-00000").read_text()).decode()
     assert shown == f"file:{Path.cwd()}/{name}|{value}|{value}|"
@@ -80,7 +103,11 @@ def test_archives_cannot_unpack_outside_their_folder(kind):
         with tarfile.open(f"a.{kind}", "w") as archive:
             link = tarfile.TarInfo("link")
             link.type, link.linkname = tarfile.SYMTYPE, str(Path.cwd())
-            for member in [tarfile.TarInfo(outside)] if kind == "tar" else [link, tarfile.TarInfo("link/escaped")]:
+            for member in (
+                [tarfile.TarInfo(outside)]
+                if kind == "tar"
+                else [link, tarfile.TarInfo("link/escaped")]
+            ):
                 archive.addfile(member, io.BytesIO())
     assert "cannot unpack" in failure("-archives", f"a.{kind}", *IO, *CAT)
     assert not Path("escaped").exists()
@@ -116,7 +143,9 @@ def test_folders_inside_folders_need_asking_for():
 
 
 def test_missing_input_and_existing_output_exit_5():
-    assert "'absent' does not exist" in failure("-input", "absent", "-output", "out", *CAT, status=5)
+    assert "'absent' does not exist" in failure(
+        "-input", "absent", "-output", "out", *CAT, status=5
+    )
     os.mkdir("kept")
     Path("kept/mine").touch()
     assert "already exists" in failure("-input", "in", "-output", "kept", *CAT, status=5)
@@ -124,7 +153,9 @@ def test_missing_input_and_existing_output_exit_5():
 
 
 def test_check_combiner():
-    Path("mean").write_text("env -u mapreduce_task_ismap -u mapred_task_is_map streamsort --combine mean")
+    Path("mean").write_text(
+        "env -u mapreduce_task_ismap -u mapred_task_is_map streamsort --combine mean"
+    )
     options = ("--check-combiner", "-files", "mean", *IO, "-mapper", "cat", "-reducer", "mean")
     assert "the key 'b'" in failure(*options, "-combiner", "mean")
     succeed(RUN, *options, "-combiner", "streamsort --combine mean --as-combiner")
