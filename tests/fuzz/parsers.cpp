@@ -34,21 +34,21 @@ size_t choose(View& input, size_t choices) {
 void shuffle(const Encoder& encoder, View input) {
   const Extent extent = encoder.format->measure(input);
   const Bytes chunk = padded(input.substr(0, extent.size));
-  const auto [block, used] = encoder.encode(chunk.view(), 1 << 20);
+  const auto [block, used] = encoder.encode(chunk.view(), 8 << 10);
   const bool skips_blank_lines = encoder.operation || encoder.rank != Rank::none;
   if (used == extent.size && !skips_blank_lines) require(render(block).view() == chunk.view());
 
-  MapBuffer buffer(8 << 20, encoder.operation);
+  MapBuffer buffer(128 << 10, encoder.operation);
   buffer.add(block, 0);
   buffer.sort(Algorithm::radix);
-  const auto sorted = std::make_shared<Block>(buffer.gather(0, 1 << 20).first);
+  const auto sorted = std::make_shared<Block>(buffer.gather(0, 8 << 10).first);
   if (const auto coded = front_code(*sorted)) {
     require(front_decode(*coded, sorted->view().size()).view() == sorted->view());
   }
 
   Merger merger(2);
   for (const size_t run : {0, 1}) merger.feed(run, sorted), merger.feed(run, nullptr);
-  const auto merged = merger.cut().merge(1 << 22);
+  const auto merged = merger.cut().merge(1 << 10);
   View previous;
   for (const Block& each : merged) {
     each.for_each(
@@ -57,7 +57,7 @@ void shuffle(const Encoder& encoder, View input) {
   if (!encoder.operation) return;
   Encoder results = encoder;
   results.operation.reset();
-  Fold fold(*encoder.operation, results, input.size() % 2, 1 << 16);
+  Fold fold(*encoder.operation, results, input.size() % 2, 1 << 10);
   for (const Block& each : merged) fold.feed(each);
   fold.finish();
 }
