@@ -5,7 +5,11 @@ from __future__ import annotations
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from functools import cached_property
+from heapq import nlargest
+from numbers import Number
 from typing import Any, TypeVar
+
+import msgpack
 
 from streamsort._core import BadRecord, GroupBy, Grouping
 from streamsort.errors import RecordError, UsageError, quoted
@@ -13,18 +17,21 @@ from streamsort.formats import RecordFormat
 from streamsort.order import natural_order
 from streamsort.pipeline.budget import DEFAULT_MEMORY, Budget, parse_size
 from streamsort.pipeline.chunks import Chunk
+from streamsort.pipeline.combiners import FunctionCombiner
 from streamsort.pipeline.merge import rendered
 from streamsort.pipeline.shuffle import OPERATIONS, Plan, Shuffle
 from streamsort.pipeline.spills import SpillStore
 from streamsort.pipeline.stats import Stats
 from streamsort.plugins import CombineFunction
 from streamsort.sorters import SorterBase, find_sorter
+from streamsort.values import UNPACKING
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 _MSGPACK = RecordFormat("msgpack")
 _PLAN = Plan(_MSGPACK, natural_order(_MSGPACK))
+_KEY_ENCODER = _PLAN.encoder(grouping=Grouping(GroupBy.WHOLE_KEY))
 
 
 def sort(
@@ -43,8 +50,6 @@ def sort(
     >>> list(sort([("b", 1), ("a", 2), ("b", 3)], combine="sum"))
     [('a', 2), ('b', 4)]
     """
-    from streamsort.pipeline.combiners import FunctionCombiner
-
     if isinstance(buffer_size, str):
         buffer_size = parse_size(buffer_size)
     elif not isinstance(buffer_size, int) or buffer_size < 0:
@@ -63,10 +68,6 @@ def sort(
 def _sorted(
     pairs: Iterable[tuple[Any, Any]], plan: Plan, budget: Budget, sorter: type[SorterBase]
 ) -> Generator[tuple[Any, Any], None, None]:
-    import msgpack
-
-    from streamsort.values import UNPACKING
-
     stats = Stats()
     unpacker = msgpack.Unpacker(max_buffer_size=0, **UNPACKING)
     with closing(SpillStore(stats)) as store:
@@ -82,8 +83,6 @@ class _Pairs(Chunk):
 
 
 def _packed(pairs: Iterable[tuple[Any, Any]], size: int) -> Iterator[Chunk]:
-    import msgpack
-
     pack, data = msgpack.Packer().pack, bytearray()
     number = before = 0
     for number, pair in enumerate(pairs, start=1):
@@ -106,39 +105,35 @@ def top(pairs: Iterable[tuple[Key, Value]], n: int) -> list[tuple[Key, Value]]:
     >>> top([("b", 2), ("c", 9), ("a", 2)], 2)
     [('c', 9), ('a', 2)]
     """
-    from heapq import nsmallest
-    from numbers import Number
-
     if not isinstance(n, int) or n < 0:
         raise UsageError(f"n must be a whole number of at least 0, not {n!r}")
-    encoder = _PLAN.encoder(grouping=Grouping(GroupBy.WHOLE_KEY))
 
-    class Tie:
-        """Encodes its key only when two values tie."""
-
-        def __init__(self, key: Any, number: int) -> None:
-            self.key, self.number = key, number
-
-        @cached_property
-        def order(self) -> tuple[bytes, int]:
-            try:
-                chunk = next(_packed([(self.key, None)], 1))
-                return encoder.encode(chunk.data, 0)[0].groups()[0], self.number
-            except (RecordError, BadRecord) as error:
-                raise RecordError(f"pair {self.number}: msgpack cannot carry its key") from error
-
-        def __lt__(self, other: Tie) -> bool:
-            return self.order < other.order
-
-    def ranked() -> Iterator[tuple[Any, Tie, Any]]:
+    def ranked() -> Iterator[tuple[Any, _Tie]]:
         for number, pair in enumerate(pairs, start=1):
             try:
                 key, value = pair
             except (TypeError, ValueError) as error:
                 raise RecordError(f"pair {number}: {error}") from error
-            rank: Any = value
             if not isinstance(value, Number) or isinstance(value, complex) or value != value:
                 raise RecordError(f"pair {number}: the value {quoted(str(value))} is not a number")
-            yield -rank, Tie(key, number), value
+            yield value, _Tie(key, number)
 
-    return [(tie.key, value) for _, tie, value in nsmallest(n, ranked())]
+    return [(tie.key, value) for value, tie in nlargest(n, ranked())]
+
+
+class _Tie:
+    """Encodes its key only when two values tie."""
+
+    def __init__(self, key: Any, number: int) -> None:
+        self.key, self.number = key, number
+
+    @cached_property
+    def order(self) -> tuple[bytes, int]:
+        try:
+            chunk = next(_packed([(self.key, None)], 1))
+            return _KEY_ENCODER.encode(chunk.data, 0)[0].groups()[0], self.number
+        except (RecordError, BadRecord) as error:
+            raise RecordError(f"pair {self.number}: msgpack cannot carry its key") from error
+
+    def __lt__(self, other: _Tie) -> bool:
+        return self.order > other.order  # the smaller key ranks higher

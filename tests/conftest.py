@@ -1,3 +1,6 @@
+import os
+import shutil
+
 import pytest
 from hypothesis import settings
 
@@ -8,3 +11,10 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _in_own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+def pytest_runtest_setup(item):
+    missing = [tool for tool in ("java", "mvn") if not shutil.which(tool)]
+    if missing and item.get_closest_marker("cluster"):
+        stop = pytest.fail if os.environ.get("STREAMSORT_REQUIRE_CLUSTER") else pytest.skip
+        stop(f"real Hadoop and Spark need {' and '.join(missing)}")

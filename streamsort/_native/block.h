@@ -134,6 +134,13 @@ class BlockList {
     return blocks_.back();
   }
 
+  // All but the block that still has room.
+  std::vector<Block> take_full() {
+    std::vector<Block> full = take();
+    if (!full.empty()) blocks_.push_back(std::move(full.back())), full.pop_back();
+    return full;
+  }
+
   std::vector<Block> take() {
     if (!blocks_.empty() && blocks_.back().empty()) blocks_.pop_back();
     return std::exchange(blocks_, {});

@@ -17,7 +17,7 @@ std::vector<Block> Fold::feed(const Block& block) {
     if (!same) total_ = next_, open_ = true;
     for (uint32_t copy = !same; copy < frame.copies; ++copy) total_.absorb(operation_, next_);
   });
-  return out_.take();
+  return out_.take_full();
 }
 
 std::vector<Block> Fold::finish() {

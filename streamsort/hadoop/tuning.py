@@ -14,14 +14,6 @@ _FACTOR = "mapreduce.task.io.sort.factor"
 _SORTER = "map.sort.class"
 _COMPRESS = "mapreduce.map.output.compress"
 _CODEC = "mapreduce.map.output.compress.codec"
-_CODECS = {
-    f"org.apache.hadoop.io.compress.{java}Codec": ours
-    for ours, names in [
-        ("lz4", ["Lz4", "Snappy"]),
-        ("zstd", ["Default", "Deflate", "Gzip", "BZip2", "ZStandard"]),
-    ]
-    for java in names
-}
 _SORT_PROPERTIES = {*ordering.NAMES, _BUFFER, _SPILL_PERCENT, _FACTOR, _SORTER, _COMPRESS, _CODEC}
 # Real properties that are spelt much like those.
 _LOOKALIKES = {
@@ -53,7 +45,8 @@ def tuning_from(properties: Properties) -> Tuning:
     if not 0 < fraction <= 1:
         shown = quoted(properties[_SPILL_PERCENT])
         raise UsageError(f"{_SPILL_PERCENT} must be above 0 and at most 1, not {shown}")
-    codec = _CODECS.get(properties.java_class(_CODEC, tuple(_CODECS)), "zstd")
+    favours_speed = properties.get(_CODEC, "").endswith(("Lz4Codec", "SnappyCodec", "LzoCodec"))
+    codec = "lz4" if favours_speed else "zstd"
     return Tuning(
         int(memory * fraction),
         properties.integer(_FACTOR, 2, least=2) if _FACTOR in properties else None,

@@ -135,7 +135,11 @@ class Runner(MRJobBinRunner):  # type: ignore[misc]
             and description.get("mapper", {}).get("type") == "script"
             and description.get("combiner") == {"type": "script"}
         )
-        return Step(commands, self._jobconf_for_step(number), is_raw, can_fuse)
+        jobconf = self._jobconf_for_step(number)
+        # A worker can order a combiner's values as SORT_VALUES does, but in no other way.
+        can_fuse &= bool(self._sort_values) or "stream.num.map.output.key.fields" not in jobconf
+        can_fuse &= not any(name.endswith("key.comparator.class") for name in jobconf)
+        return Step(commands, jobconf, is_raw, can_fuse)
 
 
 def _add_options(job: Any) -> None:

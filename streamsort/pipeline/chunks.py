@@ -73,7 +73,8 @@ def read_chunks(
     ended = False
     while not ended:
         pending = end - start
-        if len(buffer) - end <= size // 4 and len(buffer) - start <= MAX_RECORD:
+        outgrown = len(buffer) - end <= size // 4 and len(buffer) - start <= MAX_RECORD
+        if outgrown or (start and len(buffer) > 2 * size):  # or left over from a huge record
             grown = 2 << pending.bit_length() if pending > size // 2 else 0  # free until touched
             larger = memoryview(Bytes(min(max(size, grown) + size // 2, MAX_RECORD + 2)))
             larger[:pending] = buffer[start:end]

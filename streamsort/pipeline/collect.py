@@ -18,7 +18,7 @@ from streamsort.errors import RecordError
 from streamsort.hints import NamedTuple
 from streamsort.pipeline import threads
 from streamsort.pipeline.budget import Budget
-from streamsort.pipeline.merge import Run, Stage
+from streamsort.pipeline.merge import Merge, Run, Stage, merge_runs
 from streamsort.pipeline.spills import SpillStore
 from streamsort.pipeline.stats import Stats
 from streamsort.sorters import SorterBase
@@ -94,8 +94,15 @@ class Collector:
         self._sorted: deque[tuple[int, BufferedRun]] = deque()
         self._overflowed = False
 
-    def collect(self, batches: Iterable[Iterable[Block]]) -> list[Run]:
-        """Sorted runs in arrival order. Threads take whole batches, and expand them at once."""
+    def sort(self, batches: Iterable[Iterable[Block]]) -> Merge:
+        """Threads take whole batches, which may be lazy, and expand them at the same time."""
+        runs = self._collect(batches)
+        if self._runs:
+            return merge_runs(runs, self._budget, self._store, self._stats, self._stage)
+        self._stats.enter("merge")
+        return Merge(runs, self._budget)
+
+    def _collect(self, batches: Iterable[Iterable[Block]]) -> list[Run]:
         if self._budget.threads:
             self._work_in_threads(threads.Shared(batches))
         else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -33,13 +34,17 @@ class FunctionCombiner:
         self._function, self._format, self._codec = function, format, codec_for(format)
         self._name = f"the combiner {getattr(function, '__name__', function)}"
         self.repeatable = plugins.is_repeatable(function)
+        self._turn = threading.Lock()  # the function need not be thread-safe
 
     def apply(
         self, blocks: Iterable[Block], encoder: Encoder, block_size: int, store: SpillStore
     ) -> Iterator[Block]:
         native = self._format.native()
         results = self._results(pair for block in blocks for pair in block.pairs(native))
-        return encode_all(from_pairs(results, self._format, self._name), encoder, block_size)
+        with self._turn:
+            yield from encode_all(
+                from_pairs(results, self._format, self._name), encoder, block_size
+            )
 
     def _results(
         self, pairs: Iterable[tuple[bytes, bytes, bytes]]

@@ -56,7 +56,8 @@ class Merge:
         while (run := merger.wanted()) is not None:
             block = next(self._cursors[run], None)
             merger.feed(run, block)
-            loaded += block.weight if block else 0
+            # However little a block holds, it may have the memory of a full one.
+            loaded += max(block.weight, self._budget.block_size // 2) if block else 0
             if loaded >= self._budget.slice_size:
                 loaded = 0
                 yield merger.cut()

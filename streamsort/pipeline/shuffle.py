@@ -107,7 +107,9 @@ class Shuffle:
             return self._rank(self._for_ranking(chunks))
         size = self._budget.chunk_size * 3 // 2
         batches = (encode(chunk, self._encoder, size) for chunk in chunks)
-        return self._finish(self._sort(batches, self._budget, self._stage, self._operation))
+        return self._finish(
+            self._collector(self._budget, self._stage, self._operation).sort(batches)
+        )
 
     def merge(self, inputs: Sequence[Iterable[Chunk]]) -> Iterable[Block]:
         """As GNU's -m, this never re-sorts; but totals and ranks need order, so they check it."""
@@ -139,15 +141,10 @@ class Shuffle:
             return self._finish(blocks)
         return self._run_user_combiner(blocks, in_order=False)
 
-    def _sort(
-        self,
-        batches: Iterable[Iterable[Block]],
-        budget: Budget,
-        stage: Stage,
-        operation: Operation | None = None,
-    ) -> Iterable[Block]:
-        collector = Collector(budget, self._sorter, self._store, self._stats, stage, operation)
-        return merge_runs(collector.collect(batches), budget, self._store, self._stats, stage)
+    def _collector(
+        self, budget: Budget, stage: Stage, operation: Operation | None = None
+    ) -> Collector:
+        return Collector(budget, self._sorter, self._store, self._stats, stage, operation)
 
     def _finish(self, blocks: Iterable[Block]) -> Iterable[Block]:
         plan = self._plan
@@ -217,7 +214,7 @@ class Shuffle:
         def stage(ranked: Iterable[Block]) -> Iterable[Block]:
             return first(distinct(ranked))
 
-        return stage(self._sort(([block] for block in blocks), budget, stage))
+        return stage(self._collector(budget, stage).sort([block] for block in blocks))
 
 
 def _first_of_each(limit: int, by_group: bool) -> Stage:

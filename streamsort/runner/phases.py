@@ -54,8 +54,7 @@ class _Shuffle:
         encoder, size = self.plan.encoder(), self.budget.chunk_size
         sorter = find_sorter(self.job.tuning.algorithm)
         collector = Collector(self.budget, sorter, self.store, self.stats, stage)
-        runs = collector.collect(encode(c, encoder, size) for c in converted(chunks, PAIRS))
-        return stage(merge_runs(runs, self.budget, self.store, self.stats, stage))
+        return stage(collector.sort(encode(c, encoder, size) for c in converted(chunks, PAIRS)))
 
     def combine(self, combiner: Program, blocks: Iterable[Block]) -> Iterator[Chunk]:
         given = as_chunks(filter(len, blocks), PAIRS, "the map output")

@@ -167,11 +167,14 @@ class Streaming(NamedTuple):
     def _output_format(self, written: RecordFormat) -> OutputFormat:
         properties = self.properties
         properties.java_class(OUTPUT_FORMAT, [MAPRED + "TextOutputFormat"])
-        codec = properties.java_class(_OUTPUT + "compress.codec", tuple(_SUFFIXES))
+        suffix = ""
+        if properties.boolean(_OUTPUT + "compress"):
+            codec = properties.java_class(_OUTPUT + "compress.codec", tuple(_SUFFIXES))
+            suffix = _SUFFIXES.get(codec, ".deflate")
         separator = written.separator and ordering.separator(properties, OUTPUT_SEPARATOR)
         return OutputFormat(
             RecordFormat(separator=separator),
             _SPELLINGS.get(written.name),
-            _SUFFIXES.get(codec, ".deflate") * properties.boolean(_OUTPUT + "compress"),
+            suffix,
             self.lazy_output,
         )

@@ -57,7 +57,7 @@ def test_options_beside_key_fields():
 
 @pytest.mark.parametrize("threads", [1, 2, 7])
 def test_input_that_fits_never_touches_disk(threads):
-    options = ("-S", "2M", "-T", "missing", "--parallel", threads)
+    options = ("-S", "2M", "-T", "missing", "--batch-size=2", "--parallel", threads)
     output, stats = with_stats(*options, stdin=lines(RECORDS))
     assert (output, stats["spills"]) == (SORTED, 0)
 

@@ -134,3 +134,11 @@ def test_a_record_past_the_limit_is_refused_within_it():
     assert (
         b"/dev/zero:1: the record is past the limit of 1 GiB" in run(STREAMSORT, "/dev/zero").stderr
     )
+
+
+@unsanitized
+def test_a_merge_of_trickling_input_stays_small():
+    Path("other").write_bytes(b"z\n")
+    trickle = "import os\nfor n in range(30000): os.write(1, b'%06d\\n' % n); sum(range(2000))"
+    pipeline = f'{sys.executable} -c "$0" | {STREAMSORT} -m - other'
+    assert peak_mib("/bin/sh", "-c", pipeline, trickle) < 30
