@@ -47,21 +47,21 @@ class Command:
                 yield chunk.data
 
         feed = pieces()
-        child = Child(
-            name,
-            partial(self._start, task),
-            feed,
-            _relay_lines,
-            may_fail=not task.job.properties.boolean("stream.non.zero.exit.is.failure", True),
-        )
-        with closing(child):
-            source = f"the {self.role}'s output"
-            yield from read_chunks(child.read_into, self.writes, source, _CHUNK_SIZE)
-            child.wait_for_feed()
-        while given <= _FORGIVEN and next(feed, None) is not None:
-            pass
-        if child.stopped_reading and given > _FORGIVEN:
-            raise PluginError(f"{name} exited without reading all of its input")
+        may_fail = not task.job.properties.boolean("stream.non.zero.exit.is.failure", True)
+        # Started now and not on the first read, so that a fork comes before the sort's threads.
+        child = Child(name, partial(self._start, task), feed, _relay_lines, may_fail)
+
+        def output() -> Iterator[Chunk]:
+            with closing(child):
+                source = f"the {self.role}'s output"
+                yield from read_chunks(child.read_into, self.writes, source, _CHUNK_SIZE)
+                child.wait_for_feed()
+            while given <= _FORGIVEN and next(feed, None) is not None:
+                pass
+            if child.stopped_reading and given > _FORGIVEN:
+                raise PluginError(f"{name} exited without reading all of its input")
+
+        return output()
 
     def _start(self, task: Task, lifeline: Lifeline, streams: Sequence[int]) -> None:
         folder, environment = task.working_folder, task.environment()
