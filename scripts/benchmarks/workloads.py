@@ -100,7 +100,7 @@ def access(random: Generator) -> Iterator[bytes]:
 
 
 def readings(random: Generator) -> Iterator[bytes]:
-    for batch in zipf(random, vocabulary(random, 1000), 5_000_000):
+    for batch in zipf(random, vocabulary(random, 1000), 2_000_000):
         rows = with_numbers(random, batch, 100, 9)
         yield b"".join(b"%s\t%d.%d\n" % row for row in rows)
 

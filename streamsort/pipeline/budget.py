@@ -81,7 +81,7 @@ class Budget:
         """The number and size of map buffers. Unless each thread needs all of its share in one
         piece, a large budget is cut finer, so that a modest input still keeps all threads busy."""
         workers = max(1, self.threads)
-        in_transit = min(workers * 4 * self.chunk_size, self.memory // 2)
+        in_transit = min(workers * 5 * self.chunk_size, self.memory // 2)
         total = self.memory - (in_transit if in_transit > _HEADROOM else 0)
         largest = MAX_BUFFER if one_each else min(MAX_BUFFER, max(64 * MIB, total // 64))
         count = max(workers, -(-total // largest))

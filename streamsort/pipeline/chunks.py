@@ -43,7 +43,6 @@ class Chunk(NamedTuple):
 
     def explain(self, error: BadRecord, start: int = 0) -> RecordError:
         message, cause, text, offset = error.args
-        first = self.format.is_text and self.number(start + offset) == 1
         if cause is Cause.NO_VALUE:
             separator, fields = quoted(self.format.separator), self.format.key_fields
             message = (
@@ -54,13 +53,26 @@ class Chunk(NamedTuple):
             )
         elif cause is Cause.NOT_A_NUMBER:
             message = f"the value {quoted(text)} {message}"
-            if self.format.is_text and self.format.separator in text.strip():
-                message += "; if the key has more fields, say so with --key-fields"
-            if first:
-                message += "; if this line is a header, add --header"
+            if self.format.is_text:
+                message += _advice(text.strip(), self.format, self.number(start + offset) == 1)
         failure = RecordError(f"{self.place(start + offset)}: {message}")
         failure.position = self.bytes_before + start + offset
         return failure
+
+
+def _advice(value: bytes, format: RecordFormat, on_first_line: bool) -> str:
+    """The likely reason that a value is not a number."""
+    if b"\r" in value:
+        return "; if lines end in CR alone, pipe the file through tr '\\r' '\\n'"
+    if b"\0" in value:
+        return "; if the file is UTF-16, convert it with iconv"
+    reasons = {
+        "if the key has more fields, say so with --key-fields": format.separator in value,
+        "quotes are not removed": value.startswith(b'"'),
+        "a number has no commas": b"," in value and b"," not in format.separator,
+        "if this line is a header, add --header": on_first_line,
+    }
+    return "".join(f"; {reason}" for reason, applies in reasons.items() if applies)
 
 
 def read_chunks(
@@ -73,8 +85,8 @@ def read_chunks(
     ended = False
     while not ended:
         pending = end - start
-        outgrown = len(buffer) - end <= size // 4 and len(buffer) - start <= MAX_RECORD
-        if outgrown or (start and len(buffer) > 2 * size):  # or left over from a huge record
+        # A buffer that a chunk has gone out in is never written again.
+        if start or (len(buffer) - end <= size // 4 and len(buffer) <= MAX_RECORD):
             grown = 2 << pending.bit_length() if pending > size // 2 else 0  # free until touched
             larger = memoryview(Bytes(min(max(size, grown) + size // 2, MAX_RECORD + 2)))
             larger[:pending] = buffer[start:end]

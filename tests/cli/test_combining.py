@@ -48,7 +48,13 @@ def test_files_as_people_save_them(saved):
             b"word\tcount\n",
             "in:1: the value 'count' is not a number; if this line is a header, add --header",
         ),
-        (b"a\t1\nb\t1,5\n", "in:2: the value '1,5' is not a number"),
+        (b"a\t1\nb\t1,5\n", "in:2: the value '1,5' is not a number; a number has no commas"),
+        (b'a\t1\nb\t"2"\n', "in:2: the value '\"2\"' is not a number; quotes are not removed"),
+        (
+            b"a\t1\rb\r",
+            "in:1: the value '1\\rb' is not a number; if lines end in CR alone, "
+            "pipe the file through tr '\\r' '\\n'",
+        ),
         (b"a\t1\nb\t\n", "in:2: the value '' is not a number"),
         (b"a\t1\nb\tnan\n", "in:2: the value 'nan' is not a number"),
         (b"a,1\n", "in:1: 'a,1' has no value after '\\t'; name the separator with -t"),
