@@ -59,10 +59,10 @@ void refuse_result(const Tally& number, const char* format) {
   throw BadRecord("is " + shown + ", which " + format + " cannot hold", BadRecord::Cause::result);
 }
 
-double nearest_double(const Tally& number, const char* format) {
+void write_double(uint8_t code, const Tally& number, const char* format, Bytes& out) {
   const double value = number.value().to_double();
   if (!std::isfinite(value)) refuse_result(number, format);
-  return value;
+  out.push(code), out.push_big_endian(load<uint64_t>(&value), 8);
 }
 
 }  // namespace streamsort

@@ -81,7 +81,7 @@ Record written_record(const Format& format, const Bytes& out, size_t start);
 void check_claimed_size(uint64_t size);
 void check_nesting(int depth);
 [[noreturn]] void refuse_result(const Tally& number, const char* format);
-// The nearest double; refuses a number that is too large for one.
-double nearest_double(const Tally& number, const char* format);
+// Appends `code` and the nearest double, big-endian. Refuses a number too large for one.
+void write_double(uint8_t code, const Tally& number, const char* format, Bytes& out);
 
 }  // namespace streamsort

@@ -95,11 +95,7 @@ class TypedBytes final : public Format {
   }
 
   void write_number(const Tally& number, Bytes& out) const override {
-    if (number.floating()) {
-      const double value = nearest_double(number, "typedbytes");
-      out.push(kDouble), out.push_big_endian(load<uint64_t>(&value), 8);
-      return;
-    }
+    if (number.floating()) return write_double(kDouble, number, "typedbytes", out);
     const auto value = number.integer();
     if (!value || *value < INT64_MIN || *value > INT64_MAX) refuse_result(number, "typedbytes");
     const bool small = *value >= INT32_MIN && *value <= INT32_MAX;

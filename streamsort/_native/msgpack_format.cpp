@@ -76,11 +76,7 @@ class Msgpack final : public Format {
   }
 
   void write_number(const Tally& number, Bytes& out) const override {
-    if (number.floating()) {
-      const double value = nearest_double(number, "msgpack");
-      out.push(0xcb), out.push_big_endian(load<uint64_t>(&value), 8);
-      return;
-    }
+    if (number.floating()) return write_double(0xcb, number, "msgpack", out);
     const auto value = number.integer();
     if (!value || *value < INT64_MIN || *value > UINT64_MAX) refuse_result(number, "msgpack");
     const auto bits = static_cast<uint64_t>(*value);

@@ -94,6 +94,8 @@ def _streaming_format(arguments: Arguments, properties: Properties, end: bytes) 
     if name != "text":
         for_text = ("field-separator", "key-fields", "zero-terminated", "header")
         arguments.refuse_together(["format"], for_text, f"{name} records are not lines")
+        if cuts := {ordering.SEPARATOR, ordering.KEY_FIELDS}.intersection(properties):
+            raise UsageError(f"{min(cuts)} is for text, and {name} records are not lines")
         return RecordFormat(name)
     if separator := gnu.field_separator(arguments):
         _adopt(properties, ordering.SEPARATOR, "field-separator", os.fsdecode(separator))

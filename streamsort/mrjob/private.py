@@ -18,7 +18,7 @@ from mrjob.protocol import StandardJSONProtocol
 from mrjob.step import MRStep, StepFailedException
 
 from streamsort.errors import StreamsortError, UsageError
-from streamsort.processes.lifeline import die_of
+from streamsort.processes.lifeline import die_of, removed_at_exit
 
 if TYPE_CHECKING:
     from streamsort.mrjob.steps import Script, Step
@@ -92,6 +92,8 @@ class Runner(MRJobBinRunner):  # type: ignore[misc]
 
         self._output_dir = self._output_dir or os.path.join(self._get_local_tmp_dir(), "output")
         self._create_setup_wrapper_scripts()
+        if self._setup_wrapper_script_path:  # mrjob's script makes this file and leaves it
+            self._folders.enter_context(removed_at_exit(f"/tmp/wrapper.lock.{self._job_key}"))
         try:
             run_script(self._script(), self._output_dir, self._check_combiner, self._counters)
         except StreamsortError as error:

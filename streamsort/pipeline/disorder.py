@@ -33,4 +33,7 @@ def _disorder_at(chunk: Chunk, index: int, encoder: Encoder) -> Disorder:
     start = end = 0
     for _ in range(index + 1):
         start, end = end, end + encoder.encode(chunk.data[end:], 0)[1]
-    return Disorder(chunk.place(start), bytes(chunk.data[start:end]))
+    # Skipped blank lines may lie between `start` and the record.
+    return Disorder(
+        chunk.place(end - 1 if chunk.format.is_text else start), bytes(chunk.data[start:end])
+    )

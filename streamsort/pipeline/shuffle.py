@@ -115,7 +115,10 @@ class Shuffle:
         """As GNU's -m, this never re-sorts; but totals and ranks need order, so they check it."""
         plan, size = self._plan, self._budget.block_size
         if plan.combiner is not None or plan.ranking:
-            by_key = plan.encoder(plan.order.by_key_alone())
+            # Where values are numbers, blank lines are skipped, so the check must skip them too.
+            by_value = plan.combiner is None and plan.ranking and plan.ranking.rank is not Rank.NONE
+            operation = Operation.SUM if by_value else self._operation
+            by_key = plan.encoder(plan.order.by_key_alone(), operation=operation)
             inputs = [require_sorted(chunks, by_key, size) for chunks in inputs]
             if plan.combiner is None:
                 return self.sort(chain.from_iterable(inputs))

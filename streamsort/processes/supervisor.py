@@ -48,7 +48,9 @@ def supervise(work: Callable[[], int], lifeline: int, report: int) -> None:
 
     _thread.start_new_thread(watch, ())
     try:
-        code = os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
+        while (ended := os.wait())[0] != worker:
+            pass  # an orphan
+        code = os.waitstatus_to_exitcode(ended[1])
         with ending:
             if code:
                 _kill_descendants(worker)
@@ -75,16 +77,24 @@ def _gaps(kept: list[int]) -> list[tuple[int, int]]:
 
 
 def _kill_descendants(group: int) -> None:
-    victims = [-group, *_children()]
-    while victims:
-        for victim in victims:
+    if sys.platform != "linux":
+        _kill(-group)
+        return
+    # Each death makes its children ours, until there are none.
+    while killed := [child for child in _children() if _kill(child)]:
+        for child in killed:
             try:
-                os.kill(victim, signal.SIGKILL)
-                if victim > 0:
-                    os.waitpid(victim, 0)
-            except OSError:
-                pass  # already gone
-        victims = _children()
+                os.waitpid(child, 0)
+            except ChildProcessError:  # the other thread got there first
+                continue
+
+
+def _kill(victim: int) -> bool:
+    try:
+        os.kill(victim, signal.SIGKILL)
+    except OSError:
+        return False
+    return True
 
 
 def _children() -> list[int]:
@@ -127,9 +137,13 @@ def _execute(command: list[str]) -> int:
 def remove(path: str) -> None:
     if os.path.isdir(path):
         from shutil import rmtree
+        from time import sleep
 
-        for _ in range(3):  # a dying task may still be adding files
+        for _ in range(50):  # a dying task may still be adding files
             rmtree(path, ignore_errors=True)
+            if not os.path.exists(path):
+                break
+            sleep(0.02)
     elif os.path.lexists(path):
         os.unlink(path)
 

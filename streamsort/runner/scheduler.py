@@ -11,23 +11,18 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 from streamsort.errors import StreamsortError, TaskError, reporting
 from streamsort.files.descriptors import write_all
 from streamsort.processes import supervisor
 from streamsort.processes.lifeline import Lifeline, describe_exit
 from streamsort.runner import workspace
+from streamsort.runner.console import Console
 from streamsort.runner.counters import Counters, TaskLog
 from streamsort.runner.task import Task
 
 Result = TypeVar("Result")
-
-
-class Observer(Protocol):
-    def progress(self, phase: str, fraction: float) -> None: ...
-    def status(self, task: Task, text: str) -> None: ...
-    def stderr(self, task: Task, lines: list[str]) -> None: ...
 
 
 class _Attempt:
@@ -48,6 +43,7 @@ class _Attempt:
         task = self.task
         task.report_progress = lambda fraction: self.progress.__setitem__(0, fraction)
         try:
+            task.home.mkdir()
             workspace.link_into(task.working_folder, cache)
             outcome: object = work(task), task.counters, task.discards_reports
         except (StreamsortError, OSError, MemoryError) as error:
@@ -96,7 +92,7 @@ def run_tasks(
     cache: Path,
     cores: int,
     counters: Counters,
-    observer: Observer,
+    console: Console,
 ) -> list[Result]:
     """Results come in the order of the tasks. The first failure stops them all."""
     waiting, results = deque(tasks), {}
@@ -118,9 +114,9 @@ def run_tasks(
                     continue
                 if key.fd == attempt.stderr and (data := os.read(key.fd, 1 << 16)):
                     status = attempt.log.status
-                    observer.stderr(attempt.task, attempt.log.feed(data))
+                    console.stderr(attempt.task, attempt.log.feed(data))
                     if attempt.log.status != status:
-                        observer.status(attempt.task, attempt.log.status)
+                        console.status(attempt.task, attempt.log.status)
                     continue
                 results[attempt.task.number] = attempt.finish(counters)
                 selector.unregister(attempt.stderr)
@@ -128,5 +124,5 @@ def run_tasks(
                 running.remove(attempt)
                 attempt.close()
             done = len(results) + sum(min(attempt.progress[0], 0.99) for attempt in running)
-            observer.progress(phase, done / len(tasks))
+            console.progress(phase, done / len(tasks))
     return [results[task.number] for task in tasks]

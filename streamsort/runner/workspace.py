@@ -43,7 +43,7 @@ def prepare(shipped: Iterable[Shipped], cache: Path) -> None:
 
 
 def link_into(folder: Path, cache: Path) -> None:
-    folder.mkdir(parents=True)
+    folder.mkdir()
     for item in cache.iterdir():
         (folder / item.name).symlink_to(item)
 

@@ -121,12 +121,12 @@ def test_combining_under_a_comparator():
 
 def test_merging_feeds_a_combiner_only_sorted_input():
     Path("a").write_bytes(b"a\t2\na\t1\nc\t1\n")
-    Path("b").write_bytes(b"a\t1\nb\t9\n")
+    Path("b").write_bytes(b"a\t1\n\nb\t9\n\n")
     assert streamsort("-m", "--combine=sum", "a", "b") == b"a\t4\nb\t9\nc\t1\n"
     assert streamsort("-m", "--top=2", "a", "b") == b"b\t9\na\t2\n"
-    Path("b").write_bytes(b"b\t1\n\na\t9\n")
+    Path("b").write_bytes(b"\nb\t1\na\t9\n")
     for option in ("--combine=sum", "--top=1", "--limit=1"):
-        assert "b:2: the input is not sorted" in refusal("-m", option, "a", "b")
+        assert "b:3: the input is not sorted" in refusal("-m", option, "a", "b")
 
 
 @pytest.mark.parametrize("size", ["64K", "100M"])

@@ -167,6 +167,7 @@ def test_help_version_and_completion():
         ("--algorithm bubble", "radix, mergesort"),
         ("--format json", "text, msgpack"),
         ("--format msgpack --header", "not lines"),
+        ("--format rawbytes -Dstream.num.map.output.key.fields=2", "is for text"),
         ("-S lots", "like 500K"),
         ("-c --combine sum", "incompatible"),
         ("--debug", "not supported"),

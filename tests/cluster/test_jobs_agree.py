@@ -21,7 +21,8 @@ INPUTS = {
 def runner_options(runner):
     here = Path.cwd()
     if runner == "spark":
-        return ["--spark-master=local[2]", "-Dspark.ui.enabled=false"]
+        scratch = f"--spark-tmp-dir=file://{here}/spark"  # mrjob fails to create a plain path
+        return ["--spark-master=local[2]", scratch, "-Dspark.ui.enabled=false"]
     jar = succeed(HADOOP, "streaming-jar", timeout=600).stdout.decode().strip()
     return [
         f"--hadoop-bin={HADOOP}",
