@@ -18,41 +18,27 @@ INPUTS = {
 }
 
 
-def runner_options(runner):
-    here = Path.cwd()
-    if runner == "spark":
-        scratch = f"--spark-tmp-dir=file://{here}/spark"  # mrjob fails to create a plain path
-        return ["--spark-master=local[2]", scratch, "-Dspark.ui.enabled=false"]
-    jar = succeed(HADOOP, "streaming-jar", timeout=600).stdout.decode().strip()
-    return [
-        f"--hadoop-bin={HADOOP}",
-        f"--hadoop-streaming-jar={jar}",
-        f"--hadoop-tmp-dir=file://{here}/dfs",
-    ]
-
-
-@pytest.mark.parametrize("runner", ["hadoop", "spark"])
-@pytest.mark.parametrize("job", INPUTS)
-def test_same_answer(job, runner):
+def launch(job, runner, *options):
     Path("in").write_bytes(INPUTS[job])
-    command = (
-        sys.executable,
-        ROOT / "jobs" / f"{job}.py",
-        "--no-conf",
-        "-Dmapreduce.job.reduces=2",
-    )
-    succeed(*command, "-r", "streamsort", "--output-dir=ours", "in")
-    options = (*runner_options(runner), f"--python-bin={sys.executable}", "--no-bootstrap-mrjob")
-    output = f"file://{Path.cwd()}/theirs" if runner == "hadoop" else "theirs"
-    loopback = {"SPARK_LOCAL_IP": "127.0.0.1"}
-    succeed(
-        *command, "-r", runner, *options, "--output-dir", output, "in", env=loopback, timeout=600
-    )
-    ours, theirs = parts("ours"), parts("theirs")
-    assert all(ours.values())
-    if runner == "hadoop":
-        assert ours == theirs
-    else:
-        assert sorted(b"".join(ours.values()).splitlines()) == sorted(
-            b"".join(theirs.values()).splitlines()
-        )
+    script = (sys.executable, ROOT / "jobs" / f"{job}.py", "--no-conf", "-r", runner)
+    if runner != "streamsort":
+        options += (f"--python-bin={sys.executable}", "--no-bootstrap-mrjob")
+    arguments = ("-Dmapreduce.job.reduces=2", *options, "in")
+    return succeed(*script, *arguments, env={"SPARK_LOCAL_IP": "127.0.0.1"}, timeout=600).stdout
+
+
+@pytest.mark.parametrize("job", INPUTS)
+def test_hadoop_writes_the_same_parts(job):
+    jar = succeed(HADOOP, "streaming-jar", timeout=600).stdout.decode().strip()
+    here = Path.cwd().as_uri()
+    hadoop = (f"--hadoop-bin={HADOOP}", f"--hadoop-streaming-jar={jar}")
+    launch(job, "hadoop", *hadoop, f"--hadoop-tmp-dir={here}/dfs", f"--output-dir={here}/theirs")
+    launch(job, "streamsort", "--output-dir=ours")
+    assert parts("ours") == parts("theirs")
+    assert [bool(part) for part in parts("ours").values()] == [True, True]
+
+
+@pytest.mark.parametrize("job", INPUTS)
+def test_spark_writes_the_same_lines(job):
+    theirs = launch(job, "spark", "--spark-master=local[2]", "-Dspark.ui.enabled=false")
+    assert sorted(launch(job, "streamsort").splitlines()) == sorted(theirs.splitlines()) != []
