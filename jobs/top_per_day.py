@@ -18,8 +18,8 @@ REQUEST = re.compile(
     r'\S+ \S+ [^\[]+\[(\d\d)/(\w\w\w)/(\d{4}):[^\]]+\] "[^\s"]+ ([^\s"\\]*(?:\\\S[^\s"\\]*)*)[ "]',
     re.ASCII,
 )
-# No task sees all the lines, so each sends its count of good ones to this "day".
-READABLE = ("", "readable")
+# Keys are "day path". No task sees all the lines, so each sends its count of good ones to no day.
+READABLE = " readable"
 
 
 class TopPerDay(Job):
@@ -46,25 +46,23 @@ class TopPerDay(Job):
     def start(self) -> None:
         self.readable = self.unreadable = 0
 
-    def parse(self, _: None, line: bytes) -> Iterator[tuple[tuple[str, str], int]]:
+    def parse(self, _: None, line: bytes) -> Iterator[tuple[str, int]]:
         request = REQUEST.match(line.decode("latin-1"))
         if request and request[4] and (month := MONTHS.get(request[2])):
             self.readable += 1
-            yield (f"{request[3]}-{month}-{request[1]}", request[4]), 1
+            yield f"{request[3]}-{month}-{request[1]} {request[4]}", 1
         elif line.strip():
             self.unreadable += 1
 
-    def report(self) -> Iterator[tuple[tuple[str, str], int]]:
+    def report(self) -> Iterator[tuple[str, int]]:
         self.increment_counter("log", "unreadable lines", self.unreadable)
         yield READABLE, self.readable
 
-    def add(self, key: list[str], hits: Iterator[int]) -> Iterator[tuple[list[str], int]]:
+    def add(self, key: str, hits: Iterator[int]) -> Iterator[tuple[str, int]]:
         yield key, sum(hits)
 
-    def key_by_day(
-        self, key: list[str], hits: Iterator[int]
-    ) -> Iterator[tuple[str, tuple[int, str]]]:
-        day, path = key
+    def key_by_day(self, key: str, hits: Iterator[int]) -> Iterator[tuple[str, tuple[int, str]]]:
+        day, _, path = key.partition(" ")
         yield day, (sum(hits), path)
 
     def rank(self, day: str, totals: Iterator[tuple[int, str]]) -> Iterator[tuple[bytes, bytes]]:
