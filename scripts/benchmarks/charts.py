@@ -43,8 +43,8 @@ def draw_algorithms(
     grid = figure.subplots(2, len(results), sharex=True, sharey="row", squeeze=False)
     for (time, memory), (title, by_algorithm) in zip(grid.T, results.items(), strict=True):
         for name, cells in by_algorithm.items():
-            time.loglog(sizes, [seconds for seconds, _ in cells], ".-", label=name)
-            memory.loglog(sizes, [peak for _, peak in cells], ".-")
+            time.loglog(sizes[: len(cells)], [seconds for seconds, _ in cells], ".-", label=name)
+            memory.loglog(sizes[: len(cells)], [peak for _, peak in cells], ".-")
         time.set(title=title, ylabel="Sort phase, seconds")
         memory.set(xlabel="Records", ylabel="Peak RSS, MiB")
     grid[0, 0].legend()

@@ -26,6 +26,7 @@ from streamsort.sorters import BUILT_IN
 
 SIZES = (1000, 10_000, 100_000, 1_000_000, 10_000_000)
 INPUTS_PER_SIZE = 5
+MOST_OBJECTS = 1_000_000
 
 
 def _int_pairs(random: np.random.Generator, count: int) -> bytes:
@@ -65,11 +66,12 @@ def _time_algorithms(
     command = ("streamsort", "--stats", "--parallel=1", "-S16G", f"--format={format}", path)
     results: dict[str, list[tuple[float, float]]] = {name: [] for name in BUILT_IN}
     for size in SIZES:
-        samples: dict[str, list[tuple[float, float]]] = {name: [] for name in BUILT_IN}
+        names = [name for name in BUILT_IN if name != "objects" or size <= MOST_OBJECTS]
+        samples: dict[str, list[tuple[float, float]]] = {name: [] for name in names}
         for seed in range(INPUTS_PER_SIZE):
             path.write_bytes(generate(np.random.default_rng(seed), size))
             outputs = set()
-            for name in BUILT_IN:
+            for name in names:
                 run = measure((*command, f"--algorithm={name}"))
                 samples[name].append((_figure(run.log, "sort seconds: "), run.peak_mib))
                 outputs.add(hash(written_files()[0].read_bytes()))

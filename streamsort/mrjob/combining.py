@@ -6,7 +6,7 @@ made of them: numbers are held as they are, and cross it together.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
@@ -21,6 +21,7 @@ from streamsort.runner.counters import FRAMEWORK
 _TUPLES_AS_LISTS = (protocol.StandardJSONProtocol, protocol.JSONProtocol, MsgpackProtocol)
 _BATCHING_PROTOCOLS = (*_TUPLES_AS_LISTS, protocol.PickleProtocol, protocol.ReprProtocol)
 _NUMBERS = frozenset({int, float, bool, type(None)})
+_KEYS_AT_ONCE = 200
 # Rough costs in bytes.
 _KEY_COST, _NUMBER_COST, _LINE_COST = 300, 40, 100
 
@@ -82,9 +83,13 @@ def _combine(
         lines += (write(key, value) for key, values in held.items() for value in values)
         held.clear()
     lines.sort(key=None if combiner.sort_values() else lambda line: line.partition(b"\t")[0])
-    gathered = (held.popitem() for _ in range(len(held)))
-    batches = sorted(write(key, values) for key, values in gathered if values)
-    groups = chain(map(read, batches), group_lines(lines, read))
+
+    def gathered() -> Iterator[Pair]:
+        while held:
+            batch = [held.popitem() for _ in range(min(len(held), _KEYS_AT_ONCE))]
+            yield from read(write(None, [pair for pair in batch if pair[1]]))[1]
+
+    groups = chain(gathered(), group_lines(lines, read))
     results = 0
     for key, value in reduce_groups(combiner, step_num, "combiner", groups):
         job.stdout.write(write_result(key, value) + b"\n")

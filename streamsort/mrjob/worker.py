@@ -14,6 +14,7 @@ import tempfile
 import traceback
 from collections.abc import Iterable, Sequence
 from io import TextIOWrapper
+from itertools import repeat
 from typing import Any
 
 from mrjob.job import MRJob
@@ -34,7 +35,7 @@ def run_as_main(script: str, arguments: Iterable[str]) -> None:
 
 def _run_mapper(job: Any, step_num: int = 0) -> None:
     read, write = job.pick_protocols(step_num, "mapper")
-    records = (read(line.rstrip(b"\r\n")) for line in private.input_lines(job))
+    records = map(read, map(bytes.rstrip, private.input_lines(job), repeat(b"\r\n")))
     pairs = job.map_pairs(records, step_num=step_num)
     if memory := os.environ.get(COMBINE_IN_MAPPER):
         combine_in_mapper(job, step_num, pairs, write, int(memory))
