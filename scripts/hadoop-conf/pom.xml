@@ -18,4 +18,17 @@
       <version>${hadoop.version}</version>
     </dependency>
   </dependencies>
+  <profiles>
+    <profile>
+      <id>yarn</id>
+      <activation><property><name>mode</name><value>yarn</value></property></activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-minicluster</artifactId>
+          <version>${hadoop.version}</version>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>
