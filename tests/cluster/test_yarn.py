@@ -1,0 +1,42 @@
+"""The filter in a real container, under a real task timeout."""
+
+from pathlib import Path
+
+import pytest
+from support import ROOT, STREAMSORT, defines, hadoop_counters, parts, run
+
+pytestmark = pytest.mark.cluster
+
+
+@pytest.fixture(autouse=True)
+def _needs_namespaces():
+    isolate = "unshare --map-root-user --net --uts --pid --fork --mount-proc ip link set lo up"
+    if run("sh", "-c", isolate).returncode:
+        pytest.skip("scripts/yarn needs namespaces, to keep the cluster on loopback")
+
+
+def reduce_on_yarn(reducer):
+    Path("in").write_bytes(b"a\t1\nb\t5\na\t2\n")
+    here = Path.cwd().as_uri()
+    return run(
+        ROOT / "scripts" / "yarn",
+        *defines(
+            mapreduce_task_timeout=15_000, mapreduce_job_maps=1, mapreduce_reduce_maxattempts=1
+        ),
+        "-Dmapreduce.task.timeout.check-interval-ms=1000",
+        *("-input", f"{here}/in", "-output", f"{here}/out", "-mapper", "cat", "-reducer", reducer),
+        timeout=600,
+    )
+
+
+def test_a_silent_task_is_timed_out():
+    result = reduce_on_yarn("sh -c 'sleep 30; cat'")
+    assert result.returncode == 1
+    assert b"Timed out after 15 secs" in result.stderr
+
+
+def test_the_filter_keeps_such_a_task_alive():
+    result = reduce_on_yarn(f"{STREAMSORT} --combine mean --mapper 'sleep 30; cat'")
+    assert result.returncode == 0, result.stderr.decode()[-3000:]
+    assert parts("out") == {"part-00000": b"a\t1.5\nb\t5\n"}
+    assert hadoop_counters(result.stderr)["Records in"] == 3
