@@ -32,7 +32,9 @@ def reduce_on_yarn(reducer):
 def test_a_silent_task_is_timed_out():
     result = reduce_on_yarn("sh -c 'sleep 30; cat'")
     assert result.returncode == 1
-    assert b"Timed out after 15 secs" in result.stderr
+    assert b"failedReduces:1" in result.stderr
+    # The client's log gives no reason, but only the timeout can end the task this late.
+    assert hadoop_counters(result.stderr)["Total time spent by all reduce tasks (ms)"] > 15_000
 
 
 def test_the_filter_keeps_such_a_task_alive():
