@@ -32,7 +32,6 @@ class Child:
         self._lifeline = Lifeline()
         (its_stdin, stdin), (self._stdout, its_stdout) = os.pipe(), os.pipe()
         stderr, its_stderr = os.pipe() if read_stderr else (-1, os.dup(2))
-        descriptors.widen_pipe(stdin)
         descriptors.widen_pipe(self._stdout)
         start(self._lifeline, streams := (its_stdin, its_stdout, its_stderr))
         for descriptor in streams:
@@ -83,6 +82,8 @@ class Child:
 
 def shell(role: str, command: str, feed: Iterable[Data]) -> Child:
     def start(lifeline: Lifeline, streams: Sequence[int]) -> None:
+        # Not for a job's tasks, where a wide pipe would hide input that was left unread.
+        descriptors.widen_pipe(streams[0])
         lifeline.run(["bash", "-o", "pipefail", "-c", command], streams, os.environ, None)
 
     return Child(f"the {role} {quoted(command)}", start, feed)
