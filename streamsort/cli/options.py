@@ -61,7 +61,7 @@ u | unique | | write only the first line of each key
   | combiner* | CMD | pipe each sorted run through a shell command
   | reducer* | CMD | pipe the output through a shell command
 """),
-    "Input and output. Files named .gz, .bz2, .xz or .zst are compressed": _section("""
+    "Input and output. Files named .gz, .bz2, .xz, .zst or .deflate are compressed": _section("""
 o | output | FILE | write FILE, whole or not at all; it may be an input
   | output-dir* | DIR | write part files and _SUCCESS to a new folder
   | partitions* | N | write N part files, as N reducers would
