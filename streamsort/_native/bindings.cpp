@@ -119,10 +119,9 @@ void bind_blocks(nb::module_& m) {
       .def("pairs", [](const Block& block, const Format& format) {
         nb::list pairs;
         block.for_each([&](const Frame& frame) {
-          format.for_each(frame.data(), [&](const Record& record) {
+          format.for_all(frame.data(), [&](const Record& record) {
             const auto pair = nb::make_tuple(group_of(frame.key()), record.key, record.value);
             for (uint32_t copy = 0; copy < frame.copies; ++copy) pairs.append(pair);
-            return true;
           });
         });
         return pairs;
@@ -148,8 +147,9 @@ void bind_formats(nb::module_& m) {
       .def("split",
            [](const Format& format, View chunk) {
              nb::list keys, values;
-             format.for_each(chunk, [&](const Record& record) {
-               return keys.append(record.key), values.append(record.value), true;
+             format.for_all(chunk, [&](const Record& record) {
+               keys.append(record.key);
+               values.append(record.value);
              });
              return nb::make_tuple(keys, values);
            })
@@ -250,7 +250,8 @@ void bind_streams(nb::module_& m) {
       .def(nb::init<Operation, std::optional<Encoder>, bool, size_t>(), "operation"_a,
            "results"_a.none(), "partial"_a, "block_size"_a)
       .def("feed", &Fold::feed, kWithoutGil)
-      .def("finish", &Fold::finish, kWithoutGil);
+      .def("finish", &Fold::finish, kWithoutGil)
+      .def("salvage", &Fold::salvage, kWithoutGil);
   nb::class_<FirstOfEach>(m, "FirstOfEach")
       .def(nb::init<uint64_t, bool>(), "limit"_a, "by_group"_a)
       .def("filter", &FirstOfEach::filter, kWithoutGil);
@@ -260,7 +261,8 @@ void bind_streams(nb::module_& m) {
   nb::class_<Ascent>(m, "Ascent")
       .def(nb::init<>())
       .def("find_descent", &Ascent::find_descent, kWithoutGil)
-      .def("glue_descents", &Ascent::glue_descents, kWithoutGil);
+      .def("glue_descents", &Ascent::glue_descents, kWithoutGil)
+      .def("finish", &Ascent::finish, kWithoutGil);
 }
 
 // Python has no fallocate. Where this fails, the space is freed when the file is closed.

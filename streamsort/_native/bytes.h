@@ -31,7 +31,7 @@ struct BadRecord : std::runtime_error {
       : std::runtime_error(message), cause(cause), text(text.substr(0, 256)) {}
 
   Cause cause;
-  std::string text;   // the start of the value or key at fault
+  std::string text;   // the start of the value at fault, or the whole key of a bad result
   size_t offset = 0;  // of the record, in its chunk
 };
 

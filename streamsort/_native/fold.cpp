@@ -31,7 +31,7 @@ void Fold::emit() {
     try {
       return emit_result();
     } catch (BadRecord& error) {
-      error.text = key.substr(0, 256);
+      error.text = key;
       throw;
     }
   }

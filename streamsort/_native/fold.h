@@ -14,6 +14,8 @@ class Fold {
 
   std::vector<Block> feed(const Block& block);
   std::vector<Block> finish();
+  // After a BadRecord: the results for the keys before the one at fault.
+  std::vector<Block> salvage() { return out_.take(); }
 
  private:
   void emit();

@@ -27,10 +27,7 @@ void Format::write_string(View, Bytes&) const {
 
 Bytes convert(View chunk, const Format& from, const Format& to) {
   Bytes out(chunk.size());
-  from.for_each(chunk, [&](const Record& record) {
-    to.write(record.key, record.value, out);
-    return true;
-  });
+  from.for_all(chunk, [&](const Record& record) { to.write(record.key, record.value, out); });
   return out;
 }
 

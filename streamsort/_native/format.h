@@ -56,6 +56,16 @@ class Format {
     }
     return used;
   }
+
+  // Visits every record of a chunk that must hold nothing else, so that no tail is dropped.
+  template <class Visit>
+  void for_all(View chunk, Visit visit) const {
+    const size_t used = for_each(chunk, [&](const Record& record) {
+      visit(record);
+      return true;
+    });
+    if (used != chunk.size()) throw std::logic_error("a chunk ends in the middle of a record");
+  }
 };
 
 enum class LineEnds {

@@ -72,19 +72,28 @@ std::optional<size_t> Ascent::find_descent(const Block& block, bool strict) {
 Block Ascent::glue_descents(const Block& block) {
   Block glued(block.view().size());
   View largest = largest_ ? largest_->view() : View();
-  Bytes descents;
+  bool rose = false;
   const auto flush = [&] {
-    if (descents.size()) glued.add(largest, 0, descents.view());
-    descents.clear();
+    if (descents_.size()) glued.add(largest, 0, descents_.view());
+    descents_.clear();
   };
   block.for_each([&](const Frame& frame) {
-    if (frame.key() < largest) return append_data(frame, descents);
+    if (frame.key() < largest) return append_data(frame, descents_);
     flush();
     glued.add(frame, frame.copies);
     largest = frame.key();
+    rose = true;
   });
-  flush();
-  remember(largest);
+  // Each flush copies the key. Waiting for as many bytes of descents keeps the time linear.
+  if (descents_.size() >= largest.size()) flush();
+  if (rose) remember(largest);
+  return glued;
+}
+
+Block Ascent::finish() {
+  Block glued(descents_.size());
+  if (descents_.size()) glued.add(largest_->view(), 0, descents_.view());
+  descents_.clear();
   return glued;
 }
 

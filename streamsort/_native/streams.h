@@ -47,11 +47,14 @@ class Ascent {
   // Makes the stream sorted by joining each frame that descends to the one before. A merge then
   // writes it right after that one, as a merge of the unsorted stream would.
   Block glue_descents(const Block& block);
+  // The descents that are still held back when the stream ends.
+  Block finish();
 
  private:
   void remember(View key);
 
   std::optional<Bytes> largest_;
+  Bytes descents_;
 };
 
 // The stretches of a sorted block that belong to one partition.

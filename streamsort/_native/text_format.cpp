@@ -65,7 +65,8 @@ class TextFormat final : public Format {
   void write_string(View text, Bytes& out) const override { out.append(text); }
 
  private:
-  // The last byte of the first line end. A final CR may yet turn out to be half a CRLF.
+  // The last byte of the first line end. A final CR is one, so the input must not stop between
+  // a CR and its LF.
   static const char* find_any_end(const char* begin, const char* end) {
     for (const char* at = begin; at < end; at += 128) {
       const char* limit = end - at > 128 ? at + 128 : end;
@@ -73,7 +74,8 @@ class TextFormat final : public Format {
       if (found == limit) {
         if (limit == end) break;
       } else {
-        return *found == '\r' && (found + 1 == end || found[1] == '\n') ? found + 1 : found;
+        const bool is_crlf = *found == '\r' && found + 1 < end && found[1] == '\n';
+        return is_crlf ? found + 1 : found;
       }
     }
     return end;

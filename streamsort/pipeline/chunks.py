@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
-from streamsort._core import MAX_RECORD, BadRecord, Block, Bytes, Cause, Encoder
+from streamsort._core import MAX_RECORD, BadRecord, Block, Bytes, Cause, Encoder, LineEnds
 from streamsort.errors import RecordError, quoted
 from streamsort.formats import RecordFormat
 from streamsort.hints import NamedTuple, TypeAlias
@@ -104,7 +104,9 @@ def read_chunks(
             continue
         chunk = Chunk(buffer[start:end], format, source, 0, records, offset)
         try:
-            whole, found = measure(chunk.data)
+            # A final CR may yet turn out to be half of a CRLF.
+            undecided = format.line_ends is LineEnds.ANY and chunk.data[-1:] == b"\r"
+            whole, found = measure(chunk.data[:-1] if undecided else chunk.data)
         except BadRecord as error:
             raise chunk.explain(error) from None
         if whole:

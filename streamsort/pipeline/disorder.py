@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from streamsort._core import Ascent, Encoder
+from streamsort._core import Ascent, Block, Encoder
 from streamsort.errors import RecordError
 from streamsort.pipeline.chunks import Chunk, encode
 
@@ -37,3 +37,11 @@ def _disorder_at(chunk: Chunk, index: int, encoder: Encoder) -> Disorder:
     return Disorder(
         chunk.place(end - 1 if chunk.format.is_text else start), bytes(chunk.data[start:end])
     )
+
+
+def glued(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Make a stream fit to merge: a record that descends travels with the one before it."""
+    ascent = Ascent()
+    for block in blocks:
+        yield ascent.glue_descents(block)
+    yield ascent.finish()

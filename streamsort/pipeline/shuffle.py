@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 
 from streamsort._core import (
-    Ascent,
     BadRecord,
     Block,
     Cutoff,
@@ -30,7 +29,7 @@ from streamsort.order import Order
 from streamsort.pipeline.budget import Budget
 from streamsort.pipeline.chunks import Chunk, as_chunks, encode, encode_all
 from streamsort.pipeline.collect import Collector
-from streamsort.pipeline.disorder import require_sorted
+from streamsort.pipeline.disorder import glued, require_sorted
 from streamsort.pipeline.merge import Stage, merge_runs, unchanged
 from streamsort.pipeline.spills import SpillStore
 from streamsort.pipeline.stats import Stats
@@ -125,7 +124,7 @@ class Shuffle:
 
         def presorted(chunks: Iterable[Chunk]) -> _PresortedInput:
             def blocks() -> Iterator[Block]:
-                return map(Ascent().glue_descents, encode_all(chunks, self._encoder, size))
+                return glued(encode_all(chunks, self._encoder, size))
 
             return _PresortedInput(blocks, size + self._budget.chunk_size)
 
@@ -191,7 +190,7 @@ class Shuffle:
         )
         results = self._counted(results, "combine output records")
         # A key's results stay in the order that the combiner gave them.
-        return map(Ascent().glue_descents, results) if in_order else results
+        return glued(results) if in_order else results
 
     def _counted(self, blocks: Iterable[Block], counter: str) -> Iterator[Block]:
         for block in blocks:

@@ -7,12 +7,13 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import NamedTuple
 
-from streamsort._core import Ascent, Block, FirstOfEach, Hash, Partitioner
+from streamsort._core import Block, FirstOfEach, Hash, Partitioner
 from streamsort.errors import quoted, reporting
 from streamsort.order import Order
 from streamsort.pipeline.budget import Budget, spare_descriptors
 from streamsort.pipeline.chunks import Chunk, as_chunks, converted, encode, encode_all
 from streamsort.pipeline.collect import Collector
+from streamsort.pipeline.disorder import glued
 from streamsort.pipeline.merge import Stage, by_partition, merge_runs, unchanged
 from streamsort.pipeline.shuffle import Plan
 from streamsort.pipeline.spills import Extent, SpillStore, read_run, write_run
@@ -63,14 +64,11 @@ class _Shuffle:
             yield from self.task.counted(combiner(counted, self.task), "Combine output records")
 
     def combine_partitions(self, combiner: Program, blocks: Iterable[Block]) -> Iterator[Block]:
-        ascent = Ascent()
         for number, part in enumerate(by_partition(blocks, self.job.reducers)):
             same = self.plan.partitioner and Partitioner(number + 1, Hash.LAST)
             encoder = self.plan._replace(partitioner=same).encoder()
             results = converted(self.combine(combiner, part), PAIRS)
-            yield from map(
-                ascent.glue_descents, encode_all(results, encoder, self.budget.block_size)
-            )
+            yield from glued(encode_all(results, encoder, self.budget.block_size))
 
     def sort_and_combine(self, chunks: Iterable[Chunk]) -> Iterable[Block]:
         if (combiner := self.job.combiner) is None:
