@@ -1,6 +1,12 @@
 """The MapReduce shuffle as a library. docs/library.md is its manual."""
 
-from streamsort.errors import PluginError, RecordError, StorageError, StreamsortError, UsageError
+from streamsort.base.errors import (
+    PluginError,
+    RecordError,
+    StorageError,
+    StreamsortError,
+    UsageError,
+)
 
 __version__ = "0.1.0"
 
@@ -16,13 +22,18 @@ __all__ = [
     "top",
 ]
 
-_HOMES = {"SorterBase": "sorters", "repeatable": "plugins", "sort": "library", "top": "library"}
+_HOMES = {
+    "SorterBase": "records.sorters",
+    "repeatable": "base.plugins",
+    "sort": "library",
+    "top": "library",
+}
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from streamsort.base.plugins import repeatable
     from streamsort.library import sort, top
-    from streamsort.plugins import repeatable
-    from streamsort.sorters import SorterBase
+    from streamsort.records.sorters import SorterBase
 else:
 
     def __getattr__(name):

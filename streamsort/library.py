@@ -12,19 +12,21 @@ from typing import Any, TypeVar
 import msgpack
 
 from streamsort._core import BadRecord, GroupBy, Grouping
-from streamsort.errors import RecordError, UsageError, quoted
-from streamsort.formats import RecordFormat
-from streamsort.order import natural_order
-from streamsort.pipeline.budget import DEFAULT_MEMORY, Budget, parse_size
+from streamsort.base.errors import RecordError, UsageError, quoted
+from streamsort.base.plugins import CombineFunction
+from streamsort.base.sizes import parse_size
+from streamsort.pipeline.budget import DEFAULT_MEMORY, Budget
 from streamsort.pipeline.chunks import Chunk
 from streamsort.pipeline.combiners import FunctionCombiner
 from streamsort.pipeline.merge import rendered
 from streamsort.pipeline.shuffle import OPERATIONS, Plan, Shuffle
 from streamsort.pipeline.spills import SpillStore
 from streamsort.pipeline.stats import Stats
-from streamsort.plugins import CombineFunction
-from streamsort.sorters import SorterBase, find_sorter
-from streamsort.values import UNPACKING
+from streamsort.records.formats import RecordFormat
+from streamsort.records.order import natural_order
+from streamsort.records.sorters import SorterBase, find_sorter
+from streamsort.records.values import UNPACKING
+from streamsort.system.limits import usable_memory
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -51,7 +53,7 @@ def sort(
     [('a', 2), ('b', 4)]
     """
     if isinstance(buffer_size, str):
-        buffer_size = parse_size(buffer_size)
+        buffer_size = parse_size(buffer_size, usable_memory())
     elif not isinstance(buffer_size, int) or buffer_size < 0:
         raise UsageError(f"buffer_size must be a number of bytes, not {buffer_size!r}")
     plan = _PLAN

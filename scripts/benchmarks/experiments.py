@@ -22,7 +22,7 @@ from benchmarks.timing import (
     written_files,
 )
 from benchmarks.workloads import FOLDER, workload
-from streamsort.sorters import BUILT_IN
+from streamsort.records.sorters import BUILT_IN
 
 SIZES = (1000, 10_000, 100_000, 1_000_000, 10_000_000)
 INPUTS_PER_SIZE = 5

@@ -8,10 +8,10 @@ from typing import Any
 import shtab
 
 from streamsort.cli.options import OPTIONS, Arguments
-from streamsort.formats import FORMAT_NAMES
 from streamsort.pipeline.shuffle import OPERATIONS
 from streamsort.pipeline.spills import CODECS
-from streamsort.sorters import BUILT_IN
+from streamsort.records.formats import FORMAT_NAMES
+from streamsort.records.sorters import BUILT_IN
 
 _CHOICES = {
     "algorithm": list(BUILT_IN),

@@ -8,10 +8,10 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 
-from streamsort.errors import StreamsortError
-from streamsort.files.descriptors import write_all
-from streamsort.hints import NoReturn
-from streamsort.processes.lifeline import cut_all, die_of
+from streamsort.base.errors import StreamsortError
+from streamsort.base.hints import NoReturn
+from streamsort.system.descriptors import write_all
+from streamsort.system.lifeline import cut_all, die_of
 
 
 def say(text: str | bytes) -> None:

@@ -9,22 +9,24 @@ from contextlib import ExitStack, closing
 
 from streamsort import __version__
 from streamsort._core import Block
+from streamsort.base.errors import UsageError, quoted
+from streamsort.base.hints import NoReturn
+from streamsort.base.sizes import parse_size
 from streamsort.cli import exits, progress
 from streamsort.cli.inputs import Inputs
 from streamsort.cli.options import Arguments, BadChoice, help_text
 from streamsort.cli.outputs import Delivery
 from streamsort.cli.plan import plan_from
-from streamsort.errors import UsageError, quoted
-from streamsort.files.writing import open_output, writer
 from streamsort.hadoop.properties import Properties
 from streamsort.hadoop.tuning import Tuning, tuning_from
-from streamsort.hints import NoReturn
-from streamsort.pipeline.budget import Budget, parse_size, spare_descriptors, usable_cpus
+from streamsort.pipeline.budget import Budget
 from streamsort.pipeline.disorder import Disorder, require_sorted
 from streamsort.pipeline.shuffle import Plan, Shuffle
 from streamsort.pipeline.spills import CODECS, SpillStore
 from streamsort.pipeline.stats import Stats
-from streamsort.sorters import find_sorter
+from streamsort.records.sorters import find_sorter
+from streamsort.system.limits import spare_descriptors, usable_cpus, usable_memory
+from streamsort.system.writing import open_output, writer
 
 _CHECKS = ("check", "check-quietly")
 _WRITING = ("output", "output-dir", "combine", "combiner", "reducer", "top", "bottom", "limit")
@@ -64,7 +66,7 @@ def run(words: Sequence[str]) -> int:
         shuffle = Shuffle(plan, budget, sorter, store, stats)
         delivery = Delivery(lambda: _header(inputs, plan), arguments.only("reducer"), stats)
         if (folder := arguments.only("output-dir")) is not None:
-            from streamsort.files.folders import output_folder
+            from streamsort.system.folders import output_folder
 
             with output_folder(folder) as staged:
                 delivery.to_parts(_blocks(arguments, shuffle, inputs), staged, parts, folder)
@@ -94,7 +96,8 @@ def _refuse_conflicts(arguments: Arguments) -> None:
 
 
 def _budget(arguments: Arguments, tuning: Tuning) -> Budget:
-    memory = max(map(parse_size, arguments.all("buffer-size")), default=tuning.memory)
+    sizes = [parse_size(text, usable_memory()) for text in arguments.all("buffer-size")]
+    memory = max(sizes, default=tuning.memory)
     width = arguments.number("batch-size", 2) or tuning.width
     if _wants_bar(arguments):
         memory -= min(memory // 2, progress.BAR_MEMORY)

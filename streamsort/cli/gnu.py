@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from streamsort._core import Collation, Keep, LastResort
+from streamsort.base.errors import UsageError, quoted, reporting
 from streamsort.cli.options import OPTIONS, Arguments, expand_word
-from streamsort.errors import UsageError, quoted, reporting
-from streamsort.order import KeyField, Order, Position
+from streamsort.records.order import KeyField, Order, Position
 
 # Of two that may be given together, the earlier wins.
 _COLLATIONS = {

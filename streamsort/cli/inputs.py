@@ -8,12 +8,12 @@ from contextlib import closing
 from itertools import chain
 
 from streamsort._core import Bytes
+from streamsort.base.errors import UsageError, quoted
 from streamsort.cli.options import Arguments
-from streamsort.errors import UsageError, quoted
-from streamsort.files.reading import STDIN, check_readable, open_input
-from streamsort.formats import Data, RecordFormat
 from streamsort.pipeline.chunks import Chunk, read_chunks
 from streamsort.pipeline.stats import Stats
+from streamsort.records.formats import Data, RecordFormat
+from streamsort.system.reading import STDIN, check_readable, open_input
 
 
 class Inputs:
@@ -93,7 +93,7 @@ class Inputs:
                 yield chunk
 
     def _mapped(self, command: str) -> Iterator[Chunk]:
-        from streamsort.processes.child import shell
+        from streamsort.system.child import shell
 
         feed: Iterable[Data]
         if self._format.is_text:

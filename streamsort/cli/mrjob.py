@@ -5,8 +5,8 @@ from __future__ import annotations
 import sys
 
 from streamsort import __version__
+from streamsort.base.errors import quoted, reporting
 from streamsort.cli import exits
-from streamsort.errors import quoted, reporting
 
 _HELP = """\
 Example:

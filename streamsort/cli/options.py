@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Sequence
 
-from streamsort.errors import UsageError, quoted
-from streamsort.hints import NamedTuple
+from streamsort.base.errors import UsageError, quoted
+from streamsort.base.hints import NamedTuple
 
 
 class Option(NamedTuple):

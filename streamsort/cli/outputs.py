@@ -7,12 +7,12 @@ from contextlib import closing
 from itertools import chain
 
 from streamsort._core import Block
-from streamsort.errors import quoted, reporting
-from streamsort.files.writing import Write, writer
-from streamsort.formats import Data
-from streamsort.hints import TYPE_CHECKING, NamedTuple
+from streamsort.base.errors import quoted, reporting
+from streamsort.base.hints import TYPE_CHECKING, NamedTuple
 from streamsort.pipeline.merge import by_partition, rendered
 from streamsort.pipeline.stats import Stats
+from streamsort.records.formats import Data
+from streamsort.system.writing import Write, writer
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -32,7 +32,7 @@ class Delivery(NamedTuple):
             for piece in pieces:
                 write(piece)
             return
-        from streamsort.processes.child import shell
+        from streamsort.system.child import shell
 
         with closing(shell("reducer", self.reducer, pieces)) as child:
             for piece in child.output():
@@ -40,7 +40,7 @@ class Delivery(NamedTuple):
             child.wait_for_feed()
 
     def to_parts(self, blocks: Iterable[Block], folder: Path, count: int, shown: str) -> None:
-        from streamsort.files.folders import part_name
+        from streamsort.system.folders import part_name
 
         for number, part in enumerate(by_partition(blocks, count)):
             name = quoted(f"{shown}/{part_name(number)}")

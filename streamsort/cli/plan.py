@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import os
 
-from streamsort import plugins
 from streamsort._core import GroupBy, Grouping, LineEnds, Operation, Partitioner, Rank
+from streamsort.base import plugins
+from streamsort.base.errors import UsageError, quoted
+from streamsort.base.hints import TYPE_CHECKING
 from streamsort.cli import gnu
 from streamsort.cli.options import Arguments, spelling
-from streamsort.errors import UsageError, quoted
-from streamsort.formats import FORMAT_NAMES, RecordFormat
 from streamsort.hadoop import ordering
 from streamsort.hadoop.properties import Properties
-from streamsort.hints import TYPE_CHECKING
-from streamsort.order import Order
 from streamsort.pipeline.shuffle import OPERATIONS, Plan, Ranking
+from streamsort.records.formats import FORMAT_NAMES, RecordFormat
+from streamsort.records.order import Order
 
 if TYPE_CHECKING:
     from streamsort.pipeline.combiners import UserCombiner

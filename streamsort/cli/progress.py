@@ -6,9 +6,9 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from streamsort.hints import Any
-from streamsort.pipeline import threads
+from streamsort.base.hints import Any
 from streamsort.pipeline.stats import Stats
+from streamsort.system import threads
 
 BAR_MEMORY = 8 << 20  # what importing tqdm costs
 

@@ -11,9 +11,8 @@ from tempfile import gettempdir
 from typing import NoReturn
 
 from streamsort import __version__
+from streamsort.base.errors import UsageError, quoted
 from streamsort.cli import exits
-from streamsort.errors import UsageError, quoted
-from streamsort.files.folders import OutputExists, scratch_folder
 from streamsort.hadoop import ordering
 from streamsort.hadoop.properties import Properties
 from streamsort.runner import counters
@@ -23,6 +22,7 @@ from streamsort.runner.engine import run_job
 from streamsort.runner.splits import MissingInput, local_path
 from streamsort.runner.streaming import INPUT_FORMAT, IO_NAMES, MAPRED, OUTPUT_FORMAT, Streaming
 from streamsort.runner.workspace import Shipped
+from streamsort.system.folders import OutputExists, scratch_folder
 
 _HELP = """\
 Example:

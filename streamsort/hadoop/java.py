@@ -8,8 +8,8 @@ import struct
 from decimal import Decimal
 from typing import Any
 
-from streamsort.hadoop import typedbytes
-from streamsort.hadoop.typedbytes import Code
+from streamsort.records import typedbytes
+from streamsort.records.typedbytes import Code
 
 _SURROGATE = re.compile(rb"\xed[\xa0-\xbf][\x80-\xbf]?")
 

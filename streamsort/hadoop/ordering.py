@@ -9,10 +9,10 @@ from __future__ import annotations
 import os
 
 from streamsort._core import Collation, Hash, Partitioner
-from streamsort.errors import UsageError, quoted
-from streamsort.formats import RecordFormat
+from streamsort.base.errors import UsageError, quoted
 from streamsort.hadoop.properties import Properties
-from streamsort.order import KeyField, Order, Position, natural_order
+from streamsort.records.formats import RecordFormat
+from streamsort.records.order import KeyField, Order, Position, natural_order
 
 SEPARATOR = "stream.map.output.field.separator"
 KEY_FIELDS = "stream.num.map.output.key.fields"

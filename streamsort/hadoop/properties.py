@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, MutableMapping, Sequence
 
-from streamsort.errors import UsageError, quoted
+from streamsort.base.errors import UsageError, quoted
 
 _INPUT = "mapreduce.input.fileinputformat."
 _OUTPUT = "mapreduce.output.fileoutputformat."

@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 
 from streamsort._core import Operation
-from streamsort.errors import UsageError
+from streamsort.base.errors import UsageError
 from streamsort.hadoop import ordering
 from streamsort.hadoop.properties import CURRENT_NAMES, variable_name
 from streamsort.hadoop.words import split_command

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from streamsort.errors import UsageError, quoted
+from streamsort.base.errors import UsageError, quoted
+from streamsort.base.hints import NamedTuple
+from streamsort.base.sizes import MIB
 from streamsort.hadoop import ordering
 from streamsort.hadoop.properties import CURRENT_NAMES, Properties
-from streamsort.hints import NamedTuple
-from streamsort.pipeline.budget import DEFAULT_MEMORY, MIB
+from streamsort.pipeline.budget import DEFAULT_MEMORY
 
 _BUFFER = "mapreduce.task.io.sort.mb"
 _SPILL_PERCENT = "mapreduce.map.sort.spill.percent"

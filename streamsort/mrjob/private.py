@@ -17,8 +17,8 @@ from mrjob.job import MRJob
 from mrjob.protocol import StandardJSONProtocol
 from mrjob.step import MRStep, StepFailedException
 
-from streamsort.errors import StreamsortError, UsageError
-from streamsort.processes.lifeline import die_of, removed_at_exit
+from streamsort.base.errors import StreamsortError, UsageError
+from streamsort.system.lifeline import die_of, removed_at_exit
 
 if TYPE_CHECKING:
     from streamsort.mrjob.steps import Script, Step
@@ -61,7 +61,7 @@ class Runner(MRJobBinRunner):  # type: ignore[misc]
         super()._check_step(step, step_num)
 
     def _get_local_tmp_dir(self) -> str:
-        from streamsort.files.folders import scratch_folder
+        from streamsort.system.folders import scratch_folder
 
         if not getattr(self, "_scratch", None):
             parent = self._opts["local_tmp_dir"] or gettempdir()

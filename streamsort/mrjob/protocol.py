@@ -6,7 +6,7 @@ from typing import Any
 
 import msgpack
 
-from streamsort.values import UNPACKING
+from streamsort.records.values import UNPACKING
 
 _ESCAPES = [(b"\\", b"\\\\"), (b"\t", b"\\t"), (b"\n", b"\\n"), (b"\r", b"\\r")]
 

@@ -11,15 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from streamsort._core import Bytes
-from streamsort.errors import quoted, reporting
-from streamsort.files.compression import is_compressed
-from streamsort.files.folders import OutputExists, scratch_folder
-from streamsort.files.reading import open_input
+from streamsort.base.errors import quoted, reporting
 from streamsort.hadoop import ordering
 from streamsort.hadoop.properties import Properties
 from streamsort.mrjob.private import WORKER
 from streamsort.mrjob.worker import COMBINE_IN_MAPPER, run_forked
-from streamsort.pipeline.budget import usable_cpus
 from streamsort.pipeline.chunks import Chunk
 from streamsort.runner import counters, splits
 from streamsort.runner.check import Variation, check_combiner
@@ -36,6 +32,10 @@ from streamsort.runner.streaming import (
 )
 from streamsort.runner.task import Task
 from streamsort.runner.workspace import Shipped
+from streamsort.system.compression import is_compressed
+from streamsort.system.folders import OutputExists, scratch_folder
+from streamsort.system.limits import usable_cpus
+from streamsort.system.reading import open_input
 
 log = logging.getLogger("mrjob.streamsort")  # under mrjob, so that -q and -v apply
 

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import os
-import resource
 from collections.abc import Sequence
 
 from streamsort._core import MAX_BUFFER
-from streamsort.errors import UsageError, quoted
+from streamsort.base.sizes import KIB, MIB
+from streamsort.system import limits
 
-KIB, MIB = 1 << 10, 1 << 20
 DEFAULT_MEMORY = 100 * MIB
 LEAST_MEMORY = 64 * KIB
 MOST_THREADS = 16
@@ -17,40 +15,6 @@ MOST_THREADS = 16
 _HEADROOM = 4 * MIB
 # A merge holds each block as it was read, as merged, and as it is written.
 _COPIES_IN_MERGE = 3
-_UNITS = {"b": 0, "": 1, **dict(zip("KMGTPEkmgt", (1, 2, 3, 4, 5, 6, 1, 2, 3, 4), strict=True))}
-
-
-def parse_size(text: str) -> int:
-    """GNU sort's syntax: KiB, unless b, K, M, G, T, P, E or % of the machine's memory follows."""
-    bare = text.lstrip().removeprefix("+")
-    unit = bare.lstrip("0123456789")
-    digits = bare.removesuffix(unit)
-    if len(digits) <= 20 and (digits or unit.isalpha()):
-        if unit == "%":
-            return _physical_memory() * int(digits) // 100
-        if unit in _UNITS and (size := int(digits or 1) << 10 * _UNITS[unit]) < 2**64:
-            return size
-    raise UsageError(f"invalid buffer size {quoted(text)}; write it like 500K, 100M, 2G or 10%")
-
-
-def usable_cpus() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
-def _physical_memory() -> int:
-    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-
-
-def _limit(kind: int) -> int:
-    soft = resource.getrlimit(kind)[0]
-    return 2**62 if soft == resource.RLIM_INFINITY else soft
-
-
-def spare_descriptors() -> int:
-    """How many files a stage may open, leaving the rest for spills, children and imports."""
-    return max(2, _limit(resource.RLIMIT_NOFILE) // 2 - 4)
 
 
 class Budget:
@@ -59,14 +23,14 @@ class Budget:
     def __init__(
         self, memory: int = DEFAULT_MEMORY, threads: int = 0, width: int | None = None
     ) -> None:
-        address_space = min(_limit(resource.RLIMIT_AS), _limit(resource.RLIMIT_DATA))
-        available = min(_physical_memory() * 3 // 4, address_space // 4)
+        address_space = limits.address_space()
+        available = min(limits.usable_memory() * 3 // 4, address_space // 4)
         self.memory = max(LEAST_MEMORY, min(memory, available))
         self.threads = min(
             threads,
             MOST_THREADS,
             self.memory // (32 * KIB),
-            spare_descriptors() // 3 + 1,
+            limits.spare_descriptors() // 3 + 1,
             address_space // (256 * MIB) + 1,  # each reserves a stack and a heap
         )
         self.width = width or 256

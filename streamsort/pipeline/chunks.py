@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 from streamsort._core import MAX_RECORD, BadRecord, Block, Bytes, Cause, Encoder, LineEnds
-from streamsort.errors import RecordError, quoted
-from streamsort.formats import RecordFormat
-from streamsort.hints import NamedTuple, TypeAlias
+from streamsort.base.errors import RecordError, quoted
+from streamsort.base.hints import NamedTuple, TypeAlias
+from streamsort.records.formats import RecordFormat
 
 ReadInto: TypeAlias = Callable[[memoryview], int]
 
@@ -105,7 +105,7 @@ def read_chunks(
         chunk = Chunk(buffer[start:end], format, source, 0, records, offset)
         try:
             # A final CR may yet turn out to be half of a CRLF.
-            undecided = format.line_ends is LineEnds.ANY and chunk.data[-1:] == b"\r"
+            undecided = format.line_ends is LineEnds.ANY and chunk.data[-1] == ord("\r")
             whole, found = measure(chunk.data[:-1] if undecided else chunk.data)
         except BadRecord as error:
             raise chunk.explain(error) from None

@@ -14,14 +14,14 @@ from itertools import chain, count
 from queue import Empty, SimpleQueue
 
 from streamsort._core import Block, MapBuffer, Operation
-from streamsort.errors import RecordError
-from streamsort.hints import NamedTuple
-from streamsort.pipeline import threads
+from streamsort.base.errors import RecordError
+from streamsort.base.hints import NamedTuple
 from streamsort.pipeline.budget import Budget
 from streamsort.pipeline.merge import Merge, Run, Stage, merge_runs
 from streamsort.pipeline.spills import SpillStore
 from streamsort.pipeline.stats import Stats
-from streamsort.sorters import SorterBase
+from streamsort.records.sorters import SorterBase
+from streamsort.system import threads
 
 _WAIT_FOR_EARLIER_ERROR = 0.5
 

@@ -9,13 +9,13 @@ from contextlib import closing
 from itertools import groupby
 from operator import itemgetter
 
-from streamsort import plugins
 from streamsort._core import Block, Encoder, FirstOfEach
-from streamsort.errors import PluginError, quoted
-from streamsort.formats import Data, RecordFormat
-from streamsort.hints import Any, Protocol
+from streamsort.base import plugins
+from streamsort.base.errors import PluginError, quoted
+from streamsort.base.hints import Any, Protocol
 from streamsort.pipeline.chunks import encode_all, from_pairs, read_chunks
 from streamsort.pipeline.spills import SpilledRun, SpillStore
+from streamsort.records.formats import Data, RecordFormat
 
 
 class UserCombiner(Protocol):
@@ -29,7 +29,7 @@ class UserCombiner(Protocol):
 
 class FunctionCombiner:
     def __init__(self, function: plugins.CombineFunction, format: RecordFormat) -> None:
-        from streamsort.values import codec_for
+        from streamsort.records.values import codec_for
 
         self._function, self._format, self._codec = function, format, codec_for(format)
         self._name = f"the combiner {getattr(function, '__name__', function)}"
@@ -78,7 +78,7 @@ class CommandCombiner:
     def apply(
         self, blocks: Iterable[Block], encoder: Encoder, block_size: int, store: SpillStore
     ) -> Iterator[Block]:
-        from streamsort.processes.child import shell
+        from streamsort.system.child import shell
 
         given, distinct = _Backlog(store), FirstOfEach(1, by_group=True)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from streamsort._core import Ascent, Block, Encoder
-from streamsort.errors import RecordError
+from streamsort.base.errors import RecordError
 from streamsort.pipeline.chunks import Chunk, encode
 
 

@@ -7,11 +7,11 @@ from itertools import groupby
 from operator import itemgetter
 
 from streamsort._core import Block, Bytes, Merger, Slice
-from streamsort.hints import Protocol, TypeAlias
+from streamsort.base.hints import Protocol, TypeAlias
 from streamsort.pipeline.budget import Budget
 from streamsort.pipeline.spills import SpillStore
 from streamsort.pipeline.stats import Stats
-from streamsort.pipeline.threads import ordered_map
+from streamsort.system.threads import ordered_map
 
 # Takes sorted blocks and gives sorted blocks, with fewer records if it can.
 Stage: TypeAlias = Callable[[Iterable[Block]], Iterable[Block]]

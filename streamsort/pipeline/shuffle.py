@@ -22,10 +22,8 @@ from streamsort._core import (
     Partitioner,
     Rank,
 )
-from streamsort.errors import RecordError, quoted
-from streamsort.formats import RecordFormat
-from streamsort.hints import TYPE_CHECKING, NamedTuple
-from streamsort.order import Order
+from streamsort.base.errors import RecordError, quoted
+from streamsort.base.hints import TYPE_CHECKING, NamedTuple
 from streamsort.pipeline.budget import Budget
 from streamsort.pipeline.chunks import Chunk, as_chunks, encode, encode_all
 from streamsort.pipeline.collect import Collector
@@ -33,7 +31,9 @@ from streamsort.pipeline.disorder import glued, require_sorted
 from streamsort.pipeline.merge import Stage, merge_runs, unchanged
 from streamsort.pipeline.spills import SpillStore
 from streamsort.pipeline.stats import Stats
-from streamsort.sorters import SorterBase
+from streamsort.records.formats import RecordFormat
+from streamsort.records.order import Order
+from streamsort.records.sorters import SorterBase
 
 if TYPE_CHECKING:
     from streamsort.pipeline.combiners import UserCombiner

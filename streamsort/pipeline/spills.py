@@ -16,12 +16,12 @@ import struct
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from streamsort._core import Block, Bytes, discard
-from streamsort.errors import StorageError, quoted, reporting
-from streamsort.files.descriptors import read_at, write_all
-from streamsort.hints import IO, Any, NamedTuple
-from streamsort.pipeline import threads
+from streamsort._core import Block, Bytes
+from streamsort.base.errors import StorageError, quoted, reporting
+from streamsort.base.hints import IO, Any, NamedTuple
 from streamsort.pipeline.stats import Stats
+from streamsort.system import linux, threads
+from streamsort.system.descriptors import read_at, write_all
 
 CODECS = ("none", "lz4", "zstd")
 _HEADER = struct.Struct("<QII")
@@ -94,7 +94,7 @@ def read_run(
             _codec(codec).decompress_into(memoryview(packed), memoryview(stored))
         offset = end
         if consume and (offset - kept >= _DISCARD_EVERY or offset == extent.end):
-            discard(descriptor, kept, offset - kept)
+            linux.free_space(descriptor, kept, offset - kept)
             kept = offset
         yield Block(stored) if len(stored) == size else Block.from_front_coded(stored, size)
 

@@ -11,7 +11,7 @@ from functools import reduce
 from itertools import groupby
 from operator import add, itemgetter
 
-from streamsort.errors import RecordError, quoted
+from streamsort.base.errors import RecordError, quoted
 from streamsort.hadoop.java import decode, double_text
 from streamsort.pipeline.chunks import Chunk, from_pairs, pairs_of
 from streamsort.runner.job import PAIRS

@@ -10,11 +10,11 @@ from operator import itemgetter
 from pathlib import Path
 
 from streamsort import library
-from streamsort.errors import PluginError, TaskError, quoted
-from streamsort.files.reading import open_input
-from streamsort.formats import RecordFormat
+from streamsort.base.errors import PluginError, TaskError, quoted
 from streamsort.pipeline.chunks import pairs_of, read_chunks
+from streamsort.records.formats import RecordFormat
 from streamsort.runner.job import Combining, Job
+from streamsort.system.reading import open_input
 
 Variation = Callable[[Job], Job]
 

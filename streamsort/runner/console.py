@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from streamsort.errors import quoted
+from streamsort.base.errors import quoted
 from streamsort.runner.task import Task
 
 _SECONDS_BETWEEN_LINES = 5

@@ -8,8 +8,7 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import gettempdir
 
-from streamsort.files.folders import output_folder, scratch_folder
-from streamsort.pipeline.budget import spare_descriptors, usable_cpus
+from streamsort.records.sorters import find_sorter
 from streamsort.runner import workspace
 from streamsort.runner.console import Console
 from streamsort.runner.counters import FRAMEWORK, MAP_COUNTERS, SHUFFLE_COUNTERS, Counters
@@ -17,7 +16,8 @@ from streamsort.runner.job import Job
 from streamsort.runner.phases import run_map, run_reduce
 from streamsort.runner.scheduler import run_tasks
 from streamsort.runner.task import Task
-from streamsort.sorters import find_sorter
+from streamsort.system.folders import output_folder, scratch_folder
+from streamsort.system.limits import spare_descriptors, usable_cpus
 
 
 def run_job(job: Job, console: Console, cores: int = 0, temp: str | Path = "") -> Counters:

@@ -8,14 +8,15 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from streamsort._core import LineEnds
-from streamsort.errors import quoted, reporting
-from streamsort.files.compression import is_compressed
-from streamsort.files.reading import open_input
-from streamsort.formats import RecordFormat
-from streamsort.hadoop import java, typedbytes
+from streamsort.base.errors import quoted, reporting
+from streamsort.hadoop import java
 from streamsort.pipeline.chunks import Chunk, from_pairs, pairs_of, read_chunks
+from streamsort.records import typedbytes
+from streamsort.records.formats import RecordFormat
 from streamsort.runner.job import PAIRS
 from streamsort.runner.splits import Split
+from streamsort.system.compression import is_compressed
+from streamsort.system.reading import open_input
 
 _CHUNK_SIZE = 256 << 10
 

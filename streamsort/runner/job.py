@@ -7,11 +7,11 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from streamsort._core import Partitioner
-from streamsort.formats import RecordFormat
 from streamsort.hadoop.properties import Properties
 from streamsort.hadoop.tuning import Tuning
-from streamsort.order import Order
 from streamsort.pipeline.chunks import Chunk
+from streamsort.records.formats import RecordFormat
+from streamsort.records.order import Order
 
 if TYPE_CHECKING:
     from streamsort.runner.inputs import InputFormat

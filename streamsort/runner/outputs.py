@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable
 from itertools import chain
 from typing import NamedTuple
 
-from streamsort.errors import quoted, reporting
-from streamsort.files.folders import part_name
-from streamsort.files.writing import writing_to
-from streamsort.formats import RecordFormat
+from streamsort.base.errors import quoted, reporting
 from streamsort.pipeline.chunks import Chunk, converted, from_pairs, pairs_of
+from streamsort.records.formats import RecordFormat
 from streamsort.runner.task import Task
+from streamsort.system.folders import part_name
+from streamsort.system.writing import writing_to
 
 
 class OutputFormat(NamedTuple):

@@ -8,9 +8,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from streamsort._core import Block, FirstOfEach, Hash, Partitioner
-from streamsort.errors import quoted, reporting
-from streamsort.order import Order
-from streamsort.pipeline.budget import Budget, spare_descriptors
+from streamsort.base.errors import quoted, reporting
+from streamsort.pipeline.budget import Budget
 from streamsort.pipeline.chunks import Chunk, as_chunks, converted, encode, encode_all
 from streamsort.pipeline.collect import Collector
 from streamsort.pipeline.disorder import glued
@@ -18,10 +17,12 @@ from streamsort.pipeline.merge import Stage, by_partition, merge_runs, unchanged
 from streamsort.pipeline.shuffle import Plan
 from streamsort.pipeline.spills import Extent, SpillStore, read_run, write_run
 from streamsort.pipeline.stats import Stats
+from streamsort.records.order import Order
+from streamsort.records.sorters import find_sorter
 from streamsort.runner.job import PAIRS, Combining, Program
 from streamsort.runner.slices import combine_in_slices
 from streamsort.runner.task import Task
-from streamsort.sorters import find_sorter
+from streamsort.system.limits import spare_descriptors
 
 # Hadoop's Text has one length byte where PAIRS has four, for both key and value.
 _EXTRA_LENGTH_BYTES = 6

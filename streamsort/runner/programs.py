@@ -9,13 +9,13 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
-from streamsort.errors import PluginError, quoted
-from streamsort.files.descriptors import write_all
-from streamsort.formats import RecordFormat
+from streamsort.base.errors import PluginError, quoted
 from streamsort.pipeline.chunks import Chunk, converted, read_chunks
-from streamsort.processes.child import Child
-from streamsort.processes.lifeline import Lifeline
+from streamsort.records.formats import RecordFormat
 from streamsort.runner.task import Task
+from streamsort.system.child import Child
+from streamsort.system.descriptors import write_all
+from streamsort.system.lifeline import Lifeline
 
 _CHUNK_SIZE = 256 << 10
 # Hadoop buffers this much, so it never notices a command that leaves less unread.

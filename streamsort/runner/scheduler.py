@@ -13,14 +13,14 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, TypeVar
 
-from streamsort.errors import StreamsortError, TaskError, reporting
-from streamsort.files.descriptors import write_all
-from streamsort.processes import supervisor
-from streamsort.processes.lifeline import Lifeline, describe_exit
+from streamsort.base.errors import StreamsortError, TaskError, reporting
 from streamsort.runner import workspace
 from streamsort.runner.console import Console
 from streamsort.runner.counters import Counters, TaskLog
 from streamsort.runner.task import Task
+from streamsort.system import supervisor
+from streamsort.system.descriptors import write_all
+from streamsort.system.lifeline import Lifeline, describe_exit
 
 Result = TypeVar("Result")
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby
 from pathlib import Path
 
-from streamsort.errors import quoted, reporting
-from streamsort.files.reading import open_input
+from streamsort.base.errors import quoted, reporting
 from streamsort.pipeline.chunks import Chunk, converted, pairs_of, read_chunks
 from streamsort.runner.job import PAIRS
+from streamsort.system.reading import open_input
 
 
 def combine_in_slices(

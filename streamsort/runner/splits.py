@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from streamsort.errors import StorageError, UsageError, quoted, reporting
-from streamsort.files.compression import is_compressed
-from streamsort.files.reading import check_readable
+from streamsort.base.errors import StorageError, UsageError, quoted, reporting
 from streamsort.hadoop.properties import Properties
+from streamsort.system.compression import is_compressed
+from streamsort.system.reading import check_readable
 
 _INPUT = "mapreduce.input.fileinputformat."
 LOCAL_BLOCK = 32 << 20

@@ -9,13 +9,12 @@ from typing import NamedTuple
 from urllib.parse import quote_plus
 
 from streamsort._core import LineEnds
-from streamsort.errors import UsageError, quoted
-from streamsort.formats import RecordFormat
+from streamsort.base.errors import UsageError, quoted
 from streamsort.hadoop import java, ordering
 from streamsort.hadoop.properties import Properties
 from streamsort.hadoop.tuning import tuning_from
 from streamsort.hadoop.words import split_command
-from streamsort.pipeline.budget import usable_cpus
+from streamsort.records.formats import RecordFormat
 from streamsort.runner import splits
 from streamsort.runner.aggregate import Aggregate
 from streamsort.runner.inputs import InputFormat
@@ -23,6 +22,7 @@ from streamsort.runner.job import Job, Program
 from streamsort.runner.outputs import OutputFormat
 from streamsort.runner.programs import Command, identity
 from streamsort.runner.workspace import Shipped
+from streamsort.system.limits import usable_cpus
 
 INPUT_FORMAT = "mapred.input.format.class"
 OUTPUT_FORMAT = "mapred.output.format.class"

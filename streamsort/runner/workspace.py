@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from streamsort.errors import UsageError, quoted, reporting
+from streamsort.base.errors import UsageError, quoted, reporting
 
 _ZIPS = (".zip", ".jar")
 _TARS = (".tar", ".tar.gz", ".tgz")

@@ -20,10 +20,10 @@ from support import (
 
 from streamsort import UsageError
 from streamsort._core import Hash, LastResort, Partitioner
-from streamsort.formats import RecordFormat
 from streamsort.hadoop import ordering
 from streamsort.hadoop.properties import Properties
 from streamsort.pipeline.shuffle import Plan
+from streamsort.records.formats import RecordFormat
 
 WHOLE_LINE = RecordFormat(separator=b"", terminator=b"\xff")
 IGNORED_BY_HADOOP = {"-k", "-k1,1 -s", "-rn -k2,2", "-t, -k2,2n"}

@@ -12,15 +12,15 @@ from hypothesis import strategies as st
 from support import lines, streaming_sorted
 
 from streamsort._core import GroupBy, Grouping, Operation, Rank
-from streamsort.formats import RecordFormat
-from streamsort.order import natural_order
 from streamsort.pipeline.budget import Budget
 from streamsort.pipeline.chunks import read_chunks
 from streamsort.pipeline.merge import rendered
 from streamsort.pipeline.shuffle import Plan, Ranking, Shuffle
 from streamsort.pipeline.spills import CODECS, SpillStore
 from streamsort.pipeline.stats import Stats
-from streamsort.sorters import BUILT_IN
+from streamsort.records.formats import RecordFormat
+from streamsort.records.order import natural_order
+from streamsort.records.sorters import BUILT_IN
 
 TEXT = RecordFormat()
 

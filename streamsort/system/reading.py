@@ -8,10 +8,10 @@ import stat
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from streamsort.errors import StorageError, quoted, reporting
-from streamsort.files import descriptors
-from streamsort.files.compression import is_compressed, open_compressed
-from streamsort.hints import TYPE_CHECKING, Any
+from streamsort.base.errors import StorageError, quoted, reporting
+from streamsort.base.hints import TYPE_CHECKING, Any
+from streamsort.system import descriptors, linux
+from streamsort.system.compression import is_compressed, open_compressed
 
 if TYPE_CHECKING:
     from streamsort.pipeline.chunks import ReadInto
@@ -41,7 +41,7 @@ def open_input(path: str, start: int = 0) -> Iterator[ReadInto]:
                 file.seek(start)
             if is_compressed(path):
                 unpacked: Any = stack.enter_context(open_compressed(file, path))
-        descriptors.widen_pipe(file.fileno())
+        linux.widen_pipe(file.fileno())
 
         def read_plain(buffer: memoryview) -> int:
             with reporting(action):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from streamsort import _core
 from streamsort._core import Collation, Keep, LastResort
-from streamsort.formats import RecordFormat
-from streamsort.hints import NamedTuple
+from streamsort.base.hints import NamedTuple
+from streamsort.records.formats import RecordFormat
 
 _FAR = 2**62  # past any field or byte
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from streamsort import _core
 from streamsort._core import LineEnds
-from streamsort.hints import NamedTuple, TypeAlias
+from streamsort.base.hints import NamedTuple, TypeAlias
 
 Data: TypeAlias = "bytes | memoryview | _core.Bytes"
 

@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 from collections.abc import Callable
-from contextlib import suppress
 
-from streamsort.hints import Any
-
-_PIPE_SIZE = 1 << 20
+from streamsort.base.hints import Any
 
 
 def _when_ready(call: Callable[[int, Any], int], descriptor: int, buffers: list[memoryview]) -> int:
@@ -46,9 +42,3 @@ def write_all(descriptor: int, *buffers: Any) -> None:
     left = _advance([memoryview(buffer) for buffer in buffers], 0)
     while left:
         left = _advance(left, _when_ready(os.writev, descriptor, left))
-
-
-def widen_pipe(descriptor: int) -> None:
-    """Fewer, larger transfers make a pipe as fast as a file."""
-    with suppress(OSError, AttributeError):  # not a pipe, or not Linux
-        fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, _PIPE_SIZE)

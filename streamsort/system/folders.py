@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from streamsort.errors import StorageError, quoted, reporting
-from streamsort.processes.lifeline import removed_at_exit
+from streamsort.base.errors import StorageError, quoted, reporting
+from streamsort.system.lifeline import removed_at_exit
 
 
 class OutputExists(StorageError):

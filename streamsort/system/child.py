@@ -6,11 +6,10 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from streamsort._core import Bytes
-from streamsort.errors import PluginError, quoted
-from streamsort.files import descriptors
-from streamsort.formats import Data
-from streamsort.pipeline import threads
-from streamsort.processes.lifeline import Lifeline, describe_exit
+from streamsort.base.errors import PluginError, quoted
+from streamsort.records.formats import Data
+from streamsort.system import descriptors, linux, threads
+from streamsort.system.lifeline import Lifeline, describe_exit
 
 _READ_SIZE = 256 << 10
 
@@ -32,7 +31,7 @@ class Child:
         self._lifeline = Lifeline()
         (its_stdin, stdin), (self._stdout, its_stdout) = os.pipe(), os.pipe()
         stderr, its_stderr = os.pipe() if read_stderr else (-1, os.dup(2))
-        descriptors.widen_pipe(self._stdout)
+        linux.widen_pipe(self._stdout)
         start(self._lifeline, streams := (its_stdin, its_stdout, its_stderr))
         for descriptor in streams:
             os.close(descriptor)
@@ -83,7 +82,7 @@ class Child:
 def shell(role: str, command: str, feed: Iterable[Data]) -> Child:
     def start(lifeline: Lifeline, streams: Sequence[int]) -> None:
         # Not for a job's tasks, where a wide pipe would hide input that was left unread.
-        descriptors.widen_pipe(streams[0])
+        linux.widen_pipe(streams[0])
         lifeline.run(["bash", "-o", "pipefail", "-c", command], streams, os.environ, None)
 
     return Child(f"the {role} {quoted(command)}", start, feed)

@@ -10,7 +10,7 @@ import msgpack
 import pytest
 from support import ENVIRONMENT, STREAMSORT, TINY, parts, refusal, streamsort
 
-from streamsort.hadoop import typedbytes
+from streamsort.records import typedbytes
 
 
 def packed(pairs):

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import msgpack
 
-from streamsort.formats import RecordFormat
-from streamsort.hadoop import typedbytes
+from streamsort.records import typedbytes
+from streamsort.records.formats import RecordFormat
 
 
 class Codec(NamedTuple):

@@ -10,8 +10,8 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from queue import SimpleQueue
 
-from streamsort.errors import StorageError
-from streamsort.hints import Generic, TypeVar
+from streamsort.base.errors import StorageError
+from streamsort.base.hints import Generic, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from streamsort import plugins
 from streamsort._core import Algorithm, MapBuffer
-from streamsort.errors import PluginError, UsageError, quoted
-from streamsort.hints import ClassVar
+from streamsort.base import plugins
+from streamsort.base.errors import PluginError, UsageError, quoted
+from streamsort.base.hints import ClassVar
 
 
 class SorterBase:

@@ -1,10 +1,9 @@
 """A process that cleans up after its parent, however the parent ends.
 
-It watches a pipe, the lifeline, whose other end only the parent holds. Run as a script, with the
-standard library alone:
+It watches a pipe, the lifeline, whose other end only the parent holds. Its arguments are one of:
 
-    supervisor.py remove LIFELINE PATH             remove a file or a folder
-    supervisor.py run LIFELINE REPORT COMMAND...   run a command, and end all that it starts
+    remove LIFELINE PATH             remove a file or a folder
+    run LIFELINE REPORT COMMAND...   run a command, and end all that it starts
 """
 
 from __future__ import annotations
@@ -15,7 +14,8 @@ import signal
 import sys
 from collections.abc import Callable
 
-_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
+from streamsort.system import linux
+
 _CANNOT_RUN = 127
 
 
@@ -25,12 +25,12 @@ def supervise(work: Callable[[], int], lifeline: int, report: int) -> None:
     import _thread
 
     # Orphans come to us, even those that have left the process group.
-    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    linux.adopt_orphans()
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     if (worker := os.fork()) == 0:
         try:
             os.setpgid(0, 0)
-            _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+            linux.signal_when_orphaned(signal.SIGKILL)
             os.close(lifeline)
             os.close(report)
             os._exit(work())
@@ -62,13 +62,6 @@ def supervise(work: Callable[[], int], lifeline: int, report: int) -> None:
         signal.pause()
 
 
-def _prctl(option: int, value: int) -> None:
-    if sys.platform == "linux":
-        import ctypes
-
-        ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
-
-
 def _gaps(kept: list[int]) -> list[tuple[int, int]]:
     edges = [-1, *kept, os.sysconf("SC_OPEN_MAX")]
     return [
@@ -77,7 +70,7 @@ def _gaps(kept: list[int]) -> list[tuple[int, int]]:
 
 
 def _kill_descendants(group: int) -> None:
-    if sys.platform != "linux":
+    if not linux.ENABLED:
         _kill(-group)
         return
     # Each death makes its children ours, until there are none.
@@ -100,18 +93,9 @@ def _kill(victim: int) -> bool:
 def _children() -> list[int]:
     try:
         os.waitpid(-1, os.WNOHANG)
-        processes = [name for name in os.listdir("/proc") if name.isdigit()]
-    except OSError:  # there are none, or no way to list them
+    except ChildProcessError:  # quicker than looking at every process to find none
         return []
-    found = []
-    for name in processes:
-        try:
-            with open(f"/proc/{name}/stat", "rb") as file:
-                if int(file.read().rpartition(b")")[2].split()[1]) == os.getpid():
-                    found.append(int(name))
-        except (OSError, IndexError):
-            continue
-    return found
+    return linux.children()
 
 
 def _execute(command: list[str]) -> int:
@@ -154,7 +138,3 @@ def main(action: str, lifeline: str, *arguments: str) -> None:
     else:
         os.read(int(lifeline), 1)
         remove(arguments[0])
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

@@ -8,11 +8,11 @@ import stat
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
-from streamsort.errors import quoted, reporting
-from streamsort.files import descriptors
-from streamsort.files.compression import is_compressed, open_compressed
-from streamsort.formats import Data
-from streamsort.hints import IO, TypeAlias
+from streamsort.base.errors import quoted, reporting
+from streamsort.base.hints import IO, TypeAlias
+from streamsort.records.formats import Data
+from streamsort.system import descriptors, linux
+from streamsort.system.compression import is_compressed, open_compressed
 
 Write: TypeAlias = "Callable[[Data], object]"
 
@@ -24,7 +24,7 @@ def writer(descriptor: int, name: str) -> Write:
         with reporting(f"write {name}"):
             descriptors.write_all(descriptor, data)
 
-    descriptors.widen_pipe(descriptor)
+    linux.widen_pipe(descriptor)
     return write
 
 
@@ -93,7 +93,7 @@ class _Staged:
         if hasattr(os, "O_TMPFILE") and os.path.isdir("/proc/self/fd"):
             with suppress(OSError):
                 return os.open(folder, os.O_TMPFILE | os.O_RDWR, mode)
-        from streamsort.processes.lifeline import removed_at_exit
+        from streamsort.system.lifeline import removed_at_exit
 
         stack.enter_context(removed_at_exit(self._name))
         return os.open(self._name, os.O_CREAT | os.O_EXCL | os.O_RDWR, mode)

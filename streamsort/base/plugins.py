@@ -7,8 +7,8 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
-from streamsort.errors import PluginError, StreamsortError, UsageError, quoted
-from streamsort.hints import Any, TypeAlias, TypeVar
+from streamsort.base.errors import PluginError, StreamsortError, UsageError, quoted
+from streamsort.base.hints import Any, TypeAlias, TypeVar
 
 CombineFunction: TypeAlias = Callable[[Any, Iterator[Any]], Iterable[tuple[Any, Any]]]
 Function = TypeVar("Function", bound=CombineFunction)
@@ -43,7 +43,7 @@ def describe(error: BaseException) -> str:
     """An exception and the line that raised it, on one line."""
     from traceback import extract_tb
 
-    ours = os.path.dirname(__file__), os.path.dirname(os.__file__), "<frozen"
+    ours = os.path.dirname(os.path.dirname(__file__)), os.path.dirname(os.__file__), "<frozen"
     theirs = [f for f in extract_tb(error.__traceback__) if not f.filename.startswith(ours)]
     place = f" ({theirs[-1].filename}:{theirs[-1].lineno})" if theirs else ""
     return " ".join(f"{type(error).__name__}: {error}{place}".split())

@@ -10,11 +10,20 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 
-from streamsort.errors import reporting
-from streamsort.hints import Any, NoReturn
+from streamsort.base.errors import reporting
+from streamsort.base.hints import Any, NoReturn
 
-_SUPERVISOR = os.path.join(os.path.dirname(__file__), "supervisor.py")
+_ABOVE_PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+_CALL_MAIN = (
+    "import importlib, sys; sys.path.append(sys.argv[1]);"
+    "importlib.import_module(sys.argv[2]).main(*sys.argv[3:])"
+)
 _held: list[Lifeline] = []
+
+
+def helper_command(module: str, *arguments: str) -> list[str]:
+    """Calls `main` of one of our modules, in a Python that starts fast and ignores the user's."""
+    return [sys.executable, "-IS", "-c", _CALL_MAIN, _ABOVE_PACKAGE, module, *arguments]
 
 
 def describe_exit(code: int | None) -> str:
@@ -53,7 +62,7 @@ class Lifeline:
         """`work` has only its three streams open, and returns an exit code."""
         import ctypes  # noqa: F401  (loaded once here, and not by every supervisor)
 
-        from streamsort.processes import supervisor
+        from streamsort.system import supervisor
 
         def with_own_streams() -> int:
             for number, descriptor in enumerate(streams):
@@ -103,7 +112,9 @@ class Lifeline:
 
         with reporting("start a process"):
             process = Popen(
-                [sys.executable, "-IS", _SUPERVISOR, action, str(self._far_end), *arguments],
+                helper_command(
+                    "streamsort.system.supervisor", action, str(self._far_end), *arguments
+                ),
                 pass_fds=(self._far_end, self._far_report),
                 start_new_session=True,
                 **options,

@@ -18,7 +18,7 @@ from support import (
     succeed,
 )
 
-from streamsort.sorters import BUILT_IN
+from streamsort.records.sorters import BUILT_IN
 
 unsanitized = pytest.mark.skipif(SANITIZED, reason="a sanitizer has its own use for memory")
 MEASURE = """

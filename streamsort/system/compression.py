@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import sys
 
-from streamsort.hints import IO
+from streamsort.base.hints import IO
 
 _MODULES = {
     ".gz": "isal.igzip",
     ".bz2": "bz2",
     ".xz": "lzma",
     ".zst": "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd",
-    ".deflate": "streamsort.files.deflate",
+    ".deflate": "streamsort.system.deflate",
 }
 
 

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, sizes, and loading users' code."""

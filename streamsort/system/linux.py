@@ -1,0 +1,137 @@
+"""Every call that only Linux has.
+
+Each function does without where it must, and says what it then returns, so that callers need
+nothing but POSIX. STREAMSORT_POSIX=1 takes those paths on Linux too, which is how they are tested.
+"""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import sys
+from contextlib import suppress
+
+ENABLED = sys.platform == "linux" and not os.environ.get("STREAMSORT_POSIX")
+
+_PIPE_SIZE = 1 << 20
+_PR_SET_PDEATHSIG = 1
+_PR_SET_CHILD_SUBREAPER = 36
+_PUNCH_HOLE = 3  # FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE
+
+
+def widen_pipe(descriptor: int) -> None:
+    """Fewer, larger transfers make a pipe as fast as a file. Other descriptors are left alone."""
+    if ENABLED:
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, _PIPE_SIZE)
+
+
+def create_unnamed(folder: str, mode: int) -> int | None:
+    """Open a new file that has no name until `give_name`. None if the system cannot."""
+    if ENABLED and os.path.isdir("/proc/self/fd"):
+        with suppress(OSError):
+            return os.open(folder, os.O_TMPFILE | os.O_RDWR, mode)
+    return None
+
+
+def give_name(descriptor: int, path: str) -> None:
+    # Python follows the link only if it is also given a folder, which an absolute path ignores.
+    os.link(f"/proc/self/fd/{descriptor}", path, src_dir_fd=descriptor)
+
+
+def copy_attributes(path: str, descriptor: int) -> None:
+    """Give an open file the extended attributes of another. Elsewhere Python cannot see them."""
+    if ENABLED:
+        for name in os.listxattr(path):
+            os.setxattr(descriptor, name, os.getxattr(path, name))
+
+
+def free_space(descriptor: int, offset: int, size: int) -> None:
+    """Give back the disk space under part of a file. Otherwise, closing the file does."""
+    if ENABLED:
+        from ctypes import CDLL, c_int64
+
+        CDLL(None).fallocate(descriptor, _PUNCH_HOLE, c_int64(offset), c_int64(size))
+
+
+def adopt_orphans() -> None:
+    """Become the parent of any descendant whose own parent ends."""
+    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+
+
+def signal_when_orphaned(signal_number: int) -> None:
+    _prctl(_PR_SET_PDEATHSIG, signal_number)
+
+
+def _prctl(option: int, value: int) -> None:
+    if ENABLED:
+        from ctypes import CDLL
+
+        CDLL(None).prctl(option, value, 0, 0, 0)
+
+
+def children() -> list[int]:
+    """The ids of this process's children. Empty if there is no way to list them."""
+    if not (ENABLED and os.path.isdir("/proc/self")):
+        return []
+    found = []
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        # The line is "id (command) state parent ...", and the process may end as we look.
+        fields = _read(f"/proc/{name}/stat").rpartition(")")[2].split()
+        if fields and int(fields[1]) == os.getpid():
+            found.append(int(name))
+    return found
+
+
+def cpu_limits() -> list[float]:
+    """The numbers of CPUs that our affinity and our control groups allow."""
+    if not ENABLED:
+        return []
+    limits: list[float] = [len(os.sched_getaffinity(0))]
+    for folder in _control_groups("cpu"):
+        version_2 = _read(f"{folder}/cpu.max")
+        text = version_2 or _read(f"{folder}/cpu.cfs_quota_us", f"{folder}/cpu.cfs_period_us")
+        match text.split():
+            case [quota, period] if quota.isdigit():
+                limits.append(int(quota) / int(period))
+    return limits
+
+
+def memory_limits() -> list[int]:
+    """The bytes that our control groups allow."""
+    if not ENABLED:
+        return []
+    names = ("memory.max", "memory.high", "memory.limit_in_bytes")
+    texts = [_read(f"{folder}/{name}") for folder in _control_groups("memory") for name in names]
+    return [int(text) for text in texts if text.strip().isdigit()]
+
+
+def _control_groups(controller: str) -> list[str]:
+    """The folders of our groups and of all above them, since each of their limits binds us.
+
+    A container may see its own group at the root, in which case the deeper folders do not exist.
+    """
+    folders = []
+    for line in _read("/proc/self/cgroup").splitlines():
+        _, controllers, group = line.split(":", 2)
+        if not controllers:
+            root = "/sys/fs/cgroup"
+        elif controller in controllers.split(","):
+            root = f"/sys/fs/cgroup/{controller}"
+        else:
+            continue
+        steps = group.rstrip("/").split("/")
+        folders += [root + "/".join(steps[: depth + 1]) for depth in range(len(steps))]
+    return folders
+
+
+def _read(*paths: str) -> str:
+    """The text of some of the kernel's files, joined. Empty if any is missing."""
+    text = ""
+    try:
+        for path in paths:
+            with open(path, "rb") as file:
+                text += os.fsdecode(file.read())
+    except OSError:
+        return ""
+    return text

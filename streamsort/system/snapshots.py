@@ -1,0 +1,48 @@
+"""Noticing that an input file changed while it was being read.
+
+A file may grow, as a live log does, so long as what it held stays. Any other change means that
+the records read are not those of any one version of the file.
+"""
+
+from __future__ import annotations
+
+import os
+
+from streamsort.base.errors import StorageError, quoted
+
+_SAMPLE_SIZE = 4096
+
+
+class InputChanged(StorageError):
+    def __init__(self, path: str) -> None:
+        super().__init__(f"the input {quoted(path)} changed while it was being read")
+
+
+class Snapshot:
+    """Enough of an open regular file to tell later whether it still holds the same bytes."""
+
+    def __init__(self, path: str, descriptor: int) -> None:
+        self.path = path
+        self._status = os.fstat(descriptor)
+        self.size = self._status.st_size
+        self._ends = self._hash_of_ends(descriptor)
+
+    def is_current(self, status: os.stat_result) -> bool:
+        """Whether `status` is that of the same file, with nothing written to it since."""
+        then = self._status
+        same_times = status.st_mtime_ns == then.st_mtime_ns
+        return os.path.samestat(status, then) and status.st_size == self.size and same_times
+
+    def require_intact(self, descriptor: int) -> None:
+        """Raise InputChanged unless the descriptor is of this file, unchanged or added to."""
+        status = os.fstat(descriptor)
+        if self.is_current(status):
+            return
+        grew = os.path.samestat(status, self._status) and status.st_size > self.size
+        if not (grew and self._hash_of_ends(descriptor) == self._ends):
+            raise InputChanged(self.path)
+
+    def _hash_of_ends(self, descriptor: int) -> int:
+        """A file that was emptied and filled again is unlikely to match at both ends."""
+        size = min(_SAMPLE_SIZE, self.size)
+        return hash((os.pread(descriptor, size, 0), os.pread(descriptor, size, self.size - size)))
