@@ -17,8 +17,8 @@ from streamsort.cli.inputs import Inputs
 from streamsort.cli.options import Arguments, BadChoice, help_text
 from streamsort.cli.outputs import Delivery
 from streamsort.cli.plan import plan_from
-from streamsort.hadoop.properties import Properties
-from streamsort.hadoop.tuning import Tuning, tuning_from
+from streamsort.hadoop.ordering import Ordering
+from streamsort.hadoop.tuning import Tuning
 from streamsort.pipeline.budget import Budget
 from streamsort.pipeline.disorder import Disorder, require_sorted
 from streamsort.pipeline.shuffle import Plan, Shuffle
@@ -45,11 +45,7 @@ def run(words: Sequence[str]) -> int:
         writer(1, "standard output")(text.encode())
         return 0
     _refuse_conflicts(arguments)
-    properties = Properties()
-    for definition in arguments.all("define"):
-        properties.define(definition)
-    tuning = tuning_from(properties)
-    plan, parts = plan_from(arguments, properties)
+    plan, parts, tuning = _read_options(arguments)
     budget, stats = _budget(arguments, tuning), Stats()
     sorter = find_sorter(arguments.last("algorithm", tuning.algorithm))
     inputs = Inputs(arguments, plan.format, budget.chunk_size, stats)
@@ -75,6 +71,17 @@ def run(words: Sequence[str]) -> int:
             with open_output(path, only_copy=inputs.includes(path)) as write:
                 delivery.to_stream(_blocks(arguments, shuffle, inputs), write)
     return 0
+
+
+def _read_options(arguments: Arguments) -> tuple[Plan, int, Tuning]:
+    if "define" not in arguments:
+        return *plan_from(arguments, Ordering()), Tuning()
+    from streamsort.hadoop.defines import Defines
+
+    defines = Defines(arguments.all("define"))
+    plan, parts = plan_from(arguments, defines.ordering)
+    defines.refuse_the_rest(plan.format)
+    return plan, parts, defines.tuning
 
 
 def _information(arguments: Arguments) -> str:

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import os
-
 from streamsort._core import GroupBy, Grouping, LineEnds, Operation, Partitioner, Rank
 from streamsort.base import plugins
 from streamsort.base.errors import UsageError, quoted
 from streamsort.base.hints import TYPE_CHECKING
 from streamsort.cli import gnu
 from streamsort.cli.options import Arguments, spelling
-from streamsort.hadoop import ordering
-from streamsort.hadoop.properties import Properties
+from streamsort.hadoop import names
+from streamsort.hadoop.ordering import Ordering
 from streamsort.pipeline.shuffle import OPERATIONS, Plan, Ranking
 from streamsort.records.formats import FORMAT_NAMES, RecordFormat
 from streamsort.records.order import Order
@@ -25,18 +23,18 @@ _RANKS = {"top": Rank.LARGEST, "bottom": Rank.SMALLEST, "limit": Rank.NONE}
 _PARTIAL = ("partial", "as-combiner")
 
 
-def plan_from(arguments: Arguments, properties: Properties) -> tuple[Plan, int]:
+def plan_from(arguments: Arguments, ordering: Ordering) -> tuple[Plan, int]:
     """The plan, and the number of part files."""
     terminator = b"\0" if "zero-terminated" in arguments else b"\n"
-    if in_gnu_order := _chooses_gnu_order(arguments, properties):
+    if in_gnu_order := _chooses_gnu_order(arguments, ordering):
         format = RecordFormat("text", b"", 1, terminator, LineEnds.EXACT)
         order = gnu.gnu_order(arguments)
     else:
-        format = _streaming_format(arguments, properties, terminator)
-        order = ordering.order_from(properties, format)
+        format = _streaming_format(arguments, ordering, terminator)
+        order = ordering.order(format)
         order = order.by_key_alone() if "stable" in arguments else order
         order = order.reversed() if "reverse" in arguments else order
-    parts, partitioner = _partitions(arguments, properties, format)
+    parts, partitioner = _partitions(arguments, ordering, format)
     plan = Plan(
         format,
         order,
@@ -49,11 +47,11 @@ def plan_from(arguments: Arguments, properties: Properties) -> tuple[Plan, int]:
     return plan, parts
 
 
-def _chooses_gnu_order(arguments: Arguments, properties: Properties) -> bool:
+def _chooses_gnu_order(arguments: Arguments, ordering: Ordering) -> bool:
     chosen = arguments.choice("order", ("gnu", "streaming"))
     from_gnu = arguments.among(gnu.ORDERING_OPTIONS)
     streaming = [spelling(name) for name in arguments.among(_STREAMING_OPTIONS)]
-    streaming += [f"-D {name}" for name in ordering.NAMES if name in properties]
+    streaming += [f"-D {name}" for name in ordering.given]
     streaming += ["--format"] * (arguments.last("format", "text") != "text")
     streaming += ["--order streaming"] * (chosen == "streaming")
     if not streaming:
@@ -76,44 +74,45 @@ def _in_streaming_terms(name: str, arguments: Arguments) -> str:
     words = [f"-k{key}" for key in arguments.all("key")] + ["-n"] * ("numeric-sort" in arguments)
     return (
         "choose the key with --key-fields N, rank by value with --top N, or order the key with "
-        f"-D {ordering.COMPARATOR}={ordering.FIELD_COMPARATOR} "
-        f"-D {ordering.COMPARATOR_OPTIONS}={quoted(' '.join(words))}"
+        f"-D {names.COMPARATOR}={names.FIELD_COMPARATOR} "
+        f"-D {names.COMPARATOR_OPTIONS}={quoted(' '.join(words))}"
     )
 
 
-def _adopt(properties: Properties, name: str, option: str, value: object) -> None:
-    """Let an option stand for a property."""
-    if value is not None and properties.setdefault(name, str(value)).strip(" ") != str(value).strip(
-        " "
-    ):
+def _require_agreement(option: str, typed: object, name: str, defined: object) -> None:
+    """An option and a property may stand for the same thing."""
+    if typed and defined and typed != defined:
         raise UsageError(f"{spelling(option)} and -D {name} disagree; give only one")
 
 
-def _streaming_format(arguments: Arguments, properties: Properties, end: bytes) -> RecordFormat:
+def _streaming_format(arguments: Arguments, ordering: Ordering, end: bytes) -> RecordFormat:
     name = arguments.choice("format", FORMAT_NAMES) or "text"
     if name != "text":
         for_text = ("field-separator", "key-fields", "zero-terminated", "header")
         arguments.refuse_together(["format"], for_text, f"{name} records are not lines")
-        if cuts := {ordering.SEPARATOR, ordering.KEY_FIELDS}.intersection(properties):
+        if cuts := {names.SEPARATOR, names.KEY_FIELDS}.intersection(ordering.given):
             raise UsageError(f"{min(cuts)} is for text, and {name} records are not lines")
         return RecordFormat(name)
-    if separator := gnu.field_separator(arguments):
-        _adopt(properties, ordering.SEPARATOR, "field-separator", os.fsdecode(separator))
-        properties.setdefault(ordering.KEY_FIELD_SEPARATOR, os.fsdecode(separator))
-    _adopt(properties, ordering.KEY_FIELDS, "key-fields", arguments.number("key-fields", 1))
-    separator = ordering.separator(properties, ordering.SEPARATOR)
+    separator, key_fields = gnu.field_separator(arguments), arguments.number("key-fields", 1)
+    _require_agreement("field-separator", separator, names.SEPARATOR, ordering.separator)
+    _require_agreement("key-fields", key_fields, names.KEY_FIELDS, ordering.key_fields)
+    ordering.field_separator = ordering.field_separator or separator
+    separator = separator or ordering.separator or b"\t"
     if end in separator:
         raise UsageError(f"the field separator {quoted(separator)} holds the line end")
     line_ends = LineEnds.CRLF if end == b"\n" else LineEnds.EXACT
-    return RecordFormat(name, separator, ordering.key_fields(properties), end, line_ends)
+    return RecordFormat(name, separator, key_fields or ordering.key_fields or 1, end, line_ends)
 
 
 def _partitions(
-    arguments: Arguments, properties: Properties, format: RecordFormat
+    arguments: Arguments, ordering: Ordering, format: RecordFormat
 ) -> tuple[int, Partitioner | None]:
-    _adopt(properties, ordering.REDUCERS, "partitions", arguments.number("partitions", 1))
-    count = properties.integer(ordering.REDUCERS, 1, least=1)
-    partitioner = ordering.partitioner_from(properties, format, count)
+    if ordering.reducers == 0:
+        raise UsageError(f"the filter always sorts, so {names.REDUCERS} must be at least 1")
+    typed = arguments.number("partitions", 1)
+    _require_agreement("partitions", typed, names.REDUCERS, ordering.reducers)
+    count = typed or ordering.reducers or 1
+    partitioner = ordering.partitioner(format, count)
     if "output-dir" not in arguments and (count > 1 or "partitions" in arguments):
         raise UsageError("partitions are written as part files; add --output-dir DIR")
     if count > 1 and (unsorted := arguments.among(("merge", "as-combiner"))):
@@ -164,13 +163,13 @@ def _require_numbers(option: str, format: RecordFormat) -> None:
 def _ranking(arguments: Arguments, format: RecordFormat, gnu_order: Order | None) -> Ranking | None:
     arguments.refuse_together(_RANKS, _RANKS)
     per = arguments.number("per", 0)
-    if not (names := arguments.among(_RANKS)):
+    if not (options := arguments.among(_RANKS)):
         if per is not None:
             raise UsageError("--per needs --top, --bottom or --limit")
         return None
-    ranking = Ranking(arguments.number(names[0], 0) or 0, _RANKS[names[0]])
+    ranking = Ranking(arguments.number(options[0], 0) or 0, _RANKS[options[0]])
     if ranking.rank is not Rank.NONE:
-        _require_numbers(spelling(names[0]), format)
+        _require_numbers(spelling(options[0]), format)
     if not per:
         return ranking
     if gnu_order:

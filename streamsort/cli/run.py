@@ -1,11 +1,14 @@
-"""The `streamsort-run` command: the command line of `mapred streaming`, on this machine."""
+"""The `streamsort-run` command: the command line of `mapred streaming`, on this machine.
+
+Words are parsed by Hadoop's rules. Every option is honoured, refused by name, or, where Hadoop
+would drop it too, named in a warning.
+"""
 
 from __future__ import annotations
 
 import os
 import re
 import sys
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from tempfile import gettempdir
 from typing import NoReturn
@@ -13,15 +16,16 @@ from typing import NoReturn
 from streamsort import __version__
 from streamsort.base.errors import UsageError, quoted
 from streamsort.cli import exits
-from streamsort.hadoop import ordering
+from streamsort.hadoop import globs, names
 from streamsort.hadoop.properties import Properties
 from streamsort.runner import counters
-from streamsort.runner.check import check_combiner
+from streamsort.runner.check import Variation, check_combiner
 from streamsort.runner.console import Console
+from streamsort.runner.discovery import MissingInput
 from streamsort.runner.engine import run_job
-from streamsort.runner.splits import MissingInput, local_path
-from streamsort.runner.streaming import INPUT_FORMAT, IO_NAMES, MAPRED, OUTPUT_FORMAT, Streaming
-from streamsort.runner.workspace import Shipped
+from streamsort.runner.job import Job
+from streamsort.runner.streaming import Streaming
+from streamsort.runner.workspace import parse_shipped
 from streamsort.system.folders import OutputExists, scratch_folder
 
 _HELP = """\
@@ -46,6 +50,7 @@ Options:
   -numReduceTasks N      default 1; with 0 there is no sort
   -partitioner CLASS     HashPartitioner or KeyFieldBasedPartitioner, by full name
   -inputformat CLASS     TextInputFormat, KeyValueTextInputFormat or NLineInputFormat
+  -outputformat CLASS    TextOutputFormat, by full name
   -io NAME               text, typedbytes, rawbytes or keyonlytext
   -file PATH...          like -files
   -cmdenv NAME=VALUE     set a variable in the tasks
@@ -77,83 +82,112 @@ def main() -> NoReturn:
 
 
 def run(words: Sequence[str]) -> int:
-    options = _parse(words)
-    if options.keys() & {"help", "info", "version"}:
-        print(f"streamsort-run {__version__}" if "version" in options else _HELP.rstrip())
+    options = _Options(words)
+    if "version" in options:
+        print(f"streamsort-run {__version__}")
+        return 0
+    if "help" in options or "info" in options:
+        print(_HELP, end="")
         return 0
     job = _streaming(options).job()
     exits.clean_up_before_dying()
     console = Console(lambda line: exits.say(f"{line}\n"), os.isatty(2), "verbose" in options)
-    if "check-combiner" in options:
-        with scratch_folder(gettempdir()) as scratch:
-            check_combiner(
-                lambda vary, to: run_job(vary(job)._replace(output=to), console), scratch
-            )
-    exits.say(f"{counters.table(run_job(job, console))}\nOutput directory: {job.output}\n")
+    for warning in _idle_options(options, job):
+        console.warn(warning)
+    if "check-combiner" in options and job.combiner:
+        _check_combiner(job, console)
+    totals = run_job(job, console)
+    exits.say(f"{counters.table(totals)}\nOutput directory: {job.output}\n")
     return 0
 
 
-def _parse(words: Sequence[str]) -> dict[str, list[str]]:
+class _Options:
     """Hadoop's own rules: one dash or two, no `=`, and lists that run to the next option."""
-    options: dict[str, list[str]] = defaultdict(list)
-    rest, name = iter(words), ""
-    for word in rest:
-        if not word.startswith("-") and name in _LISTS:
-            options[name].append(_unquoted(word))
-            continue
-        attached = word[2:] if word.startswith("-D") else ""
-        name = "D" if attached else word.removeprefix("-").removeprefix("-")
-        if not word.startswith("-") or name not in _GENERIC + _LISTS + _VALUES + _FLAGS:
-            problem = "is not supported" if name in _UNSUPPORTED else "is not an option"
-            raise UsageError(f"{quoted(word)} {problem}; try streamsort-run -help")
-        if name in _GENERIC and options.keys() - _GENERIC - {"check-combiner"}:
-            raise UsageError(f"Hadoop reads -{name} only before the other options; move it forward")
-        value = "" if name in _FLAGS else attached or next(rest, None)
-        if value is None:
-            raise UsageError(f"{word} needs a value")
-        options[name].append(_unquoted(value))
-    return dict(options)
 
+    def __init__(self, words: Sequence[str]) -> None:
+        self._values: dict[str, list[str]] = {}
+        rest = iter(words)
+        name = ""
+        for word in rest:
+            if name in _LISTS and not word.startswith("-"):
+                self._add(name, word)
+            elif word.startswith("-D") and word != "-D":
+                name = "D"
+                self._add(name, word.removeprefix("-D"))
+            else:
+                name = _option_name(word)
+                value = "" if name in _FLAGS else next(rest, None)
+                if value is None:
+                    raise UsageError(f"{word} needs a value")
+                self._add(name, value)
 
-def _unquoted(value: str) -> str:
-    return re.sub(r'\A"([^"]*)"\Z', r"\1", value)
+    def __contains__(self, name: str) -> bool:
+        return name in self._values
 
+    def all(self, *option_names: str) -> list[str]:
+        return [value for name in option_names for value in self._values.get(name, [])]
 
-def _streaming(options: dict[str, list[str]]) -> Streaming:
-    def only(name: str) -> str | None:
-        if len(set(options.get(name, []))) > 1:
+    def only(self, name: str) -> str | None:
+        values = self.all(name)
+        if len(set(values)) > 1:
             raise UsageError(f"-{name} is given twice, and Hadoop would ignore the second")
-        return options[name][0] if name in options else None
+        return values[0] if values else None
 
-    if "input" not in options or not (output := only("output")):
+    def _add(self, name: str, value: str) -> None:
+        if name in _GENERIC and self._values.keys() - {*_GENERIC, "check-combiner"}:
+            raise UsageError(f"Hadoop reads -{name} only before the other options; move it forward")
+        without_outer_quotes = re.sub(r'\A"([^"]*)"\Z', r"\1", value)
+        self._values.setdefault(name, []).append(without_outer_quotes)
+
+
+def _option_name(word: str) -> str:
+    name = word.removeprefix("-").removeprefix("-")
+    if word.startswith("-") and name in _GENERIC + _LISTS + _VALUES + _FLAGS:
+        return name
+    problem = "is not supported" if name in _UNSUPPORTED else "is not an option"
+    raise UsageError(f"{quoted(word)} {problem}; try streamsort-run -help")
+
+
+def _streaming(options: _Options) -> Streaming:
+    output = options.only("output")
+    if "input" not in options or not output:
         raise UsageError("-input and -output are required; try streamsort-run -help")
-    properties = Properties()
-    for definition in options.get("D", []) + options.get("jobconf", []):
-        properties.define(definition)
-    input_format, reducer = only("inputformat"), only("reducer")
-    settings = {
-        ordering.REDUCERS: "0" if reducer == "NONE" else only("numReduceTasks"),
-        ordering.PARTITIONER: only("partitioner"),
-        INPUT_FORMAT: input_format and MAPRED * ("." not in input_format) + input_format,
-        OUTPUT_FORMAT: only("outputformat"),
-        **dict.fromkeys(IO_NAMES, only("io")),
-    }
-    properties.update((name, value) for name, value in settings.items() if value is not None)
+    reducer = options.only("reducer")
+    input_class = options.only("inputformat")
+    if input_class and "." not in input_class:
+        input_class = names.MAPRED + input_class
     return Streaming(
-        [pattern for paths in options["input"] for pattern in _split_at_commas(paths)],
-        output,
-        properties,
-        only("mapper"),
-        only("combiner"),
-        None if reducer == "NONE" else reducer,
-        dict(map(_variable, options.get("cmdenv", []))),
-        list(_shipped(options)),
-        "lazyOutput" in options,
+        inputs=[path for paths in options.all("input") for path in globs.split_list(paths)],
+        output=output,
+        properties=_properties(options),
+        mapper=options.only("mapper"),
+        combiner=options.only("combiner"),
+        reducer=None if reducer == "NONE" else reducer,
+        environment=dict(map(_variable, options.all("cmdenv"))),
+        shipped=[
+            *parse_shipped(options.all("file", "files"), is_archive=False),
+            *parse_shipped(options.all("archives"), is_archive=True),
+        ],
+        lazy_output="lazyOutput" in options,
+        input_class=input_class,
+        output_class=options.only("outputformat"),
     )
 
 
-def _split_at_commas(paths: str) -> list[str]:
-    return [paths] if os.path.exists(paths) else re.split(",(?![^{]*})", paths)
+def _properties(options: _Options) -> Properties:
+    """An option that stands for a property wins over a -D."""
+    properties = Properties()
+    for definition in options.all("D", "jobconf"):
+        properties.define(definition)
+    if reducers := options.only("numReduceTasks"):
+        properties[names.REDUCERS] = reducers
+    if options.only("reducer") == "NONE":
+        properties[names.REDUCERS] = "0"
+    if partitioner := options.only("partitioner"):
+        properties[names.PARTITIONER] = partitioner
+    if io_format := options.only("io"):
+        properties.update(dict.fromkeys(names.STREAMS, io_format))
+    return properties
 
 
 def _variable(definition: str) -> tuple[str, str]:
@@ -163,11 +197,18 @@ def _variable(definition: str) -> tuple[str, str]:
     return name, value
 
 
-def _shipped(options: dict[str, list[str]]) -> Iterator[Shipped]:
-    for option in ("file", "files", "archives"):
-        for paths in options.get(option, []):
-            for uri in _split_at_commas(paths):
-                path, _, name = (uri, "", "") if os.path.exists(uri) else uri.partition("#")
-                path = local_path(path)
-                name = name or os.path.basename(os.path.abspath(path))
-                yield Shipped(path, name, is_archive=option == "archives")
+def _idle_options(options: _Options, job: Job) -> Iterator[str]:
+    if options.only("reducer") == "NONE" and options.only("numReduceTasks") not in (None, "0"):
+        yield "-numReduceTasks is ignored, since -reducer NONE means no reduce tasks"
+    if "partitioner" in options and not job.reducers:
+        yield "-partitioner is ignored, since the job has no reduce tasks"
+    if "check-combiner" in options and not job.combiner:
+        yield "--check-combiner has nothing to check, since the job runs no combiner"
+
+
+def _check_combiner(job: Job, console: Console) -> None:
+    def run_varied(vary: Variation, output: str) -> None:
+        run_job(vary(job)._replace(output=output), console)
+
+    with scratch_folder(gettempdir()) as scratch:
+        check_combiner(run_varied, scratch)

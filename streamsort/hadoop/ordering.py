@@ -1,4 +1,4 @@
-"""The order and the partitions that Hadoop's properties ask for.
+"""Where keys end, how they sort, and which reducer gets each, as Hadoop's properties say.
 
 Where Hadoop would ignore what was plainly meant, this refuses: a local run must not promise an
 order that the cluster will not give.
@@ -6,105 +6,123 @@ order that the cluster will not give.
 
 from __future__ import annotations
 
-import os
-
 from streamsort._core import Collation, Hash, Partitioner
 from streamsort.base.errors import UsageError, quoted
-from streamsort.hadoop.properties import Properties
+from streamsort.hadoop import names
 from streamsort.records.formats import RecordFormat
 from streamsort.records.order import KeyField, Order, Position, natural_order
 
-SEPARATOR = "stream.map.output.field.separator"
-KEY_FIELDS = "stream.num.map.output.key.fields"
-KEY_FIELD_SEPARATOR = "mapreduce.map.output.key.field.separator"
-COMPARATOR = "mapreduce.job.output.key.comparator.class"
-COMPARATOR_OPTIONS = "mapreduce.partition.keycomparator.options"
-GROUP_COMPARATOR = "mapreduce.job.output.group.comparator.class"
-PARTITIONER = "mapred.partitioner.class"
-NEW_API_PARTITIONER = "mapreduce.job.partitioner.class"
-PARTITIONER_OPTIONS = "mapreduce.partition.keypartitioner.options"
-PARTITION_FIELDS = "num.key.fields.for.partition"
-REDUCERS = "mapreduce.job.reduces"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from streamsort.hadoop.properties import Properties
 
-# The properties that concern keys, order or partitions.
-NAMES = (
-    SEPARATOR,
-    KEY_FIELDS,
-    KEY_FIELD_SEPARATOR,
-    COMPARATOR,
-    COMPARATOR_OPTIONS,
-    GROUP_COMPARATOR,
-    PARTITIONER,
-    NEW_API_PARTITIONER,
-    PARTITIONER_OPTIONS,
-    PARTITION_FIELDS,
-    REDUCERS,
+PROPERTIES = (
+    names.SEPARATOR,
+    names.KEY_FIELDS,
+    names.KEY_FIELD_SEPARATOR,
+    names.COMPARATOR,
+    names.COMPARATOR_OPTIONS,
+    names.PARTITIONER,
+    names.PARTITIONER_OPTIONS,
+    names.PARTITION_FIELDS,
+    names.REDUCERS,
 )
 MAX_PARTITIONS = 100_000
 
-_OLD_API, _NEW_API = "org.apache.hadoop.mapred.lib.", "org.apache.hadoop.mapreduce.lib.partition."
-FIELD_COMPARATOR = _OLD_API + "KeyFieldBasedComparator"
-FIELD_PARTITIONER = _OLD_API + "KeyFieldBasedPartitioner"
-_FIELD_COMPARATORS = (FIELD_COMPARATOR, _NEW_API + "KeyFieldBasedComparator")
-_TEXT_COMPARATOR = "org.apache.hadoop.io.Text$Comparator"
-_HASH_PARTITIONER = _OLD_API + "HashPartitioner"
-_KEY_END = r"([0-9]+)(?:\.([0-9]+))?([nr]*)"
+_FIELD_COMPARATORS = (
+    names.FIELD_COMPARATOR,
+    "org.apache.hadoop.mapreduce.lib.partition.KeyFieldBasedComparator",
+)
+_COMPARATORS = (*_FIELD_COMPARATORS, "org.apache.hadoop.io.Text$Comparator")
+_PARTITIONERS = (names.FIELD_PARTITIONER, names.HASH_PARTITIONER)
+_KEY_SPEC = r"""(?x)
+    (?P<start_field>[0-9]+) (?:\.(?P<start_byte>[0-9]+))? (?P<start_flags>[nr]*)
+    (?:, (?P<end_field>[0-9]+) (?:\.(?P<end_byte>[0-9]+))? (?P<end_flags>[nr]*) )?
+"""
 
 
-def separator(properties: Properties, name: str) -> bytes:
-    return os.fsencode(properties.get(name, "\t"))
+class Ordering:
+    """Whatever no property sets is None, so that one of the filter's options can set it."""
 
+    given: tuple[str, ...] = ()  # the properties that were set
+    separator: bytes | None = None  # ends a field of a record
+    key_fields: int | None = None
+    field_separator: bytes | None = None  # ends a field of a key, for the two below
+    sort_fields: tuple[KeyField, ...] | None = None  # those of KeyFieldBasedComparator
+    partition_fields: tuple[KeyField, ...] | None = None  # those of KeyFieldBasedPartitioner
+    reducers: int | None = None
 
-def key_fields(properties: Properties, name: str = KEY_FIELDS) -> int:
-    return max(1, properties.integer(name, 1, -(2**31), 2**31 - 1))
+    @classmethod
+    def read(cls, properties: Properties) -> Ordering:
+        ordering = cls()
+        ordering.given = tuple(name for name in PROPERTIES if name in properties)
+        ordering.separator = properties.separator(names.SEPARATOR)
+        ordering.key_fields = read_key_fields(properties, names.KEY_FIELDS)
+        ordering.field_separator = properties.separator(names.KEY_FIELD_SEPARATOR)
+        ordering.sort_fields = _read_sort_fields(properties)
+        ordering.partition_fields = _read_partition_fields(properties)
+        ordering.reducers = properties.integer(names.REDUCERS)
+        return ordering
 
-
-def order_from(properties: Properties, format: RecordFormat) -> Order:
-    """The order of keys in `format`, which is how the mappers write them."""
-    properties.java_class(GROUP_COMPARATOR, ())
-    comparator = properties.java_class(COMPARATOR, (*_FIELD_COMPARATORS, _TEXT_COMPARATOR))
-    options = properties.get(COMPARATOR_OPTIONS, "")
-    if comparator not in _FIELD_COMPARATORS:
-        if options.strip():
+    def order(self, format: RecordFormat) -> Order:
+        """The order of keys in `format`, which is how the mappers write them."""
+        if self.sort_fields is None:
+            return natural_order(format)
+        _require_text(names.FIELD_COMPARATOR, format)
+        separator = self.field_separator or b"\t"
+        furthest = max((field.start.field for field in self.sort_fields), default=0)
+        if separator == format.separator and furthest > format.key_fields:
             raise UsageError(
-                f"Hadoop ignores {COMPARATOR_OPTIONS} without its comparator; "
-                f"add -D {COMPARATOR}={FIELD_COMPARATOR}"
+                f"the comparator sorts on field {furthest}, but it sees only the key, which ends "
+                f"with field {format.key_fields}; add -D {names.KEY_FIELDS}={furthest}"
             )
-        return natural_order(format)
-    _require_text(comparator, format)
-    fields = _parse_options(COMPARATOR_OPTIONS, options)
-    between = separator(properties, KEY_FIELD_SEPARATOR)
-    furthest = max((field.start.field for field in fields), default=0)
-    if between == format.separator and furthest > format.key_fields:
-        raise UsageError(
-            f"the comparator sorts on field {furthest}, but it sees only the key, which ends "
-            f"with field {format.key_fields}; add -D {KEY_FIELDS}={furthest}"
+        return natural_order(format)._replace(
+            fields=self.sort_fields, separator=separator, missing_first=True
         )
-    return natural_order(format)._replace(fields=fields, separator=between, missing_first=True)
+
+    def partitioner(self, format: RecordFormat, count: int) -> Partitioner:
+        if count > MAX_PARTITIONS:
+            raise UsageError(f"{count} partitions are past the limit of {MAX_PARTITIONS}")
+        if self.partition_fields is None:
+            hashes = {"intwritable": Hash.INT32, "msgpack": Hash.MSGPACK}
+            return Partitioner(count, hashes.get(format.name, Hash.BYTES))
+        _require_text(names.FIELD_PARTITIONER, format)
+        fields = Order(self.partition_fields, self.field_separator or b"\t").native(format)
+        # Given no fields, Hadoop hashes the whole key as a Java string.
+        return Partitioner(count, Hash.FIELDS if self.partition_fields else Hash.STRING, fields)
 
 
-def partitioner_from(properties: Properties, format: RecordFormat, count: int) -> Partitioner:
-    if count > MAX_PARTITIONS:
-        raise UsageError(f"{count} partitions are past the limit of {MAX_PARTITIONS}")
-    if NEW_API_PARTITIONER in properties:
+def read_key_fields(properties: Properties, name: str) -> int | None:
+    """Hadoop takes any count below 1 for 1."""
+    count = properties.integer(name, least=-(2**31), most=2**31 - 1)
+    return None if count is None else max(1, count)
+
+
+def _read_sort_fields(properties: Properties) -> tuple[KeyField, ...] | None:
+    options = properties.get(names.COMPARATOR_OPTIONS, "")
+    if properties.java_class(names.COMPARATOR, _COMPARATORS) in _FIELD_COMPARATORS:
+        return _parse_options(names.COMPARATOR_OPTIONS, options)
+    if options.strip():
         raise UsageError(
-            f"Hadoop Streaming does not take {NEW_API_PARTITIONER}; set {PARTITIONER} instead"
+            f"Hadoop ignores {names.COMPARATOR_OPTIONS} without its comparator; "
+            f"add -D {names.COMPARATOR}={names.FIELD_COMPARATOR}"
         )
-    name = properties.java_class(PARTITIONER, (FIELD_PARTITIONER, _HASH_PARTITIONER))
-    leading = properties.integer(PARTITION_FIELDS, 0)
-    options = f"-k1,{leading}" if leading else properties.get(PARTITIONER_OPTIONS, "")
-    if name != FIELD_PARTITIONER:
-        if options.strip():
-            raise UsageError(
-                f"Hadoop ignores {PARTITION_FIELDS if leading else PARTITIONER_OPTIONS} without "
-                f"its partitioner; add -D {PARTITIONER}={FIELD_PARTITIONER}"
-            )
-        hashes = {"intwritable": Hash.INT32, "msgpack": Hash.MSGPACK}
-        return Partitioner(count, hashes.get(format.name, Hash.BYTES))
-    _require_text(name, format)
-    fields = _parse_options(PARTITIONER_OPTIONS, options)
-    order = Order(fields, separator(properties, KEY_FIELD_SEPARATOR))
-    return Partitioner(count, Hash.FIELDS if fields else Hash.STRING, order.native(format))
+    return None
+
+
+def _read_partition_fields(properties: Properties) -> tuple[KeyField, ...] | None:
+    if leading := properties.integer(names.PARTITION_FIELDS):
+        name, options = names.PARTITION_FIELDS, f"-k1,{leading}"
+    else:
+        name, options = names.PARTITIONER_OPTIONS, properties.get(names.PARTITIONER_OPTIONS, "")
+    if properties.java_class(names.PARTITIONER, _PARTITIONERS) == names.FIELD_PARTITIONER:
+        return _parse_options(name, options)
+    if options.strip():
+        raise UsageError(
+            f"Hadoop ignores {name} without its partitioner; "
+            f"add -D {names.PARTITIONER}={names.FIELD_PARTITIONER}"
+        )
+    return None
 
 
 def _require_text(java_class: str, format: RecordFormat) -> None:
@@ -113,41 +131,44 @@ def _require_text(java_class: str, format: RecordFormat) -> None:
 
 
 def _parse_options(name: str, options: str) -> tuple[KeyField, ...]:
+    """Options like `-r -k1,1 -k2,2n`. A flag that stands alone goes to each key that has none."""
     words = iter(options.split())
-    global_flags, specs = "", []
+    shared_flags = ""
+    specs = []
     for word in words:
         if word in ("-n", "-r", "-nr"):
-            global_flags += word
-        elif word.startswith("-k") and (spec := word[2:] or next(words, "")):
+            shared_flags += word.removeprefix("-")
+        elif word.startswith("-k") and (spec := word.removeprefix("-k") or next(words, "")):
             specs.append(spec)
         else:
-            raise UsageError(f"Hadoop would ignore {quoted(word)} in {name}; {_instead(word)}")
-    if global_flags and not specs:
-        specs = ["1"]
-    return tuple(_parse_key(name, spec, global_flags) for spec in specs)
+            raise UsageError(f"Hadoop would ignore {quoted(word)} in {name}; {_advice_for(word)}")
+    if shared_flags and not specs:
+        specs = ["1"]  # from the first field to the end of the key
+    return tuple(_parse_key(name, spec, shared_flags) for spec in specs)
 
 
-def _instead(word: str) -> str:
+def _advice_for(word: str) -> str:
     if word == "-rn":
         return "write -nr"
     if word.startswith("-t"):
-        return f"write -D {KEY_FIELD_SEPARATOR}={word[2:] or 'SEPARATOR'}"
+        return f"write -D {names.KEY_FIELD_SEPARATOR}={word.removeprefix('-t') or 'SEPARATOR'}"
     return "it knows only -n, -r, -nr and keys like -k2,2nr"
 
 
-def _parse_key(name: str, spec: str, global_flags: str) -> KeyField:
+def _parse_key(name: str, spec: str, shared_flags: str) -> KeyField:
     import re
 
-    match = re.fullmatch(f"{_KEY_END}(?:,{_KEY_END})?", spec)
-    if not match or int(match[1]) == 0 or int(match[2] or 1) == 0:
+    key = re.fullmatch(_KEY_SPEC, spec)
+    if not key or int(key["start_field"]) == 0 or int(key["start_byte"] or 1) == 0:
         raise UsageError(
             f"invalid key {quoted('-k' + spec)} in {name}; Hadoop takes -kF[.C][nr][,F[.C][nr]], "
             "counting from 1"
         )
-    flags = match[3] + (match[6] or "") or global_flags
+    own_flags = key["start_flags"] + (key["end_flags"] or "")
+    flags = own_flags or shared_flags
     return KeyField(
-        Position(int(match[1]), int(match[2] or 0)),
-        Position(int(match[4] or 0), int(match[5] or 0)),
+        Position(int(key["start_field"]), int(key["start_byte"] or 0)),
+        Position(int(key["end_field"] or 0), int(key["end_byte"] or 0)),
         Collation.HADOOP_NUMERIC if "n" in flags else Collation.BYTES,
         reverse="r" in flags,
     )

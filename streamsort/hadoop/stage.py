@@ -7,16 +7,17 @@ from collections.abc import Sequence
 
 from streamsort._core import Operation
 from streamsort.base.errors import UsageError
-from streamsort.hadoop import ordering
-from streamsort.hadoop.properties import CURRENT_NAMES, variable_name
+from streamsort.hadoop import names
+from streamsort.hadoop.old_names import CURRENT_NAMES
+from streamsort.hadoop.properties import variable_name
 from streamsort.hadoop.words import split_command
 from streamsort.pipeline.shuffle import Plan
 from streamsort.pipeline.stats import Stats
 
 
 def _property(name: str) -> str:
-    names = [name, *(old for old, current in CURRENT_NAMES.items() if current == name)]
-    return next(filter(None, (os.environ.get(variable_name(each)) for each in names)), "")
+    spellings = [name, *(old for old, current in CURRENT_NAMES.items() if current == name)]
+    return next(filter(None, (os.environ.get(variable_name(each)) for each in spellings)), "")
 
 
 def _reporter(line: str) -> str:
@@ -41,7 +42,7 @@ def _is_command_of(role: str, arguments: Sequence[str]) -> bool:
 
 
 def refuse_wrong_results(plan: Plan, keeps_order: bool, arguments: Sequence[str]) -> None:
-    reducers = _property(ordering.REDUCERS)
+    reducers = _property(names.REDUCERS)
     if plan.combiner is None or keeps_order or reducers == "0":
         return
     on_map_side = _property("mapreduce.task.ismap") == "true"
@@ -67,8 +68,8 @@ def refuse_wrong_results(plan: Plan, keeps_order: bool, arguments: Sequence[str]
         if has_combiner
         else _property("stream.map.streamprocessor")
     )
-    if _property(ordering.COMPARATOR) and not (is_mapper or plan.ranking or plan.order.fields):
+    if _property(names.COMPARATOR) and not (is_mapper or plan.ranking or plan.order.fields):
         raise UsageError(
             "this job has its own comparator, and sorting again would undo its order; add "
-            f"--as-combiner, or repeat the job's -D {ordering.COMPARATOR} and its options here"
+            f"--as-combiner, or repeat the job's -D {names.COMPARATOR} and its options here"
         )

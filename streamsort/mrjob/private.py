@@ -101,8 +101,8 @@ class Runner(MRJobBinRunner):  # type: ignore[misc]
             raise StepFailedException(str(error), step_num, self._num_steps()) from None
 
     def _script(self) -> Script:
+        from streamsort.hadoop.globs import local_path
         from streamsort.mrjob.steps import Script
-        from streamsort.runner.splits import local_path
         from streamsort.runner.workspace import Shipped
 
         shipped = [

@@ -12,30 +12,25 @@ from typing import NamedTuple
 
 from streamsort._core import Bytes
 from streamsort.base.errors import quoted, reporting
-from streamsort.hadoop import ordering
+from streamsort.hadoop import globs, names
+from streamsort.hadoop.job_settings import WHOLE_LINES
 from streamsort.hadoop.properties import Properties
 from streamsort.mrjob.private import WORKER
 from streamsort.mrjob.worker import COMBINE_IN_MAPPER, run_forked
 from streamsort.pipeline.chunks import Chunk
-from streamsort.runner import counters, splits
+from streamsort.runner import counters
 from streamsort.runner.check import Variation, check_combiner
 from streamsort.runner.console import Console
 from streamsort.runner.engine import run_job
-from streamsort.runner.job import Combining, Job, Program
+from streamsort.runner.inputs import open_unchanged
+from streamsort.runner.job import Combining, Job
 from streamsort.runner.programs import Command
-from streamsort.runner.streaming import (
-    INPUT_FORMAT,
-    OUTPUT_FORMAT,
-    OUTPUT_SEPARATOR,
-    WHOLE_LINES,
-    Streaming,
-)
-from streamsort.runner.task import Task
+from streamsort.runner.streaming import Streaming
+from streamsort.runner.task import Program, Task
 from streamsort.runner.workspace import Shipped
 from streamsort.system.compression import is_compressed
 from streamsort.system.folders import OutputExists, scratch_folder
 from streamsort.system.limits import usable_cpus
-from streamsort.system.reading import open_input
 
 log = logging.getLogger("mrjob.streamsort")  # under mrjob, so that -q and -v apply
 
@@ -68,7 +63,7 @@ def run_script(
     script: Script, output: str, check: bool, step_counters: list[dict[str, dict[str, int]]]
 ) -> None:
     """`step_counters` gains an entry as each step starts."""
-    if os.path.lexists(splits.local_path(output)):
+    if os.path.lexists(globs.local_path(output)):
         raise OutputExists(output)
     if check:
         with scratch_folder(script.scratch) as scratch:
@@ -98,23 +93,21 @@ def _run_steps(
             elif step.can_fuse and job.reducers:
                 fused = {**job.environment, COMBINE_IN_MAPPER: str(job.tuning.memory)}
                 job = job._replace(combiner=None, environment=fused)
-            totals = run_job(job, console, script.cores, scratch)
+            totals = run_job(job, console, scratch)
             log.info(counters.table(totals))
             step_counters[-1] = counters.grouped(totals)
-            inputs = [job.output]
+            inputs = [globs.escape(path) for path in job.part_files()]
 
 
 def _job(script: Script, number: int, inputs: Sequence[str], output: str) -> Job:
     step, is_last = script.steps[number], number == len(script.steps) - 1
     commands = step.commands
     # Unlike Hadoop, mrjob's own runners read folders to any depth.
-    properties = Properties([("mapreduce.input.fileinputformat.input.dir.recursive", "true")])
+    properties = Properties([(names.RECURSIVE, "true")])
     properties.update(step.jobconf)
     settings = {
-        ordering.REDUCERS: None if "reducer" in commands else "0",
-        ordering.PARTITIONER: script.partitioner,
-        INPUT_FORMAT: None if number else script.input_format,
-        OUTPUT_FORMAT: script.output_format if is_last else None,
+        names.REDUCERS: None if "reducer" in commands else "0",
+        names.PARTITIONER: script.partitioner,
     }
     properties.update((name, value) for name, value in settings.items() if value)
     job = Streaming(
@@ -126,6 +119,9 @@ def _job(script: Script, number: int, inputs: Sequence[str], output: str) -> Job
         commands.get("reducer"),
         script.environment,
         script.shipped,
+        input_class=None if number else script.input_format,
+        output_class=script.output_format if is_last else None,
+        whole_files=step.is_raw,
     ).job(script.cores or usable_cpus(), _BLOCK_SIZE)
     if not script.environment:  # a variable may be meant for the interpreter, or for an import
         job = job._replace(
@@ -135,12 +131,11 @@ def _job(script: Script, number: int, inputs: Sequence[str], output: str) -> Job
     if isinstance(job.combiner, Command):
         combiner = replace(job.combiner, writes=job.mapper.writes)
         job = job._replace(combiner=combiner, combining=Combining.ONCE)
-    if is_last and OUTPUT_SEPARATOR not in properties:
+    if is_last and job.settings.output.separator is None:
         job = _keeping_lines(job)
     if step.is_raw:
         assert isinstance(job.mapper, Command)
-        files = splits.find_files(inputs, properties)
-        job = job._replace(mapper=_RawMapper(job.mapper), splits=splits.whole_files(files))
+        job = job._replace(mapper=_RawMapper(job.mapper))
     return job
 
 
@@ -173,7 +168,7 @@ class _RawMapper:
         name = Path(path).stem if is_compressed(path) else Path(path).name
         copy, buffer = task.working_folder / f"input-{name}", memoryview(Bytes(1 << 18))
         with (
-            open_input(path) as read_into,
+            open_unchanged(task.split.file) as read_into,
             reporting(f"copy {quoted(path)}"),
             copy.open("wb") as file,
         ):

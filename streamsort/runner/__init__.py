@@ -1,1 +1,6 @@
-"""The job engine: splits, map and reduce tasks, and their processes. Start at engine.py."""
+"""The job engine: a whole MapReduce job on this machine's cores.
+
+`streaming` turns a job's description into a `Job`, and `engine` runs that. Input is found
+(`discovery`), cut up (`splits`) and read (`inputs`). The `scheduler` runs each `task` in a process,
+where `phases` passes records through the `programs` and the shuffle to a part file (`outputs`).
+"""

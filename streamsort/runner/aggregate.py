@@ -14,8 +14,7 @@ from operator import add, itemgetter
 from streamsort.base.errors import RecordError, quoted
 from streamsort.hadoop.java import decode, double_text
 from streamsort.pipeline.chunks import Chunk, from_pairs, pairs_of
-from streamsort.runner.job import PAIRS
-from streamsort.runner.task import Task
+from streamsort.runner.task import PAIRS, Task
 
 _LONG = re.compile("[-+]?[0-9]+")
 _DOUBLE = re.compile(
@@ -55,10 +54,10 @@ class Aggregate:
     final: bool
 
     def __call__(self, chunks: Iterable[Chunk], task: Task) -> Iterator[Chunk]:
-        most = task.job.properties.integer("aggregate.max.num.unique.values", 2**63 - 1)
+        most = task.settings.most_unique_values
         return from_pairs(self._results(chunks, most), PAIRS, "aggregate")
 
-    def _results(self, chunks: Iterable[Chunk], most: int) -> Iterator[tuple[bytes, bytes]]:
+    def _results(self, chunks: Iterable[Chunk], most: int | None) -> Iterator[tuple[bytes, bytes]]:
         for key, pairs in groupby(pairs_of(chunks), itemgetter(0)):
             function, colon, name = decode(key).partition(":")
             try:
@@ -70,13 +69,13 @@ class Aggregate:
             except ValueError as error:
                 raise RecordError(f"cannot aggregate the key {quoted(key)}: {error}") from None
 
-    def _apply(self, function: str, values: Iterator[str], most: int) -> Iterable[object]:
+    def _apply(self, function: str, values: Iterator[str], most: int | None) -> Iterable[object]:
         if function in _FOLDS:
             return [_FOLDS[function](values)]
         totals: Counter[str] = Counter()
         if function == "UniqValueCount":
             for value in values:
-                if len(totals) <= most:
+                if most is None or len(totals) <= most:
                     totals[value] = 1
             return [len(totals)] if self.final else sorted(totals)
         for value in values:

@@ -18,6 +18,13 @@ class Console:
         self._bar: Any = None
         self._last_line = time.monotonic()
         self._status_times: dict[str, float] = {}
+        self._warnings: set[str] = set()
+
+    def warn(self, text: str) -> None:
+        """Once, though a job may be run several times."""
+        if text not in self._warnings:
+            self._warnings.add(text)
+            self._say(f"warning: {text}")
 
     def progress(self, phase: str, fraction: float) -> None:
         if self._with_bar:

@@ -1,44 +1,65 @@
-"""One job, start to finish: split, map, shuffle, reduce, commit."""
+"""One job, start to finish: map, shuffle, reduce, commit.
+
+Each reducer merges the map tasks' output in input order, whatever their numbers and whenever they
+finished. So equal keys reach it in input order, however the input was split.
+"""
 
 from __future__ import annotations
 
 import os
 from collections import Counter
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from tempfile import gettempdir
 
+from streamsort.hadoop import names
 from streamsort.records.sorters import find_sorter
 from streamsort.runner import workspace
 from streamsort.runner.console import Console
 from streamsort.runner.counters import FRAMEWORK, MAP_COUNTERS, SHUFFLE_COUNTERS, Counters
 from streamsort.runner.job import Job
 from streamsort.runner.phases import run_map, run_reduce
-from streamsort.runner.scheduler import run_tasks
-from streamsort.runner.task import Task
+from streamsort.runner.scheduler import Scheduler
+from streamsort.runner.task import JobContext, Task
 from streamsort.system.folders import output_folder, scratch_folder
-from streamsort.system.limits import spare_descriptors, usable_cpus
 
 
-def run_job(job: Job, console: Console, cores: int = 0, temp: str | Path = "") -> Counters:
-    find_sorter(job.tuning.algorithm)
-    cores = min(cores or usable_cpus(), spare_descriptors() // 4 + 1)
-    job_id = f"local{os.getpid()}_0001"
-    names = MAP_COUNTERS + SHUFFLE_COUNTERS * bool(job.reducers)
-    counters: Counters = Counter({(FRAMEWORK, name): 0 for name in names})
+def run_job(job: Job, console: Console, temp: str | Path = "") -> Counters:
+    find_sorter(job.tuning.algorithm)  # a bad name is the job's fault, and not a task's
+    for warning in job.warnings:
+        console.warn(warning)
+    shown_even_if_zero = MAP_COUNTERS + SHUFFLE_COUNTERS if job.reducers else MAP_COUNTERS
+    counters: Counters = Counter({(FRAMEWORK, name): 0 for name in shown_even_if_zero})
     with (
-        output_folder(job.output) as output,
+        output_folder(job.output, job.settings.output.mark_success) as output,
         scratch_folder(temp or gettempdir()) as scratch,
         closing(console),
     ):
-        cache = scratch / "shipped"
-        workspace.prepare(job.shipped, cache)
-        maps = [Task(job, job_id, n, split, scratch, output) for n, split in enumerate(job.splits)]
-        indexes = run_tasks("map", maps, run_map, cache, cores, counters, console)
+        context = _context(job, scratch, output)
+        workspace.prepare(job.shipped, context.cache)
+        scheduler = Scheduler(job.capacity.cores, counters, console)
+
+        numbered_splits = zip(job.map_numbers(), job.splits, strict=True)
+        maps = [Task(context, number, split) for number, split in numbered_splits]
+        indexes = scheduler.run("map", maps, partial(run_map, job), job.capacity.maps_at_once)
 
         def reduce(task: Task) -> None:
-            run_reduce(task, [index[task.number] for index in indexes if task.number in index])
+            run_reduce(job, task, [index[task.number] for index in indexes if task.number in index])
 
-        reduces = [Task(job, job_id, n, None, scratch, output) for n in range(job.reducers)]
-        run_tasks("reduce", reduces, reduce, cache, cores, counters, console)
+        reduces = [Task(context, number) for number in range(job.reducers)]
+        scheduler.run("reduce", reduces, reduce, job.capacity.reduces_at_once)
     return counters
+
+
+def _context(job: Job, scratch: Path, output: Path) -> JobContext:
+    properties = {
+        **job.properties,
+        names.MAPS: str(len(job.splits)),
+        names.REDUCERS: str(job.reducers),
+        names.OUTPUT_PATH: f"file:{os.path.abspath(job.output)}",
+    }
+    job_id = f"local{os.getpid()}_0001"
+    return JobContext(
+        job_id, scratch, output, job.settings.tasks, properties, job.environment, job.shipped
+    )

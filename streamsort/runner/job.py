@@ -1,40 +1,38 @@
-"""What a job is, for the engine. Both job commands build one of these for each step."""
+"""What a job is, for the engine. Both job commands build one of these for each step.
+
+A Job holds decisions already made. It is never changed, so it can be run again with a part
+replaced, as --check-combiner does.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import os
+from collections.abc import Mapping, Sequence
 from enum import Enum, auto
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from streamsort._core import Partitioner
-from streamsort.hadoop.properties import Properties
+from streamsort.hadoop.job_settings import JobSettings
 from streamsort.hadoop.tuning import Tuning
-from streamsort.pipeline.chunks import Chunk
-from streamsort.records.formats import RecordFormat
 from streamsort.records.order import Order
-
-if TYPE_CHECKING:
-    from streamsort.runner.inputs import InputFormat
-    from streamsort.runner.outputs import OutputFormat
-    from streamsort.runner.splits import Split
-    from streamsort.runner.task import Task
-    from streamsort.runner.workspace import Shipped
-
-# A mapper, a combiner or a reducer. It takes records in any format and gives them in its own.
-Program: TypeAlias = "Callable[[Iterable[Chunk], Task], Iterator[Chunk]]"
-
-# Keys and values cross the shuffle as bytes, since no separator is safe for all of them.
-PAIRS = RecordFormat("rawbytes")
+from streamsort.runner.capacity import Capacity
+from streamsort.runner.inputs import InputFormat
+from streamsort.runner.outputs import OutputFormat
+from streamsort.runner.splits import Split
+from streamsort.runner.task import Program
+from streamsort.runner.workspace import Shipped
 
 
 class Combining(Enum):
+    """When the combiner runs."""
+
     AS_HADOOP = auto()  # on each partition of each spill and merge; the output is not sorted again
     ONCE = auto()  # on all that a map task wrote; the output is sorted again
     REPEATEDLY = auto()  # like ONCE, but on uneven slices and on its own output
 
 
 class Job(NamedTuple):
-    splits: Sequence[Split]
+    splits: Sequence[Split]  # in input order
     input_format: InputFormat
     mapper: Program
     combiner: Program | None
@@ -44,8 +42,23 @@ class Job(NamedTuple):
     partitioner: Partitioner
     output: str
     output_format: OutputFormat
-    properties: Properties
-    tuning: Tuning
-    environment: Mapping[str, str] = {}
-    shipped: Sequence[Shipped] = ()
+    settings: JobSettings
+    tuning: Tuning  # that of the settings, with a buffer that fits the machine
+    capacity: Capacity
+    properties: Mapping[str, str]  # only to be passed on to the tasks' commands
+    environment: Mapping[str, str]
+    shipped: Sequence[Shipped]
+    warnings: Sequence[str]
     combining: Combining = Combining.AS_HADOOP
+
+    def map_numbers(self) -> list[int]:
+        """The number of each split's task. Hadoop counts from the longest split down."""
+        places = range(len(self.splits))
+        longest_first = sorted(places, key=lambda place: -self.splits[place].length)
+        numbers = {place: number for number, place in enumerate(longest_first)}
+        return [numbers[place] for place in places]
+
+    def part_files(self) -> list[str]:
+        """What the job writes, in the order that keeps the input's for a job that comes next."""
+        numbers = range(self.reducers) if self.reducers else self.map_numbers()
+        return [os.path.join(self.output, self.output_format.file_name(n)) for n in numbers]

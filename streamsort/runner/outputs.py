@@ -1,4 +1,4 @@
-"""Writing a task's part file."""
+"""Writing a task's records as its part file, in Hadoop's TextOutputFormat."""
 
 from __future__ import annotations
 
@@ -16,25 +16,28 @@ from streamsort.system.writing import writing_to
 
 class OutputFormat(NamedTuple):
     lines: RecordFormat
-    spell: Callable[[bytes], bytes] | None = None  # for binary keys and values
-    suffix: str = ""
-    lazy: bool = False
+    as_text: Callable[[bytes], bytes] | None = None  # for binary keys and values
+    suffix: str = ""  # which also names the codec
+    lazy: bool = False  # a task with no records writes no file
+
+    def file_name(self, task_number: int) -> str:
+        return part_name(task_number) + self.suffix
 
     def write(self, chunks: Iterable[Chunk], task: Task) -> None:
-        if spell := self.spell:
-            pairs = ((spell(key), spell(value)) for key, value in pairs_of(chunks))
+        if as_text := self.as_text:
+            pairs = ((as_text(key), as_text(value)) for key, value in pairs_of(chunks))
             chunks = from_pairs(pairs, self.lines, "the output")
         pieces = (chunk.data for chunk in converted(chunks, self.lines))
-        first = next(pieces, None)
-        if first is None and self.lazy:
+        first = next(pieces, b"")
+        if self.lazy and not first:
             return
-        name = part_name(task.number) + self.suffix
+        name = self.file_name(task.number)
         path = task.output_folder / name
         with (
             reporting(f"write {quoted(name)}"),
             open(path, "xb", buffering=0) as file,
             writing_to(file, name) as write,
         ):
-            for piece in chain([first or b""], pieces):
+            for piece in chain([first], pieces):
                 write(piece)
         task.count("Bytes Written", path.stat().st_size, "File Output Format Counters")

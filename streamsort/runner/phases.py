@@ -19,9 +19,9 @@ from streamsort.pipeline.spills import Extent, SpillStore, read_run, write_run
 from streamsort.pipeline.stats import Stats
 from streamsort.records.order import Order
 from streamsort.records.sorters import find_sorter
-from streamsort.runner.job import PAIRS, Combining, Program
+from streamsort.runner.job import Combining, Job
 from streamsort.runner.slices import combine_in_slices
-from streamsort.runner.task import Task
+from streamsort.runner.task import PAIRS, Program, Task
 from streamsort.system.limits import spare_descriptors
 
 # Hadoop's Text has one length byte where PAIRS has four, for both key and value.
@@ -45,8 +45,8 @@ class Segment(NamedTuple):
 
 
 class _Shuffle:
-    def __init__(self, task: Task, store: SpillStore, stats: Stats) -> None:
-        self.task, self.job, self.store, self.stats = task, task.job, store, stats
+    def __init__(self, job: Job, task: Task, store: SpillStore, stats: Stats) -> None:
+        self.task, self.job, self.store, self.stats = task, job, store, stats
         self.budget = Budget(self.job.tuning.memory, task.threads, self.job.tuning.width)
         self.budget.width = min(self.budget.width, spare_descriptors())
         partitioner = self.job.partitioner if self.job.reducers > 1 else None
@@ -88,15 +88,15 @@ class _Shuffle:
 
 
 @contextmanager
-def _shuffle(task: Task) -> Iterator[_Shuffle]:
+def _shuffle(job: Job, task: Task) -> Iterator[_Shuffle]:
     stats = Stats()
-    yield _Shuffle(task, SpillStore(stats, [str(task.home)], task.job.tuning.codec), stats)
+    yield _Shuffle(job, task, SpillStore(stats, [str(task.home)], job.tuning.codec), stats)
     task.count("Spilled Records", stats.counts["spilled records"])
     task.count("Spilled Bytes", stats.counts["spilled bytes"])
 
 
-def run_map(task: Task) -> dict[int, Segment]:
-    job, split = task.job, task.split
+def run_map(job: Job, task: Task) -> dict[int, Segment]:
+    split = task.split
     assert split
     task.count("Bytes Read", split.length, "File Input Format Counters")
     records = task.counted(job.input_format.read(split, task.report_progress), "Map input records")
@@ -111,7 +111,11 @@ def run_map(task: Task) -> dict[int, Segment]:
             yield chunk
 
     path, index = f"{task.home}.run", {}
-    with _shuffle(task) as shuffle, reporting(f"write {quoted(path)}"), open(path, "xb", 0) as file:
+    with (
+        _shuffle(job, task) as shuffle,
+        reporting(f"write {quoted(path)}"),
+        open(path, "xb", 0) as file,
+    ):
         blocks = shuffle.sort_and_combine(measured())
         for number, part in enumerate(by_partition(blocks, job.reducers)):
             extent = write_run(file.fileno(), file.tell(), part, job.tuning.codec, quoted(path))
@@ -123,8 +127,7 @@ def run_map(task: Task) -> dict[int, Segment]:
     return index
 
 
-def run_reduce(task: Task, segments: Sequence[Segment]) -> None:
-    job = task.job
+def run_reduce(job: Job, task: Task, segments: Sequence[Segment]) -> None:
     total = sum(segment.extent.records for segment in segments)
     task.count("Reduce shuffle bytes", sum(s.extent.end - s.extent.start for s in segments))
 
@@ -138,7 +141,7 @@ def run_reduce(task: Task, segments: Sequence[Segment]) -> None:
             task.report_progress((chunk.records_before + chunk.records) / total)
             yield chunk
 
-    with _shuffle(task) as shuffle:
+    with _shuffle(job, task) as shuffle:
         output = job.reducer(task.counted(given(shuffle), "Reduce input records"), task)
         if not total:  # Hadoop runs a reducer that has no input, and throws away all it says
             task.discards_reports = True

@@ -47,7 +47,7 @@ class Command:
                 yield chunk.data
 
         feed = pieces()
-        may_fail = not task.job.properties.boolean("stream.non.zero.exit.is.failure", True)
+        may_fail = task.settings.may_fail
         # Started now and not on the first read, so that a fork comes before the sort's threads.
         child = Child(name, partial(self._start, task), feed, _relay_lines, may_fail)
 

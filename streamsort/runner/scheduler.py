@@ -1,128 +1,119 @@
-"""Running tasks in supervised processes, as many at once as there are cores."""
+"""Running the tasks of one phase, several at a time.
+
+Tasks start in the order of their numbers. When one fails, those after it are stopped, and those
+before it get a moment to end. The failure reported is that of the lowest number, which is the one
+that running them one at a time would report, unless an earlier task is slow to fail.
+"""
 
 from __future__ import annotations
 
-import mmap
 import os
-import pickle
 import selectors
-import traceback
+import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
-from pathlib import Path
-from typing import Any, TypeVar
+from contextlib import closing
+from typing import Any, NamedTuple, TypeVar
 
-from streamsort.base.errors import StreamsortError, TaskError, reporting
-from streamsort.runner import workspace
+from streamsort.base.errors import TaskError, reporting
+from streamsort.runner.attempt import Attempt
 from streamsort.runner.console import Console
-from streamsort.runner.counters import Counters, TaskLog
+from streamsort.runner.counters import Counters
 from streamsort.runner.task import Task
-from streamsort.system import supervisor
-from streamsort.system.descriptors import write_all
-from streamsort.system.lifeline import Lifeline, describe_exit
 
 Result = TypeVar("Result")
 
+_GRACE_SECONDS = 2  # for earlier tasks to end, once one has failed
+_SECONDS_BETWEEN_UPDATES = 0.2
+_NEARLY_DONE = 0.99  # a task that has read all its input still has work to do
 
-class _Attempt:
-    """The parent's view of a running task."""
 
-    def __init__(self, task: Task, work: Callable[[Task], object], cache: Path) -> None:
-        self.task = task
-        self.log = TaskLog(task.job.properties.get("stream.stderr.reporter.prefix", "reporter:"))
-        self.progress = memoryview(mmap.mmap(-1, 8)).cast("d")
-        self._outcome = Path(f"{task.home}.outcome")
-        self._lifeline = Lifeline()
-        self.report = self._lifeline.report
-        self.stderr, stderr = os.pipe()
-        self._lifeline.fork(lambda: self._work(work, cache), [stderr] * 3)
-        os.close(stderr)
+class Scheduler(NamedTuple):
+    cores: int
+    counters: Counters
+    console: Console
 
-    def _work(self, work: Callable[[Task], object], cache: Path) -> int:
-        task = self.task
-        task.report_progress = lambda fraction: self.progress.__setitem__(0, fraction)
-        try:
-            task.home.mkdir()
-            workspace.link_into(task.working_folder, cache)
-            outcome: object = work(task), task.counters, task.discards_reports
-        except (StreamsortError, OSError, MemoryError) as error:
-            outcome = str(error) or "out of memory"
-        except Exception:
-            write_all(2, traceback.format_exc().encode(errors="replace"))
-            return 1
-        self._outcome.write_bytes(pickle.dumps(outcome))
-        return 0
+    def run(
+        self, phase: str, tasks: Sequence[Task], work: Callable[[Task], Result], at_once: int
+    ) -> list[Result]:
+        """Results come in the order of `tasks`."""
+        waiting = deque(sorted(tasks, key=lambda task: task.number))
+        with closing(_Pool(self.counters, self.console)) as pool:
+            while waiting or pool.running:
+                while waiting and len(pool.running) < at_once:
+                    task = waiting.popleft()
+                    task.threads = max(1, self.cores // min(len(tasks), at_once))
+                    pool.start(task, work)
+                pool.attend()
+                if pool.failures:
+                    raise pool.first_failure()
+                self.console.progress(phase, pool.tasks_done() / len(tasks))
+        return [pool.results[task.number] for task in tasks]
 
-    def finish(self, counters: Counters) -> Any:
-        code = self._lifeline.exit_code()
-        self._lifeline.cut()
-        os.set_blocking(self.stderr, False)
-        with open(self.stderr, "rb", closefd=False) as stderr:
-            self.log.feed(stderr.read() or b"")
-        self.log.feed(b"")
-        outcome = f"its process {describe_exit(code)}"
-        if code == 0:
-            outcome = pickle.loads(self._outcome.read_bytes())
-        if isinstance(outcome, str):
-            tail = ["The end of its stderr:", *(f"  {line}" for line in self.log.tail)]
-            raise TaskError(
-                "\n".join([f"{self.task} failed: {outcome}", *tail * bool(self.log.tail)])
-            )
-        result, own, discards_reports = outcome
-        counters.update(own)
-        counters.update(None if discards_reports else self.log.counters)
-        supervisor.remove(str(self.task.home))
-        return result
+
+class _Pool:
+    """The tasks that are running, and what became of the others, by their numbers."""
+
+    def __init__(self, counters: Counters, console: Console) -> None:
+        self.running: list[Attempt] = []
+        self.results: dict[int, Any] = {}
+        self.failures: dict[int, TaskError] = {}
+        self._counters, self._console = counters, console
+        self._selector = selectors.PollSelector()
+
+    def start(self, task: Task, work: Callable[[Task], object]) -> None:
+        with reporting("start a task"):
+            attempt = Attempt(task, work)
+        self.running.append(attempt)
+        self._selector.register(attempt.stderr, selectors.EVENT_READ, attempt)
+        self._selector.register(attempt.ended, selectors.EVENT_READ, attempt)
+
+    def attend(self) -> None:
+        """Wait a little for tasks to write to stderr or to end, and deal with those that do."""
+        for key, _ in self._selector.select(_SECONDS_BETWEEN_UPDATES):
+            attempt: Attempt = key.data
+            if attempt not in self.running:
+                continue
+            if key.fd == attempt.stderr and (data := os.read(key.fd, 1 << 16)):
+                self._show_stderr(attempt, data)
+            else:
+                self._collect(attempt)
+
+    def tasks_done(self) -> float:
+        under_way = sum(min(attempt.progress, _NEARLY_DONE) for attempt in self.running)
+        return len(self.results) + under_way
+
+    def first_failure(self) -> TaskError:
+        deadline = time.monotonic() + _GRACE_SECONDS
+        while True:
+            first = min(self.failures)
+            for attempt in self.running.copy():
+                if attempt.task.number > first:
+                    self._dismiss(attempt)
+            if not self.running or time.monotonic() > deadline:
+                return self.failures[first]
+            self.attend()
 
     def close(self) -> None:
-        self._lifeline.close()
-        os.close(self.stderr)
+        for attempt in self.running.copy():
+            self._dismiss(attempt)
+        self._selector.close()
 
+    def _show_stderr(self, attempt: Attempt, data: bytes) -> None:
+        old_status = attempt.log.status
+        self._console.stderr(attempt.task, attempt.log.feed(data))
+        if attempt.log.status != old_status:
+            self._console.status(attempt.task, attempt.log.status)
 
-def _stop(attempts: list[_Attempt]) -> None:
-    for attempt in attempts:
+    def _collect(self, attempt: Attempt) -> None:
+        try:
+            self.results[attempt.task.number] = attempt.finish(self._counters)
+        except TaskError as failure:
+            self.failures[attempt.task.number] = failure
+        self._dismiss(attempt)
+
+    def _dismiss(self, attempt: Attempt) -> None:
+        self._selector.unregister(attempt.stderr)
+        self._selector.unregister(attempt.ended)
+        self.running.remove(attempt)
         attempt.close()
-
-
-def run_tasks(
-    phase: str,
-    tasks: Sequence[Task],
-    work: Callable[[Task], Result],
-    cache: Path,
-    cores: int,
-    counters: Counters,
-    console: Console,
-) -> list[Result]:
-    """Results come in the order of the tasks. The first failure stops them all."""
-    waiting, results = deque(tasks), {}
-    running: list[_Attempt] = []
-    with ExitStack() as stack:
-        stack.callback(_stop, running)
-        selector = stack.enter_context(selectors.PollSelector())
-        while waiting or running:
-            while waiting and len(running) < cores:
-                task = waiting.popleft()
-                task.threads = max(1, cores // len(tasks))
-                with reporting("start a task"):
-                    running.append(attempt := _Attempt(task, work, cache))
-                selector.register(attempt.stderr, selectors.EVENT_READ, attempt)
-                selector.register(attempt.report, selectors.EVENT_READ, attempt)
-            for key, _ in selector.select(timeout=0.2):
-                attempt = key.data
-                if attempt not in running:
-                    continue
-                if key.fd == attempt.stderr and (data := os.read(key.fd, 1 << 16)):
-                    status = attempt.log.status
-                    console.stderr(attempt.task, attempt.log.feed(data))
-                    if attempt.log.status != status:
-                        console.status(attempt.task, attempt.log.status)
-                    continue
-                results[attempt.task.number] = attempt.finish(counters)
-                selector.unregister(attempt.stderr)
-                selector.unregister(attempt.report)
-                running.remove(attempt)
-                attempt.close()
-            done = len(results) + sum(min(attempt.progress[0], 0.99) for attempt in running)
-            console.progress(phase, done / len(tasks))
-    return [results[task.number] for task in tasks]

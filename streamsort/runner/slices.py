@@ -8,7 +8,7 @@ from pathlib import Path
 
 from streamsort.base.errors import quoted, reporting
 from streamsort.pipeline.chunks import Chunk, converted, pairs_of, read_chunks
-from streamsort.runner.job import PAIRS
+from streamsort.runner.task import PAIRS
 from streamsort.system.reading import open_input
 
 

@@ -1,133 +1,119 @@
-"""Finding a job's input files, and dividing them among map tasks."""
+"""Dividing a job's input files among its map tasks.
+
+Splits are cut at any byte, and each line belongs to exactly one of them. They are listed in input
+order, and each carries a snapshot of its file as it was when the job was planned.
+"""
 
 from __future__ import annotations
 
-import glob
+import math
 import os
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from streamsort.base.errors import StorageError, UsageError, quoted, reporting
-from streamsort.hadoop.properties import Properties
+from streamsort.base.errors import UsageError, quoted, reporting
+from streamsort.base.sizes import MIB
+from streamsort.hadoop import names
+from streamsort.hadoop.job_settings import InputSettings
 from streamsort.system.compression import is_compressed
 from streamsort.system.reading import check_readable
+from streamsort.system.snapshots import Snapshot
 
-_INPUT = "mapreduce.input.fileinputformat."
-LOCAL_BLOCK = 32 << 20
-_LEAST_WORTH_A_CORE = 1 << 20
-_SLOP = 1.1  # the last split may be this much longer than the others
-
-
-class MissingInput(StorageError):
-    pass
+LOCAL_BLOCK = 32 * MIB  # Hadoop's block size in local mode
+_LEAST_WORTH_A_CORE = 1 * MIB
+_SLOP = 1.1  # as in Hadoop, a file's last split may be this much longer than the others
 
 
 class Split(NamedTuple):
-    """Owns the lines that start after `start` and no later than its end, and a file's first."""
+    """Owns the lines that start after `start` and no later than `start + length`."""
 
-    path: str
+    file: Snapshot
     start: int
     length: int
+    is_first: bool  # it also owns the line at the start of the file
+
+    @property
+    def path(self) -> str:
+        return self.file.path
 
     def __str__(self) -> str:
         return f"{quoted(self.path)[1:-1]}:{self.start}+{self.length}"
 
 
-def local_path(uri: str) -> str:
-    if re.match(r"(?!file:)[a-z][a-z0-9]*://", uri):
-        raise UsageError(f"{quoted(uri)} is not on this machine; only local paths are supported")
-    return re.sub("^file:(//)?(?=/)", "", uri)
-
-
-def find_files(patterns: Iterable[str], properties: Properties) -> list[str]:
-    recursive = properties.boolean(_INPUT + "input.dir.recursive")
-    ignoring = properties.boolean(_INPUT + "input.dir.nonrecursive.ignore.subdirs")
-
-    def inside(folder: str) -> Iterator[str]:
-        with reporting(f"list {quoted(folder)}"):
-            paths = _visible(os.path.join(folder, name) for name in os.listdir(folder))
-        for path in paths:
-            if not os.path.isdir(path):
-                yield path
-            elif recursive:
-                yield from inside(path)
-            elif not ignoring:
-                raise UsageError(
-                    f"the input {quoted(path)} is not a file; to read folders inside folders, "
-                    f"set {_INPUT}input.dir.recursive=true"
-                )
-
-    files: list[str] = []
-    for pattern in map(local_path, patterns):
-        found = [pattern] if os.path.exists(pattern) else _matches(pattern)
-        if not (paths := _visible(map(os.path.abspath, found))):
-            hidden = "; names that start with _ or . are skipped" * bool(found)
-            raise MissingInput(f"the input path {quoted(pattern)} does not exist{hidden}")
-        for path in paths:
-            files += inside(path) if os.path.isdir(path) else [path]
-    return files
-
-
-def _visible(paths: Iterable[str]) -> list[str]:
-    return sorted(path for path in paths if not os.path.basename(path).startswith(("_", ".")))
-
-
-def _matches(pattern: str) -> set[str]:
-    if braces := re.search(r"\{([^{}]*)\}", pattern):
-        before, after = pattern[: braces.start()], pattern[braces.end() :]
-        return set().union(*(_matches(before + each + after) for each in braces[1].split(",")))
-    return set(glob.glob(pattern.replace("[^", "[!")))
-
-
-def cut_by_size(files: list[str], properties: Properties, cores: int, block: int) -> list[Split]:
-    """Hadoop's splits in local mode, made smaller if that gives each of `cores` an equal share."""
-    sizes = [_size(path) for path in files]
-    total = sum(sizes)
-    size = min(total // max(1, properties.integer("mapreduce.job.maps", 1)), block)
-    if cores > 1 and size > _LEAST_WORTH_A_CORE:
-        rounds = -(-total // (cores * size))
-        size = max(_LEAST_WORTH_A_CORE, total // (rounds * cores))
-    size = max(size, 1, properties.integer(_INPUT + "split.minsize", 1))
-    splits = []
-    for path, left in zip(files, sizes, strict=True):
-        start = 0
-        while left > size * _SLOP and not is_compressed(path):
-            splits.append(Split(path, start, size))
-            start, left = start + size, left - size
-        splits.append(Split(path, start, left))
-    return _longest_first(splits)
-
-
-def whole_files(files: list[str]) -> list[Split]:
-    return _longest_first(Split(path, 0, _size(path)) for path in files)
-
-
-def cut_by_lines(files: list[str], lines_each: int) -> list[Split]:
-    splits = []
-    for path in files:
-        if is_compressed(path):
-            raise UsageError(f"NLineInputFormat cannot cut the compressed file {quoted(path)}")
-        starts, end = [], 0
-        with reporting(f"read {quoted(path)}"), open(path, encoding="latin-1", newline="") as file:
-            for number, line in enumerate(file):
-                starts += [end] * (number % lines_each == 0)
-                end += len(line)
-        # A line on a boundary belongs to the split before, so each boundary moves back a byte.
-        edges = [max(0, offset - 1) for offset in [*starts, end]]
-        splits += [Split(path, a, b - a) for a, b in pairwise(edges)]
-    return _longest_first(splits)
-
-
-def _size(path: str) -> int:
+def take_snapshot(path: str) -> Snapshot:
     check_readable(path)
     if path.endswith((".snappy", ".lz4")):
         raise UsageError(f"{quoted(path)} is in one of Hadoop's own block formats; use gzip")
     if not os.path.isfile(path):
         raise UsageError(f"the input {quoted(path)} is not a regular file")
-    return os.path.getsize(path)
+    with reporting(f"read {quoted(path)}"), open(path, "rb", buffering=0) as file:
+        return Snapshot(path, file.fileno())
 
 
-def _longest_first(splits: Iterable[Split]) -> list[Split]:
-    return sorted(splits, key=lambda split: -split.length)
+def whole(file: Snapshot) -> Split:
+    return Split(file, 0, file.size, is_first=True)
+
+
+def cut(files: Sequence[Snapshot], settings: InputSettings, cores: int, block: int) -> list[Split]:
+    """Hadoop's splits in local mode, made smaller if that gives each of `cores` an equal share."""
+    if settings.lines_per_map:
+        splits = [split for file in files for split in _cut_by_lines(file, settings.lines_per_map)]
+        return _within_limit(splits, settings)
+
+    def cut_every(size: int) -> list[Split]:
+        size = max(size, settings.smallest_split)
+        return [split for file in files for split in _cut_by_size(file, size)]
+
+    total = sum(file.size for file in files)
+    size = min(total // settings.maps, settings.block_size or block)
+    splits = _within_limit(cut_every(size), settings)
+    if cores > 1 and size > _LEAST_WORTH_A_CORE:
+        rounds = math.ceil(total / (cores * size))
+        finer = cut_every(max(_LEAST_WORTH_A_CORE, total // (rounds * cores)))
+        if settings.most_maps is None or len(finer) <= settings.most_maps:
+            return finer
+    return splits
+
+
+def _within_limit(splits: list[Split], settings: InputSettings) -> list[Split]:
+    if settings.most_maps is not None and len(splits) > settings.most_maps:
+        raise UsageError(
+            f"the job needs {len(splits)} map tasks, but {names.MOST_MAPS} is {settings.most_maps}"
+        )
+    return splits
+
+
+def _cut_by_size(file: Snapshot, size: int) -> Iterator[Split]:
+    start = 0
+    while file.size - start > size * _SLOP and not is_compressed(file.path):
+        yield Split(file, start, size, is_first=start == 0)
+        start += size
+    yield Split(file, start, file.size - start, is_first=start == 0)
+
+
+def _cut_by_lines(file: Snapshot, lines_each: int) -> Iterator[Split]:
+    """A split starts on the last byte of the line before its first, as NLineInputFormat's do."""
+    if is_compressed(file.path):
+        raise UsageError(f"NLineInputFormat cannot cut the compressed file {quoted(file.path)}")
+    for begin, end in pairwise(_line_boundaries(file, lines_each)):
+        start = max(0, begin - 1)
+        yield Split(file, start, end - 1 - start, is_first=begin == 0)
+
+
+def _line_boundaries(file: Snapshot, lines_each: int) -> Iterator[int]:
+    """The offset of every `lines_each`th line, and then that of the end."""
+    offset = 0
+    # Latin-1 has one character for each byte, and text mode knows all three line ends.
+    with (
+        reporting(f"read {quoted(file.path)}"),
+        open(file.path, encoding="latin-1", newline="") as lines,
+    ):
+        for number, line in enumerate(lines):
+            if offset >= file.size:
+                break
+            if number % lines_each == 0:
+                yield offset
+            offset += len(line)
+        file.require_intact(lines.fileno())
+    yield min(offset, file.size)

@@ -1,180 +1,206 @@
-"""A Hadoop Streaming job's settings, as a Job."""
+"""From the description of a Hadoop Streaming job to a Job that the engine can run.
+
+Whatever can be refused is refused here, before any task starts. Whatever Hadoop would drop in
+silence becomes one of the job's warnings.
+"""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
+from typing import NamedTuple, TypeAlias
 from urllib.parse import quote_plus
 
 from streamsort._core import LineEnds
 from streamsort.base.errors import UsageError, quoted
-from streamsort.hadoop import java, ordering
+from streamsort.hadoop import globs, java, names
+from streamsort.hadoop.job_settings import WHOLE_LINES, JobSettings
 from streamsort.hadoop.properties import Properties
-from streamsort.hadoop.tuning import tuning_from
 from streamsort.hadoop.words import split_command
 from streamsort.records.formats import RecordFormat
-from streamsort.runner import splits
+from streamsort.runner import capacity, splits
 from streamsort.runner.aggregate import Aggregate
+from streamsort.runner.discovery import find_files
 from streamsort.runner.inputs import InputFormat
-from streamsort.runner.job import Job, Program
+from streamsort.runner.job import Job
 from streamsort.runner.outputs import OutputFormat
 from streamsort.runner.programs import Command, identity
-from streamsort.runner.workspace import Shipped
+from streamsort.runner.task import Program
+from streamsort.runner.workspace import Shipped, parse_shipped
 from streamsort.system.limits import usable_cpus
 
-INPUT_FORMAT = "mapred.input.format.class"
-OUTPUT_FORMAT = "mapred.output.format.class"
-OUTPUT_SEPARATOR = "mapreduce.output.textoutputformat.separator"
-IO_NAMES = ("stream.map.input", "stream.map.output", "stream.reduce.input", "stream.reduce.output")
-WHOLE_LINES = RecordFormat(separator=b"", line_ends=LineEnds.ANY)
+# Streaming's one string, or the words of a command.
+CommandLine: TypeAlias = str | Sequence[str]
 
-MAPRED = "org.apache.hadoop.mapred."
-_TEXT, _KEY_VALUE = MAPRED + "TextInputFormat", MAPRED + "KeyValueTextInputFormat"
-_N_LINES = MAPRED + "lib.NLineInputFormat"
-_IDENTITIES = (MAPRED + "lib.IdentityMapper", MAPRED + "lib.IdentityReducer")
 _JAVA_CLASS = re.compile(r"(?:[a-z]\w*\.){2,}[A-Z][\w$]+")
-_OUTPUT = "mapreduce.output.fileoutputformat."
-_CODECS = "org.apache.hadoop.io.compress."
-_SUFFIXES = {
-    _CODECS + "DefaultCodec": ".deflate",
-    _CODECS + "DeflateCodec": ".deflate",
-    _CODECS + "GzipCodec": ".gz",
-    _CODECS + "BZip2Codec": ".bz2",
-    _CODECS + "ZStandardCodec": ".zst",
-}
-_SPELLINGS = {"typedbytes": java.typedbytes_text, "rawbytes": java.rawbytes_text}
+_BINARY_AS_TEXT = {"typedbytes": java.typedbytes_text, "rawbytes": java.rawbytes_text}
+_VALUES_ALONE = WHOLE_LINES._replace(line_ends=LineEnds.EXACT)
+# With no mapper, keys come from the input format and may hold any number of tabs.
+_UNCUT_TEXT = RecordFormat(key_fields=2**31)
 
 
 class Streaming(NamedTuple):
-    """A command is Streaming's one string, or its words."""
-
     inputs: Sequence[str]
     output: str
     properties: Properties
-    mapper: str | Sequence[str] | None = None
-    combiner: str | Sequence[str] | None = None
-    reducer: str | Sequence[str] | None = None
+    mapper: CommandLine | None = None
+    combiner: CommandLine | None = None
+    reducer: CommandLine | None = None
     environment: Mapping[str, str] = {}
     shipped: Sequence[Shipped] = ()
     lazy_output: bool = False
+    input_class: str | None = None
+    output_class: str | None = None
+    whole_files: bool = False  # one map task for each file, however long
 
     def job(self, cores: int | None = None, block: int = splits.LOCAL_BLOCK) -> Job:
         """Input is cut to suit `cores`: by default all, unless each cut makes a part file."""
-        properties = self.properties
-        reducers = properties.integer(ordering.REDUCERS, 1)
-        map_input, map_output, reduce_input, reduce_output = map(self._format, IO_NAMES)
-        input_format = self._input_format(map_input)
-        if input_format.ignore_key:
-            map_input = WHOLE_LINES._replace(line_ends=LineEnds.EXACT)
-        mapper = self._program("map", "mapper", self.mapper, map_input, map_output)
-        combiner = self._program("combine", "combiner", self.combiner, reduce_input, reduce_output)
-        reducer = self._program("reduce", "reducer", self.reducer, reduce_input, reduce_output)
+        settings = JobSettings(self.properties, self.input_class, self.output_class)
+        streams = settings.streams
+        shipped = [
+            *self.shipped,
+            *parse_shipped(settings.tasks.files, is_archive=False),
+            *parse_shipped(settings.tasks.archives, is_archive=True),
+        ]
+
+        map_input = _VALUES_ALONE if streams.ignore_key else streams.map_input
+        reduce_formats = streams.reduce_input, streams.reduce_output
+        mapper = _program("mapper", self.mapper, shipped, map_input, streams.map_output)
+        combiner = _program("combiner", self.combiner, shipped, *reduce_formats)
+        reducer = _program("reducer", self.reducer, shipped, *reduce_formats)
+        warnings = [*settings.warnings, *_warnings(settings, mapper, combiner, reducer, shipped)]
         if isinstance(reducer, Aggregate):
             combiner = Aggregate(final=False)
-        if mapper is identity:
-            input_format, map_output = self._without_mapper(input_format, reducers)
-        if reducers and isinstance(reducer, Command) and map_output.name != reduce_input.name:
-            raise UsageError("stream.map.output and stream.reduce.input must name one format")
-        last = reduce_output if reducers and isinstance(reducer, Command) else map_output
+        if settings.reducers == 0:
+            combiner = reducer = identity
+        shuffled = streams.map_output if isinstance(mapper, Command) else _UNCUT_TEXT
+        written = reducer.writes if isinstance(reducer, Command) else shuffled
+        _require_matching_formats(shuffled, combiner, reducer)
+
+        room = capacity.fit(settings, cores or usable_cpus(), combiner is not identity)
+        tuning = copy(settings.tuning)
+        tuning.memory = room.buffer
+        cores_to_fill = cores or (room.cores if settings.reducers else 1)
         return Job(
-            input_format=input_format,
+            input_format=_input_format(settings, mapper),
             mapper=mapper,
             combiner=None if combiner is identity else combiner,
             reducer=reducer,
-            reducers=reducers,
-            order=ordering.order_from(properties, map_output).by_key_alone(),
-            partitioner=ordering.partitioner_from(properties, map_output, max(1, reducers)),
-            output=splits.local_path(self.output),
-            output_format=self._output_format(last),
-            properties=properties,
-            tuning=tuning_from(properties),
+            reducers=settings.reducers,
+            order=settings.ordering.order(shuffled).by_key_alone(),
+            partitioner=settings.ordering.partitioner(shuffled, max(1, settings.reducers)),
+            output=globs.local_path(self.output),
+            output_format=self._output_format(settings, written),
+            settings=settings,
+            tuning=tuning,
+            capacity=room,
+            properties={**self.properties, **dict(self._implied_properties())},
             environment=self.environment,
-            shipped=self.shipped,
-            splits=self._splits(cores or (usable_cpus() if reducers else 1), block),
+            shipped=shipped,
+            warnings=warnings,
+            splits=self._splits(settings, cores_to_fill, block),
         )
 
-    def _format(self, name: str) -> RecordFormat:
-        kind = self.properties.get(name, "text").lower()
-        if kind in _SPELLINGS:
-            return RecordFormat(kind)
-        if kind == "keyonlytext":
-            return WHOLE_LINES
-        if kind != "text":
-            choices = "text, typedbytes, rawbytes or keyonlytext"
-            raise UsageError(f"-io and {name} take {choices}, not {quoted(kind)}")
-        return WHOLE_LINES._replace(
-            separator=ordering.separator(self.properties, f"{name}.field.separator"),
-            key_fields=ordering.key_fields(self.properties, f"stream.num.{name[7:]}.key.fields"),
-        )
+    def _splits(self, settings: JobSettings, cores: int, block: int) -> list[splits.Split]:
+        patterns = list(self.inputs)
+        if settings.input.more_paths:
+            patterns = globs.split_list(settings.input.more_paths) + patterns
+        files = [splits.take_snapshot(path) for path in find_files(patterns, settings.input)]
+        if self.whole_files:
+            return [splits.whole(file) for file in files]
+        return splits.cut(files, settings.input, cores, block)
 
-    def _input_class(self) -> str:
-        return self.properties.java_class(INPUT_FORMAT, (_TEXT, _KEY_VALUE, _N_LINES)) or _TEXT
-
-    def _input_format(self, map_input: RecordFormat) -> InputFormat:
-        lines, kind = WHOLE_LINES, self._input_class()
-        if delimiter := os.fsencode(self.properties.get("textinputformat.record.delimiter", "")):
-            if len(delimiter) > 1 or kind != _TEXT:
-                raise UsageError(
-                    "textinputformat.record.delimiter is supported as one byte, for TextInputFormat"
-                )
-            lines = lines._replace(terminator=delimiter, line_ends=LineEnds.EXACT)
-        if kind == _KEY_VALUE:
-            name = "mapreduce.input.keyvaluelinerecordreader.key.value.separator"
-            lines = lines._replace(separator=ordering.separator(self.properties, name)[:1])
-        ignore_key = self.properties.boolean("stream.map.input.ignoreKey", kind == _TEXT)
-        can_ignore = map_input.is_text and bool(map_input.separator)
-        return InputFormat(lines, map_input.name, ignore_key and can_ignore)
-
-    def _without_mapper(
-        self, input: InputFormat, reducers: int
-    ) -> tuple[InputFormat, RecordFormat]:
-        if reducers and not input.lines.separator:
-            raise UsageError("with no mapper the keys are byte offsets; add -mapper cat")
-        any_fields = RecordFormat(key_fields=2**31)
-        return InputFormat(input.lines, "text", ignore_key=False), any_fields
-
-    def _splits(self, cores: int, block: int) -> list[splits.Split]:
-        files = splits.find_files(self.inputs, self.properties)
-        if self._input_class() != _N_LINES:
-            return splits.cut_by_size(files, self.properties, cores, block)
-        each = self.properties.integer("mapreduce.input.lineinputformat.linespermap", 1, least=1)
-        return splits.cut_by_lines(files, each)
-
-    def _program(
-        self,
-        step: str,
-        role: str,
-        command: str | Sequence[str] | None,
-        reads: RecordFormat,
-        writes: RecordFormat,
-    ) -> Program:
-        if command is None or command in _IDENTITIES:
-            return identity
-        if isinstance(command, str):
-            if role == "reducer" and command.lower() == "aggregate":
-                return Aggregate(final=True)
-            if _JAVA_CLASS.fullmatch(command):
-                raise UsageError(f"the Java class {quoted(command)} cannot be the {role} here")
-            self.properties[f"stream.{step}.streamprocessor"] = quote_plus(os.fsencode(command))
-            command = split_command(command)
-        if not command:
-            raise UsageError(f"the {role} is empty")
-        program = next((s.name for s in self.shipped if s.path == command[0]), command[0])
-        return Command(role, [program, *command[1:]], reads, writes)
-
-    def _output_format(self, written: RecordFormat) -> OutputFormat:
-        properties = self.properties
-        properties.java_class(OUTPUT_FORMAT, [MAPRED + "TextOutputFormat"])
-        suffix = ""
-        if properties.boolean(_OUTPUT + "compress"):
-            codec = properties.java_class(_OUTPUT + "compress.codec", tuple(_SUFFIXES))
-            suffix = _SUFFIXES.get(codec, ".deflate")
-        separator = written.separator and ordering.separator(properties, OUTPUT_SEPARATOR)
+    def _output_format(self, settings: JobSettings, written: RecordFormat) -> OutputFormat:
+        has_values = written.separator != b""
+        separator = settings.output.separator or b"\t"
         return OutputFormat(
-            RecordFormat(separator=separator),
-            _SPELLINGS.get(written.name),
-            suffix,
-            self.lazy_output,
+            lines=RecordFormat(separator=separator if has_values else b""),
+            as_text=_BINARY_AS_TEXT.get(written.name),
+            suffix=settings.output.suffix,
+            lazy=self.lazy_output,
         )
+
+    def _implied_properties(self) -> Iterator[tuple[str, str]]:
+        """Streaming records its options as properties, which a task may look at."""
+        commands = {"map": self.mapper, "combine": self.combiner, "reduce": self.reducer}
+        for step, command in commands.items():
+            if isinstance(command, str) and not (_is_identity(command) or _is_aggregate(command)):
+                yield f"stream.{step}.streamprocessor", quote_plus(os.fsencode(command))
+        yield names.INPUT_FORMAT, self.input_class or names.TEXT_INPUT
+        yield names.OUTPUT_FORMAT, self.output_class or names.TEXT_OUTPUT
+
+
+def _is_identity(command: CommandLine) -> bool:
+    return command in (names.IDENTITY_MAPPER, names.IDENTITY_REDUCER)
+
+
+def _is_aggregate(command: CommandLine) -> bool:
+    return isinstance(command, str) and command.lower() == "aggregate"
+
+
+def _program(
+    role: str,
+    command: CommandLine | None,
+    shipped: Sequence[Shipped],
+    reads: RecordFormat,
+    writes: RecordFormat,
+) -> Program:
+    if command is None or _is_identity(command):
+        return identity
+    if role == "reducer" and _is_aggregate(command):
+        return Aggregate(final=True)
+    if isinstance(command, str):
+        if _JAVA_CLASS.fullmatch(command):
+            raise UsageError(f"the Java class {quoted(command)} cannot be the {role} here")
+        command = split_command(command)
+    if not command:
+        raise UsageError(f"the {role} is empty")
+    program, *arguments = command
+    # A program that is shipped may be named by the path that it had here.
+    program = next((item.name for item in shipped if item.path == program), program)
+    return Command(role, [program, *arguments], reads, writes)
+
+
+def _input_format(settings: JobSettings, mapper: Program) -> InputFormat:
+    lines, limit = settings.input.lines, settings.input.line_limit
+    if mapper is not identity:
+        streams = settings.streams
+        return InputFormat(lines, streams.map_input.name, streams.ignore_key, limit)
+    if settings.reducers and not lines.separator:
+        raise UsageError("with no mapper the keys are byte offsets; add -mapper cat")
+    return InputFormat(lines, "text", ignore_key=False, line_limit=limit)
+
+
+def _require_matching_formats(shuffled: RecordFormat, combiner: Program, reducer: Program) -> None:
+    if isinstance(reducer, Aggregate) and not shuffled.is_text:
+        raise UsageError(f"aggregate needs text, and {names.MAP_OUTPUT} is {shuffled.name}")
+    for program in combiner, reducer:
+        if isinstance(program, Command) and program.reads.name != shuffled.name:
+            raise UsageError(f"{names.MAP_OUTPUT} and {names.REDUCE_INPUT} must name one format")
+    if isinstance(combiner, Command) and combiner.writes.name != shuffled.name:
+        raise UsageError(
+            f"with a combiner, {names.MAP_OUTPUT} and {names.REDUCE_OUTPUT} must name one format"
+        )
+
+
+def _warnings(
+    settings: JobSettings,
+    mapper: Program,
+    combiner: Program,
+    reducer: Program,
+    shipped: Sequence[Shipped],
+) -> Iterator[str]:
+    if settings.reducers == 0:
+        for role, program in ("combiner", combiner), ("reducer", reducer):
+            if program is not identity:
+                yield f"the {role} is not run, since the job has no reduce tasks"
+    elif isinstance(reducer, Aggregate) and combiner is not identity:
+        yield "the combiner is not run, since -reducer aggregate brings its own"
+    streams = settings.streams
+    if mapper is identity and not (streams.map_input.is_text and streams.map_output.is_text):
+        yield f"-io, {names.MAP_INPUT} and {names.MAP_OUTPUT} are ignored, since there is no mapper"
+    for item in shipped:
+        if item.is_archive and not item.is_unpacked:
+            yield f"{quoted(item.path)} is not unpacked, since it is not a zip, jar, tar or tar.gz"

@@ -30,7 +30,7 @@ def scratch_folder(parent: str | Path, mode: int = 0o700) -> Iterator[Path]:
 
 
 @contextmanager
-def output_folder(path: str) -> Iterator[Path]:
+def output_folder(path: str, mark_success: bool = True) -> Iterator[Path]:
     """Yield a folder to fill. It gets `_SUCCESS` and its name if the block succeeds."""
     target = Path(path).absolute()
     if os.path.lexists(target):
@@ -38,7 +38,8 @@ def output_folder(path: str) -> Iterator[Path]:
     with scratch_folder(next(p for p in target.parents if p.exists()), 0o777) as staged:
         yield staged
         with reporting(f"create {quoted(path)}"):
-            (staged / "_SUCCESS").touch()
+            if mark_success:
+                (staged / "_SUCCESS").touch()
             target.parent.mkdir(parents=True, exist_ok=True)
             if os.path.lexists(target):
                 raise OutputExists(path)

@@ -20,7 +20,8 @@ from support import (
 
 from streamsort import UsageError
 from streamsort._core import Hash, LastResort, Partitioner
-from streamsort.hadoop import ordering
+from streamsort.hadoop import names, ordering
+from streamsort.hadoop.ordering import Ordering
 from streamsort.hadoop.properties import Properties
 from streamsort.pipeline.shuffle import Plan
 from streamsort.records.formats import RecordFormat
@@ -36,15 +37,15 @@ def vectors(name):
 
 def test_comparator_vectors():
     for row in vectors("comparator.jsonl"):
-        properties = Properties([(ordering.KEY_FIELD_SEPARATOR, row["separator"])])
+        properties = Properties([(names.KEY_FIELD_SEPARATOR, row["separator"])])
         if row["options"] is not None:
-            properties[ordering.COMPARATOR] = ordering.FIELD_COMPARATOR
-            properties[ordering.COMPARATOR_OPTIONS] = row["options"]
+            properties[names.COMPARATOR] = names.FIELD_COMPARATOR
+            properties[names.COMPARATOR_OPTIONS] = row["options"]
         if row["options"] in IGNORED_BY_HADOOP:
             with pytest.raises(UsageError, match="Hadoop would ignore"):
-                ordering.order_from(properties, WHOLE_LINE)
+                Ordering.read(properties).order(WHOLE_LINE)
             continue
-        order = ordering.order_from(properties, WHOLE_LINE)
+        order = Ordering.read(properties).order(WHOLE_LINE)
         if order.fields:  # Hadoop has no last resort, so ties must be ties here too
             order = order._replace(last_resort=LastResort.NONE)
         encoder = Plan(WHOLE_LINE, order).encoder()
@@ -62,18 +63,18 @@ def frame_key(frame):
 def test_partitioner_vectors(monkeypatch):
     monkeypatch.setattr(ordering, "MAX_PARTITIONS", 2**31)
     for row in vectors("partitioner.jsonl"):
-        properties = Properties([(ordering.KEY_FIELD_SEPARATOR, row["separator"] or "")])
+        properties = Properties([(names.KEY_FIELD_SEPARATOR, row["separator"] or "")])
         if row["partitioner"] == "keyfield":
-            properties[ordering.PARTITIONER] = FIELD_PARTITIONER
-            properties[ordering.PARTITIONER_OPTIONS] = row["options"] or ""
-        partitioner = ordering.partitioner_from(properties, WHOLE_LINE, row["num_partitions"])
+            properties[names.PARTITIONER] = FIELD_PARTITIONER
+            properties[names.PARTITIONER_OPTIONS] = row["options"] or ""
+        partitioner = Ordering.read(properties).partitioner(WHOLE_LINE, row["num_partitions"])
         assert [partitioner.partition(key.encode()) for key in row["keys"]] == row["partitions"], (
             row
         )
 
 
 @pytest.mark.parametrize(
-    "names",
+    "spellings",
     [
         (
             "map.output.key.field.separator",
@@ -82,16 +83,18 @@ def test_partitioner_vectors(monkeypatch):
             "mapred.reduce.tasks",
         ),
         (
-            ordering.KEY_FIELD_SEPARATOR,
-            ordering.COMPARATOR_OPTIONS,
-            ordering.PARTITIONER_OPTIONS,
-            ordering.REDUCERS,
+            names.KEY_FIELD_SEPARATOR,
+            names.COMPARATOR_OPTIONS,
+            names.PARTITIONER_OPTIONS,
+            names.REDUCERS,
         ),
     ],
 )
-def test_secondary_sort_under_old_and_new_names(names):
-    defines = [f"-D{n}={v}" for n, v in zip(names, (".", "-k1,1 -k2,2nr", "-k1,1", 2), strict=True)]
-    defines += [f"-D{ordering.SEPARATOR}=.", f"-D{ordering.KEY_FIELDS}=2"]
+def test_secondary_sort_under_old_and_new_names(spellings):
+    defines = [
+        f"-D{n}={v}" for n, v in zip(spellings, (".", "-k1,1 -k2,2nr", "-k1,1", 2), strict=True)
+    ]
+    defines += [f"-D{names.SEPARATOR}=.", f"-D{names.KEY_FIELDS}=2"]
     defines += [COMPARATOR, f"-Dmapred.partitioner.class={FIELD_PARTITIONER}"]
     streamsort(*defines, "--output-dir=out", stdin=b"a.9.x\nb.1.y\na.10.z\nc.2.w\nb.3.v\n")
     assert list(parts("out").values()) == [b"b.3.v\nb.1.y\n", b"a.10.z\na.9.x\nc.2.w\n"]
@@ -128,13 +131,13 @@ def test_buffer_and_merge_properties():
 @pytest.mark.parametrize(
     ("defines", "advice"),
     [
-        ([f"{ordering.COMPARATOR_OPTIONS}=-n"], f"add -D {ordering.COMPARATOR}="),
-        ([COMPARATOR[2:], f"{ordering.COMPARATOR_OPTIONS}=-rn"], "write -nr"),
-        ([COMPARATOR[2:], f"{ordering.COMPARATOR_OPTIONS}=-t,"], "key.field.separator=,"),
-        ([COMPARATOR[2:], f"{ordering.COMPARATOR_OPTIONS}=-k1,1f"], "invalid key '-k1,1f'"),
-        ([COMPARATOR[2:], f"{ordering.COMPARATOR_OPTIONS}=-k2,2n"], "output.key.fields=2"),
-        ([f"{ordering.PARTITIONER_OPTIONS}=-k1,1"], "add -D mapred.partitioner.class="),
-        ([f"{ordering.COMPARATOR}=com.example.Mine"], "'com.example.Mine'"),
+        ([f"{names.COMPARATOR_OPTIONS}=-n"], f"add -D {names.COMPARATOR}="),
+        ([COMPARATOR[2:], f"{names.COMPARATOR_OPTIONS}=-rn"], "write -nr"),
+        ([COMPARATOR[2:], f"{names.COMPARATOR_OPTIONS}=-t,"], "key.field.separator=,"),
+        ([COMPARATOR[2:], f"{names.COMPARATOR_OPTIONS}=-k1,1f"], "invalid key '-k1,1f'"),
+        ([COMPARATOR[2:], f"{names.COMPARATOR_OPTIONS}=-k2,2n"], "output.key.fields=2"),
+        ([f"{names.PARTITIONER_OPTIONS}=-k1,1"], "add -D mapred.partitioner.class="),
+        ([f"{names.COMPARATOR}=com.example.Mine"], "'com.example.Mine'"),
         (["mapred.partitioner.class=KeyFieldBasedPartitioner"], f"use {FIELD_PARTITIONER}"),
         (["map.sort.class=org.apache.hadoop.util.MergeSort"], "MergeSort"),
         (["mapreduce.task.io.sort.mbs=1"], "did you mean mapreduce.task.io.sort.mb?"),

@@ -1,0 +1,60 @@
+"""Finding the files that a job's input paths stand for.
+
+Their order is the job's input order: paths as they were given, and by name within a glob or a
+folder. A path that stands for nothing is an error, and a file that is named twice is read twice.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+
+from streamsort.base.errors import StorageError, UsageError, quoted, reporting
+from streamsort.hadoop import globs, names
+from streamsort.hadoop.job_settings import InputSettings
+
+
+class MissingInput(StorageError):
+    pass
+
+
+def find_files(patterns: Iterable[str], settings: InputSettings) -> Iterator[str]:
+    for pattern in patterns:
+        for path in _visible_matches(globs.local_path(pattern)):
+            if os.path.isdir(path):
+                yield from _files_in(path, settings)
+            else:
+                yield path
+
+
+def _visible_matches(pattern: str) -> list[str]:
+    matches = globs.expand(pattern)
+    if not matches and os.path.exists(pattern):  # a name like `a[1]` need not be escaped
+        matches = [os.path.abspath(pattern)]
+    if visible := list(filter(_is_visible, matches)):
+        return visible
+    message = f"the input path {quoted(pattern)} does not exist"
+    if matches:
+        message += "; names that start with _ or . are skipped"
+    raise MissingInput(message)
+
+
+def _files_in(folder: str, settings: InputSettings) -> Iterator[str]:
+    with reporting(f"list {quoted(folder)}"):
+        entries = sorted(os.listdir(folder), key=os.fsencode)
+    for name in filter(_is_visible, entries):
+        path = os.path.join(folder, name)
+        if not os.path.isdir(path):
+            yield path
+        elif settings.recursive:
+            yield from _files_in(path, settings)
+        elif not settings.ignore_subfolders:
+            raise UsageError(
+                f"the input {quoted(path)} is not a file; to read folders inside folders, "
+                f"set {names.RECURSIVE}=true"
+            )
+
+
+def _is_visible(path: str) -> bool:
+    """Only the last component of a path can hide it."""
+    return not os.path.basename(path).startswith(("_", "."))
