@@ -9,6 +9,7 @@ import zipfile
 import zlib
 from itertools import groupby
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from support import COMPARATOR, FIELD_PARTITIONER, HADOOP, RUN, hadoop_counters, lines, parts, run
@@ -50,6 +51,7 @@ ORDER = f"{COMPARATOR} -Dmapreduce.partition.keycomparator.options"
 PARTITION = "-Dmapreduce.partition.keypartitioner.options"
 BY_FIELD = f"-partitioner {FIELD_PARTITIONER} -numReduceTasks 4"
 CAT = "-mapper cat -reducer cat"
+LINE_LIMIT = "-Dmapreduce.input.linerecordreader.line.maxlength"
 COMPRESS = "-Dmapreduce.output.fileoutputformat.compress=true"
 CODEC = f"{COMPRESS} -Dmapred.output.compression.codec=org.apache.hadoop.io.compress"
 
@@ -98,6 +100,15 @@ SUCCEEDING = {
     "lazy output": f"-input crlf {CAT} -numReduceTasks 20 -lazyOutput",
     "compressed input": f"-input packed {CAT}",
     "globs": f"-input '{{odd,hits}},num*' -input odd {CAT}",
+    "dot folders and escapes": f"-input 'tree/*/f' 'tree/*/\\[1\\]' 'o?[^x]' {CAT}",
+    "line limit": f"{LINE_LIMIT}=5 -Dstream.map.input.ignoreKey=false -input crlf odd {CAT}",
+    "block size": "-Dfs.local.block.size=700 -input numbers -mapper 'wc -l' -reducer NONE",
+    "no marker": f"-Dmapreduce.fileoutputcommitter.marksuccessfuljobs=false -input crlf {CAT}",
+    "paths in properties": "-Dmapred.input.dir=odd -Dmapred.cache.files=numbers#n "
+    "-Dtmparchives=a.zip#z -input crlf -mapper 'cat - n z/odd' -reducer cat",
+    "ignored properties": "-Dmapred.input.format.class=org.apache.hadoop.mapred.lib."
+    "NLineInputFormat -Dmapreduce.output.basename=x -Dmapred.max.split.size=5 "
+    "-Dstream.reduce.streamprocessor=wc -input crlf -mapper cat",
     "deflate output": f"{COMPRESS} -input hits {CAT}",
     "gzip output": f"{CODEC}.GzipCodec -input crlf {CAT} -numReduceTasks 9",
     "bzip2 output": f"{CODEC}.BZip2Codec -input hits -mapper cat -reducer NONE",
@@ -122,6 +133,7 @@ FAILING = {
     "large unread input": "-input big -mapper 'head -1'",
     "missing input": f"-input absent {CAT}",
     "hidden input": f"-input packed/_hidden {CAT}",
+    "too many maps": f"-Dmapreduce.job.max.map=1 -input hits odd {CAT}",
     "bad aggregate": "-input hits -mapper cat -reducer aggregate",
     "bad comparator key": f"{ORDER}=-k1,1f -input hits {CAT}",
     "bad typedbytes": "-io typedbytes -input hits -mapper 'echo text' -reducer cat",
@@ -157,11 +169,14 @@ def _inputs(_in_own_folder):
         "packed/a.gz": gzip.compress(b"\xef\xbb\xbfgz\t1\n") + gzip.compress(b"gz\t2"),
         "packed/b.bz2": bz2.compress(b"bz\t1\n"),
         "packed/c.deflate": zlib.compress(b"deflate\t1\n" * 50_000),
+        "tree/.old/f": b"old\n",
+        "tree/_new/f": b"new\n",
+        "tree/_new/[1]": b"one\n",
         "packed/_hidden": b"no\n",
         "packed/.hidden": b"no\n",
     }
-    for folder in ("packed", "nothing"):
-        Path(folder).mkdir()
+    for folder in ("packed", "nothing", "tree/.old", "tree/_new"):
+        Path(folder).mkdir(parents=True)
     for name, content in files.items():
         Path(name).write_bytes(content)
         Path(name).chmod(0o755)
@@ -209,7 +224,7 @@ def test_part_files_and_counters_agree(name):
     ):  # the second field is part of the key, so its order counts too
         for our, their in zip(parts("ours").values(), parts("theirs").values(), strict=True):
             assert first_fields(our) == first_fields(their)
-    assert Path("ours/_SUCCESS").exists()
+    assert Path("ours/_SUCCESS").exists() == Path("theirs/_SUCCESS").exists()
     names = STABLE_COUNTERS
     if "-combiner" not in SUCCEEDING[name] and name != "aggregate":
         names += ("Reduce input records",)
@@ -233,3 +248,15 @@ def test_an_existing_output_is_refused_alike():
     Path("theirs").mkdir()
     ours, theirs = on_both(f"-input hits {CAT}")
     assert ours.returncode == theirs.returncode != 0
+
+
+def test_hadoops_own_defaults_are_accepted():
+    jars = Path(run(HADOOP, "streaming-jar").stdout.decode().strip()).parent
+    options = []
+    for jar, name in ("mapreduce-client-core", "mapred"), ("common", "core"):
+        with zipfile.ZipFile(next(jars.glob(f"hadoop-{jar}-[0-9]*.jar"))) as archive:
+            for each in ElementTree.fromstring(archive.read(f"{name}-default.xml")):
+                options.append(f"-D{each.findtext('name')}={each.findtext('value') or ''}")
+    result = run(RUN, *options, "-input", "crlf", "-output", "ours", *CAT.split())
+    assert result.returncode == 0, result.stderr
+    assert b"unknown property" not in result.stderr

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 from support import (
+    FIELD_PARTITIONER,
+    MRJOB,
     RUN,
     defines,
     hadoop_counters,
@@ -160,3 +162,85 @@ def test_check_combiner():
     assert "the key 'b'" in failure(*options, "-combiner", "mean")
     succeed(RUN, *options, "-combiner", "streamsort --combine mean --as-combiner")
     assert parts("out") == {"part-00000": b"a\t2\nb\t4\n"}
+
+
+def script(*lines):
+    """An mrjob job whose class has these lines."""
+    head = ["import os", "from mrjob.job import MRJob", "from mrjob.step import MRStep"]
+    body = ["class Job(MRJob):", *(f"    {line}" for line in lines)]
+    Path("job.py").write_text("\n".join([*head, *body, "if __name__ == '__main__': Job.run()"]))
+    return "job.py"
+
+
+@pytest.mark.parametrize("maps", [1, 7])
+def test_equal_keys_reach_the_reducer_in_input_order(maps):
+    files = {"z": range(3), "folder/a": range(3, 40), "folder/b": range(40, 140)}
+    os.mkdir("folder")
+    for name, numbers in files.items():
+        Path(name).write_bytes(lines(f"k\t{n}" for n in numbers))
+    tuning = defines(mapreduce_job_maps=maps, io_sort_factor=2)
+    succeed(RUN, *tuning, "-input", "z", "folder", "-output", "out", *CAT)
+    assert parts("out")["part-00000"] == lines(f"k\t{n}" for n in range(140))
+
+
+def test_input_order_outlasts_a_step_with_no_reducer():
+    Path("short").write_text("1\n")
+    Path("long").write_text("2\n3\n")
+    job = script(
+        "def first(self, _, line): yield 'k', int(line)",
+        "def second(self, key, values): yield key, ''.join(map(str, values))",
+        "def steps(self): return [MRStep(mapper=self.first), MRStep(reducer=self.second)]",
+    )
+    result = succeed(MRJOB, job, "-Dmapreduce.task.timeout=5", "short", "long")
+    assert result.stdout == b'"k"\t"123"\n'
+    assert result.stderr.count(b"warning: mapreduce.task.timeout") == 1
+
+
+@pytest.mark.parametrize("change", ["mv new in", "truncate -s 0 in", "rm in"])
+def test_an_input_that_changes_fails_the_job(change):
+    Path("new").write_bytes(Path("in").read_bytes().upper())
+    in_turn = defines(mapreduce_job_maps=2, mapreduce_local_map_tasks_maximum=1)
+    message = failure(*in_turn, *IO, "-mapper", f"sh -c 'cat; cd {Path.cwd()}; {change}'")
+    assert f"'{Path.cwd()}/in'" in message
+
+
+def test_so_does_a_raw_mappers_file():
+    Path("later").write_text("x\n")
+    job = script(f"def mapper_raw(self, path, uri): os.truncate('{Path.cwd()}/later', 0)")
+    result = run(MRJOB, job, "--num-cores=1", "in", "later")
+    assert result.returncode == 1
+    assert b"later' changed" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("first_task", "blamed"),
+    [
+        ("until [ -e second ]; do sleep 0.01; done; sleep 0.2", "_m_000000"),
+        ("sleep 600", "_m_000001"),
+    ],
+    ids=["fails later", "hangs"],
+)
+def test_the_first_failing_task_is_blamed_unless_it_hangs(first_task, blamed):
+    by_number = f"case $mapreduce_task_partition in 0) {first_task};; *) touch second;; esac"
+    together = defines(mapreduce_job_maps=2, mapreduce_local_map_tasks_maximum=2)
+    assert blamed in failure(
+        *together, *IO, "-mapper", f"sh -c 'cd {Path.cwd()}; {by_number}; false'"
+    )
+
+
+@pytest.mark.parametrize("limit", ["local.{}.tasks.maximum", "job.running.{}.limit"])
+def test_tasks_can_be_made_to_take_turns(limit):
+    alone = f"sh -c 'cd {Path.cwd()} && mkdir busy && sleep 0.2 && rmdir busy && cat'"
+    in_turn = [f"-Dmapreduce.{limit.format(phase)}=1" for phase in ("map", "reduce")]
+    options = ("-mapper", alone, "-reducer", alone, "-numReduceTasks", 2)
+    succeed(RUN, *in_turn, "-Dmapreduce.job.maps=2", *IO, *options)
+
+
+def test_options_with_no_effect_are_named():
+    options = ("-reducer", "NONE", "-numReduceTasks", 3, "-partitioner", FIELD_PARTITIONER)
+    options += ("-combiner", "false", "-io", "rawbytes", "--check-combiner")
+    log = succeed(RUN, "-archives", "in", *IO, *options).stderr.decode()
+    warnings = [line for line in log.splitlines() if line.startswith("warning: ")]
+    expected = ["-numReduceTasks", "-partitioner", "--check-combiner", "combiner", "-io", "'in'"]
+    for warning, name in zip(warnings, expected, strict=True):
+        assert name in warning
