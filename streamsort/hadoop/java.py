@@ -1,4 +1,7 @@
-"""Values as Java prints them, which is how they appear in part files."""
+"""Values as Java decodes and prints them, which is how they appear in part files.
+
+Each function gives what Hadoop gives for the same bytes, however ill-formed they are as UTF-8.
+"""
 
 from __future__ import annotations
 
@@ -19,23 +22,35 @@ def decode(data: bytes) -> str:
     return _SURROGATE.sub(b"\xff", data).decode(errors="replace")
 
 
-def double_text(value: float, digits: str = "") -> str:
-    if not math.isfinite(value):
-        return "NaN" if math.isnan(value) else "-Infinity" if value < 0 else "Infinity"
-    number = Decimal(digits or repr(value)).normalize()
-    exponent = 0 if value == 0 or 1e-3 <= abs(value) < 1e7 else number.adjusted()
-    text = format(number.scaleb(-exponent), "f")
-    return text + ".0" * ("." not in text) + f"E{exponent}" * bool(exponent)
+def double_text(value: float) -> str:
+    return _number_text(value, repr(value))
 
 
 def _float_text(value: float) -> str:
-    def survives(text: str) -> bool:
+    """With the fewest digits that tell it from every other 32-bit float."""
+
+    def reads_back(digits: str) -> bool:
         try:
-            return struct.pack("f", float(text)) == struct.pack("f", value)
+            return struct.pack("f", float(digits)) == struct.pack("f", value)
         except OverflowError:
             return False
 
-    return double_text(value, next(filter(survives, (f"{value:.{n}e}" for n in range(1, 9))), ""))
+    candidates = (f"{value:.{places}e}" for places in range(1, 9))
+    return _number_text(value, next(filter(reads_back, candidates), repr(value)))
+
+
+def _number_text(value: float, digits: str) -> str:
+    """Java always writes a point, and an exponent outside the range from 0.001 to 10 million."""
+    if math.isnan(value):
+        return "NaN"
+    if math.isinf(value):
+        return "Infinity" if value > 0 else "-Infinity"
+    number = Decimal(digits).normalize()
+    exponent = 0 if value == 0 or 1e-3 <= abs(value) < 1e7 else number.adjusted()
+    text = format(number.scaleb(-exponent), "f")
+    if "." not in text:
+        text += ".0"
+    return f"{text}E{exponent}" if exponent else text
 
 
 def typedbytes_text(data: bytes) -> bytes:
@@ -70,4 +85,5 @@ def serialized_text(text: bytes) -> bytes:
     if size < 128:
         return bytes([size]) + text
     width = (size.bit_length() + 7) // 8
-    return bytes([0x90 - width]) + size.to_bytes(width) + text
+    marker = 0x90 - width  # as a signed byte, -113 announces one byte of length, and so on down
+    return bytes([marker]) + size.to_bytes(width) + text

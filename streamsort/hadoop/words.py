@@ -9,4 +9,5 @@ _WORD = re.compile(r""""([^"]*)"?|'([^']*)'?|([^ "']+)""")
 
 
 def split_command(command: str) -> list[str]:
-    return [word for parts in _WORD.findall(command) if (word := "".join(parts))]
+    words = (double or single or bare for double, single, bare in _WORD.findall(command))
+    return [word for word in words if word]

@@ -1,4 +1,9 @@
-"""--check-combiner: a job's answer must not depend on how often its combiner runs."""
+"""--check-combiner: a job's answer must not depend on how often its combiner runs.
+
+The job is run three ways, and the outputs are compared key by key in fixed memory. Text and whole
+numbers must be equal. Fractions may differ by rounding, which a change in the order of additions
+is bound to cause.
+"""
 
 from __future__ import annotations
 
@@ -24,8 +29,10 @@ _VARIATIONS: dict[str, Variation] = {
     "repeatedly": lambda job: job._replace(combining=Combining.REPEATEDLY),
 }
 _NUMBER = re.compile(rb"(-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,4})?)")
-_ROUNDING = Decimal("1e-9")
+_TOLERANCE = Decimal("1e-9")  # relative to the larger number, or to _LEAST_SCALE
+_LEAST_SCALE = Decimal("1e-3")
 _LINES = RecordFormat(separator=b"")
+_EXPECTED, _ACTUAL = b"E", b"A"  # the first byte of a value tells which output it is from
 
 
 def check_combiner(run: Callable[[Variation, str], object], scratch: Path) -> None:
@@ -40,12 +47,10 @@ def check_combiner(run: Callable[[Variation, str], object], scratch: Path) -> No
 
 
 def _compare(expected: Path, actual: Path, how: str) -> None:
-    both = chain(_records(expected, 0), _records(actual, 1))
-    for _, group in groupby(library.sort(both), itemgetter(0)):
-        sides: tuple[list[bytes], list[bytes]] = [], []
-        for _, (side, line) in group:
-            sides[side].append(line)
-        for one, other in zip_longest(*(sorted(side, key=_pieces) for side in sides)):
+    for expected_lines, actual_lines in _lines_by_key(expected, actual):
+        expected_lines.sort(key=_by_text_then_value)
+        actual_lines.sort(key=_by_text_then_value)
+        for one, other in zip_longest(expected_lines, actual_lines):
             if one is None or other is None or not _agree(one, other):
                 key = (other if one is None else one).partition(b"\t")[0]
                 raise PluginError(
@@ -54,31 +59,54 @@ def _compare(expected: Path, actual: Path, how: str) -> None:
                 )
 
 
-def _records(folder: Path, side: int) -> Iterator[tuple[bytes, tuple[int, bytes]]]:
+def _lines_by_key(expected: Path, actual: Path) -> Iterator[tuple[list[bytes], list[bytes]]]:
+    """For each key, its lines in one output and in the other."""
+    tagged = chain(_tagged_lines(expected, _EXPECTED), _tagged_lines(actual, _ACTUAL))
+    for _, pairs in groupby(library.sort(tagged), itemgetter(0)):
+        lines: dict[bytes, list[bytes]] = {_EXPECTED: [], _ACTUAL: []}
+        for _, value in pairs:
+            tag, line = value[:1], value[1:]
+            lines[tag].append(line)
+        yield lines[_EXPECTED], lines[_ACTUAL]
+
+
+def _tagged_lines(folder: Path, tag: bytes) -> Iterator[tuple[bytes, bytes]]:
     for part in sorted(folder.glob("part-*")):
         with open_input(str(part)) as read_into:
             for line, _ in pairs_of(read_chunks(read_into, _LINES, part.name, 1 << 18)):
-                key, tab, value = line.partition(b"\t")
-                # Lines are matched by key, unless the key may itself hold a rounded result.
-                exact = tab and value and b"." not in key
-                yield key if exact else _NUMBER.sub(b"#", key), (side, line)
+                yield _key_for_matching(line), tag + line
 
 
-def _pieces(line: bytes) -> list[bytes | Decimal]:
-    """Text and numbers, in turn."""
-    return [Decimal(p.decode()) if i % 2 else p for i, p in enumerate(_NUMBER.split(line))]
+def _key_for_matching(line: bytes) -> bytes:
+    """The line's key, with its numbers blanked out if they may themselves be rounded results."""
+    key, _, value = line.partition(b"\t")
+    if value and b"." not in key:
+        return key
+    return _NUMBER.sub(b"#", key)
+
+
+def _texts_and_numbers(line: bytes) -> tuple[list[bytes], list[bytes]]:
+    pieces = _NUMBER.split(line)
+    return pieces[::2], pieces[1::2]
+
+
+def _by_text_then_value(line: bytes) -> tuple[list[bytes], list[Decimal]]:
+    """A sort key under which lines that differ only by rounding fall in the same place."""
+    texts, numbers = _texts_and_numbers(line)
+    return texts, [Decimal(number.decode()) for number in numbers]
 
 
 def _agree(one: bytes, other: bytes) -> bool:
-    ours, theirs = _NUMBER.split(one), _NUMBER.split(other)
-    if ours[::2] != theirs[::2]:
-        return False
-    for a, b in zip(ours[1::2], theirs[1::2], strict=True):
-        x, y = Decimal(a.decode()), Decimal(b.decode())
-        whole = (a + b).replace(b"-", b"").isdigit()
-        if abs(x - y) > (0 if whole else _ROUNDING * max(abs(x), abs(y), Decimal("1e-3"))):
-            return False
-    return True
+    texts, numbers = _texts_and_numbers(one)
+    other_texts, other_numbers = _texts_and_numbers(other)
+    return texts == other_texts and all(map(_numbers_agree, numbers, other_numbers))
+
+
+def _numbers_agree(one: bytes, other: bytes) -> bool:
+    x, y = Decimal(one.decode()), Decimal(other.decode())
+    if one.lstrip(b"-").isdigit() and other.lstrip(b"-").isdigit():
+        return x == y
+    return abs(x - y) <= _TOLERANCE * max(abs(x), abs(y), _LEAST_SCALE)
 
 
 def _shown(line: bytes | None) -> str:

@@ -1,4 +1,8 @@
-"""A job's counters, and the `reporter:` lines that tasks write."""
+"""A job's counters, and the `reporter:` lines that tasks write.
+
+A counter is named by its group and its own name. What is kept of a task's stderr is bounded,
+however much the task writes.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +25,8 @@ SHUFFLE_COUNTERS = (
     "Reduce output records",
 )
 _COUNTER = re.compile(r"([^,]*),([^,]*),([-+]?[0-9]{1,19}),*")
-_TAIL_LINES = 20
+_LONGEST_GROUP, _LONGEST_NAME = 127, 63  # Hadoop cuts them to these
+_TAIL_LINES, _TAIL_WIDTH = 20, 1000
 _LONGEST_LINE = 1 << 16
 
 
@@ -47,23 +52,31 @@ class TaskLog:
         self.counters: Counters = Counter()
         self.status = ""
         self.tail: list[str] = []
-        self._counter, self._status = f"{prefix}counter:", f"{prefix}status:"
+        self._counter_prefix, self._status_prefix = f"{prefix}counter:", f"{prefix}status:"
         self._unfinished = b""
 
     def feed(self, data: bytes) -> list[str]:
         """Returns the ordinary lines. No data means the end."""
-        data = self._unfinished + (data or b"\n")
+        lines = self._whole_lines(data or b"\n")
+        ordinary = [line for line in lines if not self._take_report(line)]
+        self.tail = [line[:_TAIL_WIDTH] for line in (self.tail + ordinary)[-_TAIL_LINES:]]
+        return ordinary
+
+    def _whole_lines(self, data: bytes) -> list[str]:
+        data = self._unfinished + data
         end = max(data.rfind(b"\n"), data.rfind(b"\r")) + 1
         self._unfinished = data[end : end + _LONGEST_LINE]
-        ordinary = []
-        for line in (raw.decode(errors="replace") for raw in data[:end].splitlines() if raw):
-            if line.startswith(self._status):
-                self.status = line.removeprefix(self._status).strip()
-            elif line.startswith(self._counter) and (
-                counter := _COUNTER.fullmatch(line.removeprefix(self._counter).strip())
-            ):
-                self.counters[counter[1][:127], counter[2][:63]] += int(counter[3])
-            else:
-                ordinary.append(line)
-        self.tail = [line[:1000] for line in (self.tail + ordinary)[-_TAIL_LINES:]]
-        return ordinary
+        return [line.decode(errors="replace") for line in data[:end].splitlines() if line]
+
+    def _take_report(self, line: str) -> bool:
+        """Whether the line was a well-formed report."""
+        if line.startswith(self._status_prefix):
+            self.status = line.removeprefix(self._status_prefix).strip()
+            return True
+        if line.startswith(self._counter_prefix):
+            report = line.removeprefix(self._counter_prefix).strip()
+            if counter := _COUNTER.fullmatch(report):
+                group, name, amount = counter.groups()
+                self.counters[group[:_LONGEST_GROUP], name[:_LONGEST_NAME]] += int(amount)
+                return True
+        return False
