@@ -17,7 +17,7 @@ from __future__ import annotations
 from streamsort.base.errors import UsageError, quoted
 from streamsort.hadoop import names, ordering, tuning
 from streamsort.hadoop.old_names import CURRENT_NAMES
-from streamsort.hadoop.properties import Properties, known_class
+from streamsort.hadoop.properties import Properties, unsupported_class
 
 
 class Rule:
@@ -193,7 +193,8 @@ def refuse_unsupported(properties: Properties) -> None:
     for name in properties:
         if name in JAVA_CLASSES:
             for java_class in properties[name].replace(",", " ").split():
-                known_class(java_class, name, JAVA_CLASSES[name])
+                if java_class not in JAVA_CLASSES[name]:
+                    raise unsupported_class(java_class, name, "leave the property out")
         elif name.startswith(_VARIABLE_PREFIXES):
             raise UsageError(f"{quoted(name)} is not supported; {_USE_CMDENV.advice}")
         elif meant := _near_miss(name, _SORT_PROPERTIES):

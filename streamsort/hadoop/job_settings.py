@@ -156,10 +156,13 @@ class JobSettings:
         if input_class != names.KEY_VALUE_INPUT:
             self._ignore(names.KEY_VALUE_SEPARATOR, "add -inputformat KeyValueTextInputFormat")
             return lines
-        separator = self._properties.separator(names.KEY_VALUE_SEPARATOR) or b"\t"
-        if len(separator) > 1:
-            self.warnings.append(f"only the first byte of {names.KEY_VALUE_SEPARATOR} counts")
-        return lines._replace(separator=separator[:1])
+        text = self._properties.get(names.KEY_VALUE_SEPARATOR, "\t")
+        separator = text.encode("utf-16-le", "surrogatepass")[:1]  # Java's first char, as a byte
+        if len(text) > 1 or not text.isascii():
+            self.warnings.append(
+                f"as in Hadoop, {names.KEY_VALUE_SEPARATOR} is cut to one byte, {quoted(separator)}"
+            )
+        return lines._replace(separator=separator)
 
     def _read_streams(self, input_class: str) -> StreamSettings:
         map_input = self._read_stream(names.MAP_INPUT)

@@ -112,5 +112,10 @@ def known_class(java_class: str, setting: str, known: Sequence[str]) -> str:
         return java_class
     short_name = java_class.rpartition(".")[2]
     choices = [choice for choice in known if choice.endswith(f".{short_name}")] or known
-    advice = f"use {' or '.join(choices)}" if choices else "leave the property out"
-    raise UsageError(f"the Java class {quoted(java_class)} in {setting} is not supported; {advice}")
+    raise unsupported_class(java_class, setting, f"use {' or '.join(choices)}")
+
+
+def unsupported_class(java_class: str, setting: str, advice: str) -> UsageError:
+    return UsageError(
+        f"the Java class {quoted(java_class)} in {setting} is not supported; {advice}"
+    )

@@ -93,6 +93,8 @@ SUCCEEDING = {
     "no mapper": "-input crlf -reducer NONE",
     "key-value input": "-Dkey.value.separator.in.input.line=. -input dotted odd "
     "-inputformat KeyValueTextInputFormat -reducer cat",
+    "separator cut to a byte": "-Dkey.value.separator.in.input.line=ÿ -input odd unicode "
+    "-inputformat KeyValueTextInputFormat -reducer cat",
     "n lines": "-Dmapred.line.input.format.linespermap=2 -input crlf -mapper 'paste -s' "
     "-inputformat org.apache.hadoop.mapred.lib.NLineInputFormat",
     "empty file": "-input empty -mapper 'wc -l' -reducer 'wc -l' -numReduceTasks 3",

@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 
 import pytest
-from support import refusal, streamsort
+from support import ROOT, refusal, streamsort
 
 from streamsort import UsageError
-from streamsort.hadoop import audit, names
+from streamsort.hadoop import audit, names, ordering, tuning
 from streamsort.hadoop.defines import Defines
 from streamsort.hadoop.old_names import CURRENT_NAMES
 from streamsort.hadoop.properties import Properties
@@ -62,7 +62,8 @@ def test_the_filter_refuses_the_rest_of_a_jobs_properties():
     [
         ([f"{names.LINES_PER_MAP}=2"], {}, "NLineInputFormat"),
         ([f"{names.KEY_VALUE_SEPARATOR}=,"], {}, "KeyValueTextInputFormat"),
-        ([f"{names.KEY_VALUE_SEPARATOR}=::"], {"input_class": names.KEY_VALUE_INPUT}, "first byte"),
+        ([f"{names.KEY_VALUE_SEPARATOR}=::"], {"input_class": names.KEY_VALUE_INPUT}, "byte, ':'"),
+        ([f"{names.KEY_VALUE_SEPARATOR}=é"], {"input_class": names.KEY_VALUE_INPUT}, "xe9"),
         ([f"{names.RECORD_DELIMITER}=,"], {"input_class": names.N_LINE_INPUT}, "delimiter"),
         ([f"{names.OUTPUT_CODEC}={names.CODECS}GzipCodec"], {}, "compress=true"),
         ([f"{names.MAP_OUTPUT}=rawbytes", f"{names.KEY_FIELDS}=2"], {}, names.KEY_FIELDS),
@@ -103,3 +104,8 @@ def test_the_filter_goes_by_its_own_options():
     assert streamsort("--order=streaming", "-t,", comma, stdin=b"b,1\na,2\n") == b"a,2\nb,1\n"
     assert names.OUTPUT_SEPARATOR in refusal(comma)
     assert streamsort("--format=rawbytes", f"-D{names.MAP_OUTPUT}=rawbytes") == b""
+
+
+def test_the_manual_lists_every_property_that_is_honoured():
+    listed = re.findall("`([^`\n]+)`", (ROOT / "docs" / "hadoop.md").read_text())
+    assert {*ordering.PROPERTIES, *tuning.PROPERTIES, *names.JOB_PROPERTIES} <= set(listed)

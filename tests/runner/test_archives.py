@@ -85,6 +85,17 @@ def test_no_mixture_of_names_and_links_reaches_outside():
         assert (victim.read_text(), status.st_mode & 0o777, status.st_nlink) == ("mine", 0o600, 1)
 
 
+def test_a_loop_of_links_does_not_hide_one_that_leads_out():
+    members = (
+        (SYMLINK, "loop", "loop"),
+        (SYMLINK, "out", os.getcwd()),
+        (FILE, "loop/../out/new", ""),
+    )
+    with pytest.raises(StreamsortError):
+        ship(tar(*members))
+    assert not os.path.exists("new")
+
+
 WHOLE = tar((FILE, "one", "1"), (FILE, "two", "2"))
 SECOND_HEADER = 1024
 
