@@ -93,8 +93,6 @@ SUCCEEDING = {
     "no mapper": "-input crlf -reducer NONE",
     "key-value input": "-Dkey.value.separator.in.input.line=. -input dotted odd "
     "-inputformat KeyValueTextInputFormat -reducer cat",
-    "separator cut to a byte": "-Dkey.value.separator.in.input.line=ÿ -input odd unicode "
-    "-inputformat KeyValueTextInputFormat -reducer cat",
     "n lines": "-Dmapred.line.input.format.linespermap=2 -input crlf -mapper 'paste -s' "
     "-inputformat org.apache.hadoop.mapred.lib.NLineInputFormat",
     "empty file": "-input empty -mapper 'wc -l' -reducer 'wc -l' -numReduceTasks 3",
@@ -188,11 +186,10 @@ def _inputs(_in_own_folder):
         archive.add("numbers")
 
 
-def on_both(command):
+def on_both(command, **options):
     words = shlex.split(command)
-    return run(RUN, *words, "-output", "ours"), run(
-        HADOOP, "streaming", *words, "-output", "theirs"
-    )
+    ours = run(RUN, *words, "-output", "ours", **options)
+    return ours, run(HADOOP, "streaming", *words, "-output", "theirs", **options)
 
 
 def by_key(folder):
@@ -243,6 +240,14 @@ def test_failures_agree(name):
     ours, theirs = on_both(FAILING[name])
     assert ours.returncode == theirs.returncode != 0
     assert not Path("ours").exists()
+
+
+def test_a_key_value_separator_is_cut_to_the_same_byte():
+    command = "-Dkey.value.separator.in.input.line=ÿ -inputformat KeyValueTextInputFormat"
+    # Java decodes its arguments by the locale.
+    on_both(f"{command} -input unicode -reducer cat", env={"LC_ALL": "C.UTF-8"})
+    assert parts("ours") == parts("theirs")
+    assert b"\xff" not in parts("ours")["part-00000"]
 
 
 def test_an_existing_output_is_refused_alike():
