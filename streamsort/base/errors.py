@@ -12,8 +12,6 @@ class UsageError(StreamsortError, ValueError):
 class RecordError(StreamsortError, ValueError):
     """A record that cannot be read, or a result that cannot be written as one."""
 
-    position = 0  # in its input, so that of several found at once the first is reported
-
 
 class StorageError(StreamsortError):
     """A file, a spill or memory that could not be had, read or written."""
@@ -47,3 +45,10 @@ def quoted(text: str | bytes, limit: int = 200) -> str:
         text = text[: limit + 1].decode(errors="backslashreplace")
     shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:limit])
     return f"'{shown}...'" if len(text) > limit else f"'{shown}'"
+
+
+def shown(value: object, limit: int = 200) -> str:
+    """Show a user's key or value as Python would write it, on one line."""
+    if isinstance(value, str):
+        return quoted(value, limit)
+    return quoted(repr(value), limit)[1:-1]

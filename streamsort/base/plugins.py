@@ -1,4 +1,7 @@
-"""Loading users' code, and saying what went wrong in it."""
+"""Loading users' code, and saying what went wrong in it.
+
+Whatever that code raises, even SystemExit, becomes an error that names it.
+"""
 
 from __future__ import annotations
 
@@ -8,16 +11,19 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from streamsort.base.errors import PluginError, StreamsortError, UsageError, quoted
-from streamsort.base.hints import Any, TypeAlias, TypeVar
 
-CombineFunction: TypeAlias = Callable[[Any, Iterator[Any]], Iterable[tuple[Any, Any]]]
-Function = TypeVar("Function", bound=CombineFunction)
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, TypeVar
+
+    CombineFunction = Callable[[Any, Iterator[Any]], Iterable[tuple[Any, Any]]]
+    Function = TypeVar("Function", bound=CombineFunction)
 
 
 def repeatable(function: Function) -> Function:
     """Mark a combiner that may be given some of a key's values, its own results among them.
 
-    It then also runs before each spill and in merges.
+    It then also runs before each spill.
     """
     function.streamsort_repeatable = True  # type: ignore[attr-defined]
     return function
@@ -31,21 +37,28 @@ def load(reference: str) -> Any:
     """The object that `module:name` refers to. The current folder is searched last."""
     from pkgutil import resolve_name
 
-    if os.getcwd() not in sys.path:
-        sys.path.append(os.getcwd())
+    folder = os.getcwd()
+    if folder not in sys.path:
+        sys.path.append(folder)
     try:
         return resolve_name(reference)
-    except Exception as error:
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
         raise UsageError(f"cannot load {quoted(reference)}: {describe(error)}") from error
+    finally:
+        os.chdir(folder)  # the names of our files are relative to it
 
 
 def describe(error: BaseException) -> str:
-    """An exception and the line that raised it, on one line."""
+    """An exception and the line of users' code that raised it, on one line."""
     from traceback import extract_tb
 
-    ours = os.path.dirname(os.path.dirname(__file__)), os.path.dirname(os.__file__), "<frozen"
-    theirs = [f for f in extract_tb(error.__traceback__) if not f.filename.startswith(ours)]
-    place = f" ({theirs[-1].filename}:{theirs[-1].lineno})" if theirs else ""
+    package = os.path.dirname(os.path.dirname(__file__))
+    standard_library = os.path.dirname(os.__file__)
+    not_theirs = (package + os.sep, standard_library + os.sep, "<frozen")
+    frames = [f for f in extract_tb(error.__traceback__) if not f.filename.startswith(not_theirs)]
+    place = f" ({frames[-1].filename}:{frames[-1].lineno})" if frames else ""
     return " ".join(f"{type(error).__name__}: {error}{place}".split())
 
 
@@ -54,7 +67,7 @@ def blaming(culprit: Callable[[], str]) -> Iterator[None]:
     """Turn what users' code raises into a PluginError."""
     try:
         yield
-    except StreamsortError:
+    except (StreamsortError, KeyboardInterrupt, GeneratorExit):
         raise
-    except (Exception, SystemExit) as error:
+    except BaseException as error:
         raise PluginError(f"{culprit()} failed: {describe(error)}") from error

@@ -8,8 +8,8 @@ from typing import Any
 import shtab
 
 from streamsort.cli.options import OPTIONS, Arguments
-from streamsort.pipeline.shuffle import OPERATIONS
 from streamsort.pipeline.spills import CODECS
+from streamsort.records.combiners import OPERATIONS
 from streamsort.records.formats import FORMAT_NAMES
 from streamsort.records.sorters import BUILT_IN
 

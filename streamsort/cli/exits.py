@@ -9,9 +9,13 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from streamsort.base.errors import StreamsortError
-from streamsort.base.hints import NoReturn
+from streamsort.system import standard_streams
 from streamsort.system.descriptors import write_all
 from streamsort.system.lifeline import cut_all, die_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
 
 
 def say(text: str | bytes) -> None:
@@ -27,10 +31,13 @@ def clean_up_before_dying() -> None:
             signal.signal(number, die_of)
 
 
-def run_command(name: str, main: Callable[[], int], status: Callable[[Exception], int]) -> NoReturn:
+def run_command(
+    name: str, main: Callable[[], int], status: Callable[[BaseException], int]
+) -> NoReturn:
+    """`status` gives the exit status for an error."""
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    _occupy_closed_streams()
+    standard_streams.occupy_if_closed()
     try:
         code = main()
     except BrokenPipeError:
@@ -39,20 +46,11 @@ def run_command(name: str, main: Callable[[], int], status: Callable[[Exception]
         cause = "out of memory; try a smaller buffer" if isinstance(error, MemoryError) else error
         say(f"{name}: {cause}\n")
         code = status(error)
-    except Exception as error:
+    except BaseException as error:
         sys.excepthook(type(error), error, error.__traceback__)
-        code = status(error)  # Python's own 1 would mean disorder
+        code = status(error)  # Python's own 1 would mean disorder, and a plug-in's 0 success
     cut_all()
     for stream in filter(None, (sys.stdout, sys.stderr)):
         with suppress(OSError, ValueError):
             stream.flush()
     os._exit(code)  # without waiting for threads, or to free what the system is about to
-
-
-def _occupy_closed_streams() -> None:
-    """A spill must not become stdout. The stand-ins fail when they are used, as closed ones do."""
-    for descriptor in range(3):
-        try:
-            os.fstat(descriptor)
-        except OSError:
-            os.open(os.devnull, os.O_RDONLY if descriptor else os.O_WRONLY)

@@ -1,42 +1,45 @@
-"""The `streamsort` command."""
+"""The `streamsort` command: options become a plan, and the inputs go through one shuffle."""
 
 from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Sequence
+from contextlib import closing
 
 from streamsort import __version__
-from streamsort._core import Block
 from streamsort.base.errors import UsageError, quoted
-from streamsort.base.hints import NoReturn
 from streamsort.base.sizes import parse_size
 from streamsort.cli import exits, progress
 from streamsort.cli.inputs import Inputs
 from streamsort.cli.options import Arguments, BadChoice, help_text
-from streamsort.cli.outputs import Delivery
+from streamsort.cli.outputs import Output
 from streamsort.cli.plan import plan_from
 from streamsort.hadoop.ordering import Ordering
 from streamsort.hadoop.tuning import Tuning
 from streamsort.pipeline.budget import Budget
-from streamsort.pipeline.disorder import Disorder, require_sorted
-from streamsort.pipeline.shuffle import Plan, Shuffle
+from streamsort.pipeline.plan import Method, Plan
+from streamsort.pipeline.presorted import Disorder, require_sorted
+from streamsort.pipeline.resources import Resources
+from streamsort.pipeline.shuffle import shuffle
 from streamsort.pipeline.spills import CODECS, SpillStore
 from streamsort.pipeline.stats import Stats
 from streamsort.records.sorters import find_sorter
-from streamsort.system.limits import spare_descriptors, usable_cpus, usable_memory
-from streamsort.system.writing import open_output, writer
+from streamsort.system import limits, standard_streams
+from streamsort.system.writing import writer
 
 _CHECKS = ("check", "check-quietly")
 _WRITING = ("output", "output-dir", "combine", "combiner", "reducer", "top", "bottom", "limit")
-_TASK_VARIABLES = ("mapreduce_task_attempt_id", "mapreduce_task_id", "mapred_task_id")
+_STARTS_PROCESSES = ("mapper", "combiner", "reducer", "output-dir")
+_MOST_BATCH_SIZE = 2**32 - 1  # GNU sort refuses more
 
 
-def main() -> NoReturn:
-    exits.run_command(
-        "streamsort", lambda: run(sys.argv[1:]), lambda e: 1 if isinstance(e, BadChoice) else 2
-    )
+def main() -> None:
+    exits.run_command("streamsort", lambda: run(sys.argv[1:]), _status_for)
+
+
+def _status_for(error: BaseException) -> int:
+    return 1 if isinstance(error, BadChoice) else 2
 
 
 def run(words: Sequence[str]) -> int:
@@ -46,34 +49,26 @@ def run(words: Sequence[str]) -> int:
         return 0
     _refuse_conflicts(arguments)
     plan, parts, tuning = _read_options(arguments)
-    budget, stats = _budget(arguments, tuning), Stats()
-    sorter = find_sorter(arguments.last("algorithm", tuning.algorithm))
-    inputs = Inputs(arguments, plan.format, budget.chunk_size, stats)
-    if arguments.among(("mapper", "combiner", "reducer", "output-dir")):
+    resources = _resources(arguments, tuning)
+    inputs = Inputs(arguments, plan.format, resources.stats)
+    if progress.is_in_task():
+        from streamsort.hadoop.stage import refuse_wrong_results
+
+        refuse_wrong_results(plan, plan.method is Method.NEIGHBOURS, words)
+    if arguments.among(_STARTS_PROCESSES):
         exits.clean_up_before_dying()
-    sys.stdout = sys.stderr  # what a plug-in prints must not land among the records
 
-    with ExitStack() as stack:
-        _report(arguments, plan, inputs, stats, stack)
+    with progress.reports(arguments, inputs, resources.stats), closing(resources.store):
         if arguments.among(_CHECKS):
-            return _check(arguments, plan, inputs, budget)
-        folders = arguments.all("temporary-directory")
-        store = stack.enter_context(closing(SpillStore(stats, folders, _codec(arguments, tuning))))
-        shuffle = Shuffle(plan, budget, sorter, store, stats)
-        delivery = Delivery(lambda: _header(inputs, plan), arguments.only("reducer"), stats)
-        if (folder := arguments.only("output-dir")) is not None:
-            from streamsort.system.folders import output_folder
-
-            with output_folder(folder) as staged:
-                delivery.to_parts(_blocks(arguments, shuffle, inputs), staged, parts, folder)
-        else:
-            path = arguments.only("output")
-            with open_output(path, only_copy=inputs.includes(path)) as write:
-                delivery.to_stream(_blocks(arguments, shuffle, inputs), write)
+            return _check(arguments, plan, inputs, resources.budget)
+        sources = inputs.sources(resources.budget.chunk_size)
+        output = Output(arguments, plan, parts, inputs, resources.stats)
+        output.write(lambda: shuffle(sources, plan, resources))
     return 0
 
 
 def _read_options(arguments: Arguments) -> tuple[Plan, int, Tuning]:
+    """The plan, the number of part files, and what Hadoop's properties say about resources."""
     if "define" not in arguments:
         return *plan_from(arguments, Ordering()), Tuning()
     from streamsort.hadoop.defines import Defines
@@ -102,71 +97,36 @@ def _refuse_conflicts(arguments: Arguments) -> None:
     arguments.refuse_together(["merge"], ["mapper", "as-combiner"])
 
 
-def _budget(arguments: Arguments, tuning: Tuning) -> Budget:
-    sizes = [parse_size(text, usable_memory()) for text in arguments.all("buffer-size")]
-    memory = max(sizes, default=tuning.memory)
-    width = arguments.number("batch-size", 2) or tuning.width
-    if _wants_bar(arguments):
-        memory -= min(memory // 2, progress.BAR_MEMORY)
-    budget = Budget(memory, arguments.number("parallel", 1) or usable_cpus(), width)
+def _resources(arguments: Arguments, tuning: Tuning) -> Resources:
+    """An option wins over the property that means the same."""
+    sizes = [parse_size(text, limits.usable_memory()) for text in arguments.all("buffer-size")]
+    budget = Budget(
+        max(sizes, default=tuning.memory),
+        arguments.number("parallel", 1) or limits.usable_cpus(),
+        arguments.number("batch-size", 2, _MOST_BATCH_SIZE) or tuning.width,
+    )
     if "merge" in arguments:
-        budget.width = min(budget.width, spare_descriptors())
-    return budget
-
-
-def _codec(arguments: Arguments, tuning: Tuning) -> str:
-    name = arguments.last("compress", arguments.only("compress-program") or tuning.codec)
-    return name if name in CODECS else "zstd"
-
-
-def _blocks(arguments: Arguments, shuffle: Shuffle, inputs: Inputs) -> Iterable[Block]:
-    if "as-combiner" in arguments:
-        return shuffle.combine_neighbours(inputs.together())
-    return shuffle.merge(inputs.each()) if "merge" in arguments else shuffle.sort(inputs.together())
-
-
-def _header(inputs: Inputs, plan: Plan) -> bytes:
-    header = inputs.header
-    return header if plan.combiner is None else header.replace(b"\r\n", b"\n")
+        budget.width = min(budget.width, limits.spare_descriptors())
+    algorithm = arguments.last("algorithm", tuning.algorithm)
+    if ":" in algorithm:
+        standard_streams.hide()
+    codec = arguments.last("compress", arguments.only("compress-program") or tuning.codec)
+    stats = Stats()
+    folders = arguments.all("temporary-directory")
+    store = SpillStore(stats, folders, codec if codec in CODECS else "zstd")
+    return Resources(budget, find_sorter(algorithm), store, stats)
 
 
 def _check(arguments: Arguments, plan: Plan, inputs: Inputs, budget: Budget) -> int:
     if len(inputs.paths) > 1:
         raise UsageError(f"-c checks one file, so {quoted(inputs.paths[1])} is one too many")
+    [source] = inputs.sources(budget.chunk_size)
     try:
-        for _ in require_sorted(inputs.together(), plan.encoder(), budget.chunk_size, plan.unique):
+        for _ in require_sorted(source.chunks, plan.encoder(), budget.chunk_size, plan.unique):
             pass
     except Disorder as disorder:
         if "check" in arguments:
-            shown = b": " + disorder.record if plan.format.is_text else b"\n"
-            exits.say(os.fsencode(f"streamsort: {disorder.place}: disorder") + shown)
+            record = b": " + disorder.record if plan.format.is_text else b"\n"
+            exits.say(os.fsencode(f"streamsort: {disorder.place}: disorder") + record)
         return 1
     return 0
-
-
-def _report(
-    arguments: Arguments, plan: Plan, inputs: Inputs, stats: Stats, stack: ExitStack
-) -> None:
-    """Arrange for progress while `stack` is open, and for counters if it closes without error."""
-
-    def on_success(text: Callable[[Stats], str]) -> None:
-        stack.push(lambda failure, *_: None if failure else exits.say(text(stats)))
-
-    if "stats" in arguments:
-        on_success(progress.summary)
-    if any(name in os.environ for name in _TASK_VARIABLES):
-        from streamsort.hadoop import stage
-
-        stage.refuse_wrong_results(plan, "as-combiner" in arguments, arguments.words)
-        on_success(stage.counter_lines)
-        stack.enter_context(progress.ticking(lambda: exits.say(stage.status_line(stats)), 1, 0))
-    if _wants_bar(arguments):
-        to_terminal = os.isatty(1) and not arguments.among(("output", "output-dir"))
-        at_once = "progress" in arguments
-        stack.enter_context(progress.progress_bar(stats, inputs.size, at_once, not to_terminal))
-
-
-def _wants_bar(arguments: Arguments) -> bool:
-    choices = [name for name, _ in arguments.given if name in ("progress", "no-progress")]
-    is_typed_in = os.isatty(0) and not arguments.files
-    return choices[-1] == "progress" if choices else os.isatty(2) and not is_typed_in

@@ -1,114 +1,184 @@
-"""The filter's input: files, their headers, and a mapper."""
+"""The filter's input: its files, their headers, and a mapper.
+
+Every file is checked at the start, and opened only when its first chunk is wanted.
+"""
 
 from __future__ import annotations
 
 import os
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from itertools import chain
 
 from streamsort._core import Bytes
 from streamsort.base.errors import UsageError, quoted
 from streamsort.cli.options import Arguments
 from streamsort.pipeline.chunks import Chunk, read_chunks
+from streamsort.pipeline.presorted import Source
 from streamsort.pipeline.stats import Stats
-from streamsort.records.formats import Data, RecordFormat
-from streamsort.system.reading import STDIN, check_readable, open_input
+from streamsort.records.formats import RecordFormat
+from streamsort.system import standard_streams
+from streamsort.system.compression import Codec, codec_named_by
+from streamsort.system.descriptors import ReadInto
+from streamsort.system.reading import STDIN, InputFile, check_readable
+
+_RAW_READ_SIZE = 256 << 10
 
 
 class Inputs:
-    def __init__(
-        self, arguments: Arguments, format: RecordFormat, chunk_size: int, stats: Stats
-    ) -> None:
-        self._format, self._chunk_size, self._stats = format, chunk_size, stats
-        self._has_headers = "header" in arguments
+    def __init__(self, arguments: Arguments, format: RecordFormat, stats: Stats) -> None:
+        self.paths = _paths(arguments)
+        self._statuses = [check_readable(path) for path in self.paths]
+        self._format = format
+        self._stats = stats
         self._mapper = arguments.only("mapper")
-        self.paths = self._paths(arguments)
-        sizes = [check_readable(path) for path in self.paths]
-        known = None not in sizes and self._mapper is None
-        self.size = sum(filter(None, sizes)) if known else None
+        self._merging = "merge" in arguments
+        self._has_headers = "header" in arguments
         self._headers: dict[int, bytes] = {}
+        self._has_nuls = b"\0" in format.terminator + format.separator or any(
+            separator == "\\0" for separator in arguments.all("field-separator")
+        )
+        # Under --order gnu bytes are bytes, any 8 bytes are an intwritable record, and a mapper
+        # that writes a binary format may read anything.
+        self._goes_by_content = not (
+            arguments.only("order") == "gnu"
+            or format.name == "intwritable"
+            or (self._mapper is not None and not format.is_text)
+        )
+        self._may_fail = set(range(len(self.paths)))
+        if self.paths[0] == STDIN and os.isatty(standard_streams.stdin()) and not self._has_headers:
+            self._may_fail.discard(0)
 
     @property
     def header(self) -> bytes:
         """The first one read so far."""
         return self._headers[min(self._headers)] if self._headers else b""
 
-    def includes(self, path: str | None) -> bool:
-        if path is None or not os.path.exists(path):
-            return False
-        status = os.stat(path)
-        return any(os.path.samestat(status, os.stat(0 if p == STDIN else p)) for p in self.paths)
+    @property
+    def is_live(self) -> bool:
+        """Whether any is a pipe or a terminal, which may keep a reader waiting."""
+        return not all(stat.S_ISREG(status.st_mode) for status in self._statuses)
 
-    def together(self) -> Iterator[Chunk]:
-        if self._mapper is None:
-            return chain.from_iterable(self.each())
-        return self._counted(self._mapped(self._mapper))
+    def expected_size(self) -> int | None:
+        """The bytes that will be sorted, if that is known."""
+        if self.is_live or self._mapper is not None or any(map(self.codec, self._indexes())):
+            return None
+        return sum(status.st_size for status in self._statuses)
 
-    def each(self) -> list[Iterator[Chunk]]:
-        """No file is opened until its first chunk is wanted."""
-        return [self._counted(self._read(index)) for index in range(len(self.paths))]
+    def rest_matters(self) -> bool:
+        """Whether what has not been read yet might hold an error or a header."""
+        return bool(self._may_fail)
 
-    def _paths(self, arguments: Arguments) -> list[str]:
-        if "files0-from" not in arguments:
-            return arguments.files or [STDIN]
-        listing = arguments.last("files0-from", "")
-        if arguments.files:
-            raise UsageError(f"{quoted(arguments.files[0])} cannot go with --files0-from")
-        names = b"".join(map(bytes, self._raw(listing))).removesuffix(b"\0").split(b"\0")
-        for number, name in enumerate(names, start=1):
-            if not name or name == b"-":
-                raise UsageError(f"{_label(listing)}:{number}: {quoted(name)} is not a file name")
-        return list(map(os.fsdecode, names))
+    def index_of(self, file: str | int) -> int | None:
+        """Which input a path or a descriptor is, under whatever name. Only regular files count."""
+        try:
+            status = os.stat(file)
+        except OSError:
+            return None
+        matches = (i for i in self._indexes() if os.path.samestat(status, self._statuses[i]))
+        return next(matches, None) if stat.S_ISREG(status.st_mode) else None
 
-    def _raw(self, path: str) -> Iterator[memoryview]:
-        with open_input(path) as read_into:
-            while count := read_into(buffer := memoryview(Bytes(self._chunk_size))):
-                yield buffer[:count]
+    def codec(self, index: int) -> Codec | None:
+        """An input's compression, as far as that can be told without disturbing it."""
+        path = self.paths[index]
+        if path == STDIN or not stat.S_ISREG(self._statuses[index].st_mode):
+            return codec_named_by(path)
+        with closing(InputFile(path)) as file:
+            if self._goes_by_content:
+                file.decompress_by_content()
+            return file.codec
 
-    def _read(self, index: int) -> Iterator[Chunk]:
+    def sources(self, chunk_size: int) -> list[Source]:
+        if self._mapper is not None:
+            return [Source(self._counted(self._mapped(self._mapper, chunk_size)))]
+        sources = []
+        for index in self._indexes():
+            codec = self.codec(index) if self._merging else None
+            chunks = self._counted(self._chunks(index, chunk_size))
+            sources.append(Source(chunks, codec.memory if codec else 0))
+        return sources
+
+    def _indexes(self) -> range:
+        return range(len(self.paths))
+
+    def _chunks(self, index: int, size: int) -> Iterator[Chunk]:
         path, format = self.paths[index], self._format
-        if path == STDIN and STDIN in self.paths[:index]:
-            return  # a merge would read it twice at once
-        drop_bom = format.is_text and bool(format.separator)
-        with open_input(path) as read_into:
-            chunks = read_chunks(read_into, format, _label(path), self._chunk_size, drop_bom)
-            yield from self._without_header(chunks, index) if self._has_headers else chunks
+        if path != STDIN or self.paths.index(STDIN) == index:  # a merge would read it twice at once
+            with closing(InputFile(path)) as file:
+                self._examine(file)
+                in_streaming_order = format.is_text and bool(format.separator)
+                chunks = read_chunks(file.read_into, format, _label(path), size, in_streaming_order)
+                if self._has_headers:
+                    yield from self._through_header(chunks, index)
+                if format.is_text and file.codec is None:
+                    self._may_fail.discard(index)
+                yield from chunks
+        self._may_fail.discard(index)
 
-    def _without_header(self, chunks: Iterator[Chunk], index: int) -> Iterator[Chunk]:
+    def _examine(self, file: InputFile) -> None:
+        if self._goes_by_content:
+            file.decompress_by_content()
+            file.refuse_packed()
+            if self._format.is_text:
+                file.refuse_wide_text(self._has_nuls)
+
+    def _through_header(self, chunks: Iterator[Chunk], index: int) -> Iterator[Chunk]:
+        """The chunks up to the one with the first line that is not empty, which is set aside."""
         import re
 
         end = re.escape(self._format.terminator)
-        empty = b"\r?" + end if self._format.terminator == b"\n" else end
-        pattern = re.compile(b"(?:%b)*+([^%b]+%b)" % (empty, end, end))
+        empty_line = b"\r?" + end if self._format.terminator == b"\n" else end
+        pattern = re.compile(b"(?:%b)*+([^%b]+%b)" % (empty_line, end, end))
         for chunk in chunks:
             if found := pattern.match(chunk.data):
                 self._headers[index] = found[1]
-                before = chunk.data[: found.start(1)]
-                records = chunk.number(len(before)) - 1 - chunk.records_before
-                yield chunk._replace(data=before, records=records)
-                yield chunk.after(found.end())
-                yield from chunks
-            else:
-                yield chunk
+                yield chunk.between(0, found.start(1))
+                yield chunk.between(found.end(), len(chunk.data))
+                return
+            yield chunk
 
-    def _mapped(self, command: str) -> Iterator[Chunk]:
-        from streamsort.system.child import shell
+    def _mapped(self, command: str, size: int) -> Iterator[Chunk]:
+        from streamsort.system.child import Feed, shell
 
-        feed: Iterable[Data]
-        if self._format.is_text:
-            feed = (chunk.data for index in range(len(self.paths)) for chunk in self._read(index))
-        else:  # only what the mapper writes need be in the format
-            feed = chain.from_iterable(map(self._raw, self.paths))
-        with closing(shell("mapper", command, feed)) as child:
-            source = "the mapper's output"
-            yield from read_chunks(child.read_into, self._format, source, self._chunk_size)
+        feed = Feed(self._for_mapper(size), self.rest_matters, self.is_live)
+        with shell("mapper", command, feed) as child:
+            yield from read_chunks(child.read_into, self._format, "the mapper's output", size)
+
+    def _for_mapper(self, size: int) -> Iterator[memoryview]:
+        for index, path in enumerate(self.paths):
+            if self._format.is_text:
+                yield from (chunk.data for chunk in self._chunks(index, size))
+                continue
+            with closing(InputFile(path)) as file:  # only what the mapper writes is in the format
+                if file.codec is None:
+                    self._may_fail.discard(index)
+                yield from _pieces(file.read_into)
+            self._may_fail.discard(index)
 
     def _counted(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
         for chunk in chunks:
             self._stats.add("records in", chunk.records)
             self._stats.add("bytes in", len(chunk.data))
             yield chunk
+
+
+def _paths(arguments: Arguments) -> list[str]:
+    if "files0-from" not in arguments:
+        return arguments.files or [STDIN]
+    listing = arguments.last("files0-from", "")
+    if arguments.files:
+        raise UsageError(f"{quoted(arguments.files[0])} cannot go with --files0-from")
+    with closing(InputFile(listing)) as file:
+        names = b"".join(map(bytes, _pieces(file.read_into))).removesuffix(b"\0").split(b"\0")
+    for number, name in enumerate(names, start=1):
+        if not name or name == b"-":
+            raise UsageError(f"{_label(listing)}:{number}: {quoted(name)} is not a file name")
+    return list(map(os.fsdecode, names))
+
+
+def _pieces(read_into: ReadInto) -> Iterator[memoryview]:
+    while count := read_into(buffer := memoryview(Bytes(_RAW_READ_SIZE))):
+        yield buffer[:count]
 
 
 def _label(path: str) -> str:

@@ -185,7 +185,7 @@ class Arguments:
             raise UsageError(f"{spelling(name)} is given twice, with different values")
         return values[0] if values else None
 
-    def number(self, name: str, least: int) -> int | None:
+    def number(self, name: str, least: int, most: int | None = None) -> int | None:
         number = None
         for text in self.all(name):
             digits = text.lstrip().removeprefix("+")
@@ -195,6 +195,8 @@ class Arguments:
                 raise UsageError(
                     f"{spelling(name)} takes a whole number of at least {least}, not {quoted(text)}"
                 )
+            if most is not None and (number or 0) > most:
+                raise UsageError(f"{spelling(name)} takes at most {most}, not {quoted(text)}")
         return number and min(number, 2**62)
 
     def choice(self, name: str, choices: Sequence[str]) -> str | None:

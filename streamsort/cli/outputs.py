@@ -1,48 +1,87 @@
-"""The filter's output: one stream or a folder of parts, each with its header and its reducer."""
+"""The filter's output: one stream or a folder of parts, each with its header and its reducer.
+
+The destination is opened before any input is read, so that a bad one is reported at once.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from itertools import chain
 
 from streamsort._core import Block
 from streamsort.base.errors import quoted, reporting
-from streamsort.base.hints import TYPE_CHECKING, NamedTuple
-from streamsort.pipeline.merge import by_partition, rendered
+from streamsort.cli.inputs import Inputs
+from streamsort.cli.options import Arguments
+from streamsort.pipeline.delivery import by_partition, rendered
+from streamsort.pipeline.plan import Plan
 from streamsort.pipeline.stats import Stats
-from streamsort.records.formats import Data
-from streamsort.system.writing import Write, writer
+from streamsort.system import standard_streams
+from streamsort.system.compression import codec_named_by
+from streamsort.system.descriptors import Write, default_temporary_folder
+from streamsort.system.writing import open_output, open_standard_output, writer
 
-if TYPE_CHECKING:
-    from pathlib import Path
 
+class Output:
+    def __init__(
+        self, arguments: Arguments, plan: Plan, parts: int, inputs: Inputs, stats: Stats
+    ) -> None:
+        self._arguments = arguments
+        self._plan = plan
+        self._parts = parts
+        self._inputs = inputs
+        self._stats = stats
+        self._reducer = arguments.only("reducer")
 
-class Delivery(NamedTuple):
-    header: Callable[[], bytes]
-    reducer: str | None
-    stats: Stats
+    def write(self, make_blocks: Callable[[], Iterable[Block]]) -> None:
+        if (folder := self._arguments.only("output-dir")) is not None:
+            self._write_parts(make_blocks, folder)
+        else:
+            with self._open(self._arguments.only("output")) as write:
+                self._write_stream(make_blocks(), write)
 
-    def to_stream(self, blocks: Iterable[Block], write: Write) -> None:
-        pieces: Iterator[Data] = rendered(blocks, self.stats)
-        # Stages are lazy: only now have headers been read and bad records found.
-        pieces = chain([next(pieces, b"")], pieces)
-        write(self.header())
-        if self.reducer is None:
+    def _open(self, path: str | None) -> AbstractContextManager[Write]:
+        temporary_folder = self._arguments.last("temporary-directory", default_temporary_folder())
+        if path is None:
+            is_input = self._inputs.index_of(standard_streams.stdout()) is not None
+            return open_standard_output(is_input, temporary_folder)
+        exact_names = self._arguments.only("order") == "gnu"
+        codec = codec_named_by(path if exact_names else path.lower())
+        index = self._inputs.index_of(standard_streams.follow(path))
+        if index is not None:
+            codec = codec or self._inputs.codec(index)  # a file sorted in place stays compressed
+        return open_output(path, codec, index is not None, temporary_folder)
+
+    def _write_parts(self, make_blocks: Callable[[], Iterable[Block]], folder: str) -> None:
+        from streamsort.system.folders import output_folder, part_name
+
+        with output_folder(folder) as staged:
+            for number, part in enumerate(by_partition(make_blocks(), self._parts)):
+                name = quoted(f"{folder}/{part_name(number)}")
+                with reporting(f"write {name}"), open(staged / part_name(number), "xb", 0) as file:
+                    self._write_stream(part, writer(file.fileno(), name))
+
+    def _write_stream(self, blocks: Iterable[Block], write: Write) -> None:
+        later_pieces = rendered(blocks, self._stats)
+        # Stages are lazy, so only once they have given a piece has the header been read.
+        first_piece = next(later_pieces, b"")
+        write(self._header())
+        pieces = chain([first_piece], later_pieces)
+        if self._reducer is None:
             for piece in pieces:
                 write(piece)
             return
-        from streamsort.system.child import shell
+        from streamsort.system.child import Feed, shell
 
-        with closing(shell("reducer", self.reducer, pieces)) as child:
-            for piece in child.output():
-                write(piece)
-            child.wait_for_feed()
+        feed = Feed(pieces, self._rest_matters, self._inputs.is_live and self._parts == 1)
+        with shell("reducer", self._reducer, feed) as child:
+            for output in child.output():
+                write(output)
 
-    def to_parts(self, blocks: Iterable[Block], folder: Path, count: int, shown: str) -> None:
-        from streamsort.system.folders import part_name
+    def _header(self) -> bytes:
+        header = self._inputs.header
+        return header if self._plan.combiner is None else header.replace(b"\r\n", b"\n")
 
-        for number, part in enumerate(by_partition(blocks, count)):
-            name = quoted(f"{shown}/{part_name(number)}")
-            with reporting(f"write {name}"), open(folder / part_name(number), "xb", 0) as file:
-                self.to_stream(part, writer(file.fileno(), name))
+    def _rest_matters(self) -> bool:
+        """Whether what a reducer leaves unread might yet fail, or comes before other parts."""
+        return self._plan.combiner is not None or self._parts > 1 or self._inputs.rest_matters()

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from streamsort._core import GroupBy, Grouping, LineEnds, Operation, Partitioner, Rank
+from streamsort._core import GroupBy, LineEnds, Operation, Partitioner, Rank
 from streamsort.base import plugins
 from streamsort.base.errors import UsageError, quoted
-from streamsort.base.hints import TYPE_CHECKING
 from streamsort.cli import gnu
 from streamsort.cli.options import Arguments, spelling
 from streamsort.hadoop import names
 from streamsort.hadoop.ordering import Ordering
-from streamsort.pipeline.shuffle import OPERATIONS, Plan, Ranking
+from streamsort.pipeline.plan import Method, Plan, Ranking, UserCombiner
+from streamsort.records.combiners import OPERATIONS
 from streamsort.records.formats import FORMAT_NAMES, RecordFormat
 from streamsort.records.order import Order
-
-if TYPE_CHECKING:
-    from streamsort.pipeline.combiners import UserCombiner
+from streamsort.system import standard_streams
 
 _STREAMING_OPTIONS = ("key-fields", "partitions", "combine", "top", "bottom", "combiner")
 _IN_BOTH_ORDERS = ("field-separator", "stable", "reverse")
@@ -35,16 +33,30 @@ def plan_from(arguments: Arguments, ordering: Ordering) -> tuple[Plan, int]:
         order = order.by_key_alone() if "stable" in arguments else order
         order = order.reversed() if "reverse" in arguments else order
     parts, partitioner = _partitions(arguments, ordering, format)
+    combiner = _combiner(arguments, format)
     plan = Plan(
         format,
         order,
         partitioner,
+        method=_method(arguments, order),
         unique="unique" in arguments,
-        combiner=_combiner(arguments, format),
+        combiner=combiner,
         partial=bool(arguments.among(_PARTIAL)),
-        ranking=_ranking(arguments, format, order if in_gnu_order else None),
+        ranking=_ranking(arguments, format, in_gnu_order, isinstance(combiner, Operation)),
     )
     return plan, parts
+
+
+def _method(arguments: Arguments, order: Order) -> Method:
+    if "as-combiner" not in arguments:
+        return Method.MERGE if "merge" in arguments else Method.SORT
+    if order.fields or "reverse" in arguments:
+        option = "-r" if "reverse" in arguments else f"-D {names.COMPARATOR}"
+        raise UsageError(
+            f"--as-combiner keeps the input's order, so {option} would do nothing; "
+            "drop it, or use --partial to sort"
+        )
+    return Method.NEIGHBOURS
 
 
 def _chooses_gnu_order(arguments: Arguments, ordering: Ordering) -> bool:
@@ -54,8 +66,12 @@ def _chooses_gnu_order(arguments: Arguments, ordering: Ordering) -> bool:
     streaming += [f"-D {name}" for name in ordering.given]
     streaming += ["--format"] * (arguments.last("format", "text") != "text")
     streaming += ["--order streaming"] * (chosen == "streaming")
+    if not streaming and (chosen == "gnu" or from_gnu):
+        return True
+    if "random-source" in arguments:
+        raise UsageError("--random-source seeds -R, which is not in force")
     if not streaming:
-        return chosen == "gnu" or bool(from_gnu)
+        return False
     if chosen == "gnu":
         raise UsageError(f"{streaming[0]} needs Streaming order; drop --order gnu")
     if foreign := [name for name in from_gnu if name not in _IN_BOTH_ORDERS]:
@@ -126,16 +142,17 @@ def _combiner(arguments: Arguments, format: RecordFormat) -> Operation | UserCom
     name, command = arguments.only("combine"), arguments.only("combiner")
     partial = arguments.among(_PARTIAL)
     if command is not None:
-        from streamsort.pipeline.combiners import CommandCombiner
+        from streamsort.pipeline.command_combiner import CommandCombiner
 
-        return CommandCombiner(command, format)
+        return CommandCombiner(command, format, is_live="as-combiner" in arguments)
     if name is None:
         if partial:
             raise UsageError(f"{spelling(partial[0])} needs --combine")
         return None
     if ":" in name:
-        from streamsort.pipeline.combiners import FunctionCombiner
+        from streamsort.pipeline.function_combiner import FunctionCombiner
 
+        standard_streams.hide()
         if not callable(function := plugins.load(name)):
             raise UsageError(f"{quoted(name)} is not a function")
         if partial and not plugins.is_repeatable(function):
@@ -160,25 +177,35 @@ def _require_numbers(option: str, format: RecordFormat) -> None:
         raise UsageError(f"{option} works on numbers, and rawbytes has none; use typedbytes")
 
 
-def _ranking(arguments: Arguments, format: RecordFormat, gnu_order: Order | None) -> Ranking | None:
+def _ranking(
+    arguments: Arguments, format: RecordFormat, in_gnu_order: bool, has_totals: bool
+) -> Ranking | None:
     arguments.refuse_together(_RANKS, _RANKS)
     per = arguments.number("per", 0)
     if not (options := arguments.among(_RANKS)):
         if per is not None:
             raise UsageError("--per needs --top, --bottom or --limit")
         return None
-    ranking = Ranking(arguments.number(options[0], 0) or 0, _RANKS[options[0]])
-    if ranking.rank is not Rank.NONE:
+    limit, rank = arguments.number(options[0], 0) or 0, _RANKS[options[0]]
+    if rank is not Rank.NONE:
         _require_numbers(spelling(options[0]), format)
     if not per:
-        return ranking
-    if gnu_order:
+        return Ranking(limit, rank, GroupBy.NOTHING)
+    if in_gnu_order:
         if per > len(arguments.all("key")):
             raise UsageError(f"--per {per} needs at least that many -k keys")
-        return ranking._replace(grouping=Grouping(GroupBy.ORDER_FIELDS, per))
-    if per > format.key_fields and format.name != "msgpack":
+        return Ranking(limit, rank, GroupBy.ORDER_FIELDS, per)
+    if format.name != "msgpack":  # whose keys each have their own number of fields
+        _require_fields(per, format, has_totals)
+    return Ranking(limit, rank, GroupBy.KEY_FIELDS, per)
+
+
+def _require_fields(per: int, format: RecordFormat, has_totals: bool) -> None:
+    advice = f"; add --key-fields {per + 1}" if format.is_text else ""
+    if per > format.key_fields:
+        raise UsageError(f"--per {per} is more fields than the key has{advice}")
+    if per == format.key_fields and has_totals:
         raise UsageError(
-            f"--per {per} is more fields than the key has"
-            + f"; add --key-fields {per + 1}" * format.is_text
+            f"--per {per} is the whole key, which leaves one total in each group and nothing to "
+            f"rank; lower or drop --per{advice.replace(';', ', or')}"
         )
-    return ranking._replace(grouping=Grouping(GroupBy.KEY_FIELDS, per))

@@ -1,68 +1,84 @@
-"""Telling a person, or Hadoop, that the work goes on."""
+"""Telling a person, or Hadoop, that the filter's work goes on, and at the end what it did."""
 
 from __future__ import annotations
 
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
-from streamsort.base.hints import Any
+from streamsort.cli import exits
+from streamsort.cli.inputs import Inputs
+from streamsort.cli.options import Arguments
 from streamsort.pipeline.stats import Stats
-from streamsort.system import threads
+from streamsort.system import standard_streams
+from streamsort.system.threads import ticking
 
-BAR_MEMORY = 8 << 20  # what importing tqdm costs
+_TASK_VARIABLES = ("mapreduce_task_attempt_id", "mapreduce_task_id", "mapred_task_id")
+_SECONDS_BETWEEN_DRAWS = 0.2
+_SECONDS_BEFORE_BAR = 1
+_SECONDS_BETWEEN_HEARTBEATS = 1
+
+
+def is_in_task() -> bool:
+    return any(name in os.environ for name in _TASK_VARIABLES)
 
 
 @contextmanager
-def ticking(tick: Callable[[], object], interval: float, delay: float) -> Iterator[None]:
-    done = threading.Event()
-
-    def run() -> None:
-        wait = delay
-        while not done.wait(wait):
-            tick()
-            wait = interval
-
-    thread = threads.start(run)
-    try:
+def reports(arguments: Arguments, inputs: Inputs, stats: Stats) -> Iterator[None]:
+    """Show progress during the block, and counters if it succeeds."""
+    with ExitStack() as stack:
+        if is_in_task():
+            stack.enter_context(_reports_to_hadoop(stats))
+        if _wants_bar(arguments):
+            stack.enter_context(_bar(arguments, inputs, stats))
         yield
-    finally:
-        done.set()
-        thread.join()
+    if "stats" in arguments:
+        lines = [f"{name}: {count}\n" for name, count in stats.counts.items()]
+        lines += [f"{phase} seconds: {time:.3f}\n" for phase, time in stats.seconds().items()]
+        exits.say("".join(lines))
 
 
 @contextmanager
-def progress_bar(stats: Stats, size: int | None, at_once: bool, merging: bool) -> Iterator[None]:
-    """Bytes read, and then records written. Without `merging`, the bar goes when output starts."""
-    bars: dict[str, Any] = {}
+def _reports_to_hadoop(stats: Stats) -> Iterator[None]:
+    from streamsort.hadoop import stage
+
+    with ticking(lambda: exits.say(stage.status_line(stats)), _SECONDS_BETWEEN_HEARTBEATS, delay=0):
+        yield
+    exits.say(stage.counter_lines(stats))
+
+
+def _wants_bar(arguments: Arguments) -> bool:
+    choices = [name for name, _ in arguments.given if name in ("progress", "no-progress")]
+    if choices:
+        return choices[-1] == "progress"
+    is_typed_in = os.isatty(standard_streams.stdin()) and not arguments.files
+    return os.isatty(2) and not is_typed_in
+
+
+@contextmanager
+def _bar(arguments: Arguments, inputs: Inputs, stats: Stats) -> Iterator[None]:
+    """The bar follows the bytes read, and then the records written."""
+    from streamsort.system.progress_bar import ProgressBar
+
+    bar, size = ProgressBar(), inputs.expected_size()
+    to_stdout = not arguments.among(("output", "output-dir"))
+    output_is_on_screen = to_stdout and os.isatty(standard_streams.stdout())
 
     def draw() -> None:
-        from tqdm import tqdm
+        read, written = stats.counts["bytes in"], stats.counts["records out"]
+        if stats.phase == "sort":
+            bar.draw("sort", read / size if size else None, f"{read / 1e6:,.0f} MB read")
+        elif output_is_on_screen:
+            bar.erase()
+        else:
+            total = stats.counts["records in"]
+            bar.draw("merge", written / total if total else None, f"{written:,} records written")
 
-        phase, counts = stats.phase, stats.counts
-        if phase not in bars:
-            close()
-            unit, total = ("B", size) if phase == "sort" else (" records", counts["records in"])
-            hidden = phase != "sort" and not merging
-            bars[phase] = tqdm(
-                desc=phase, total=total, unit=unit, unit_scale=True, leave=False, disable=hidden
-            )
-        bars[phase].update(counts["bytes in" if phase == "sort" else "records out"] - bars[phase].n)
-
-    def close() -> None:
-        for bar in bars.values():
-            bar.close()
-
+    at_once = "progress" in arguments
     try:
         if at_once:
             draw()
-        with ticking(draw, interval=0.2, delay=0.2 if at_once else 1):
+        with ticking(draw, _SECONDS_BETWEEN_DRAWS, delay=0 if at_once else _SECONDS_BEFORE_BAR):
             yield
     finally:
-        close()
-
-
-def summary(stats: Stats) -> str:
-    lines = [f"{name}: {count}" for name, count in stats.counts.items()]
-    lines += [f"{phase} seconds: {seconds:.3f}" for phase, seconds in stats.seconds().items()]
-    return "\n".join(lines) + "\n"
+        bar.erase()

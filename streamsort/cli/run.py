@@ -75,7 +75,7 @@ _UNSUPPORTED = (
 
 
 def main() -> NoReturn:
-    def status(error: Exception) -> int:
+    def status(error: BaseException) -> int:
         return 5 if isinstance(error, MissingInput | OutputExists) else 1
 
     exits.run_command("streamsort-run", lambda: run(sys.argv[1:]), status)

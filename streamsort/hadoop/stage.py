@@ -11,7 +11,7 @@ from streamsort.hadoop import names
 from streamsort.hadoop.old_names import CURRENT_NAMES
 from streamsort.hadoop.properties import variable_name
 from streamsort.hadoop.words import split_command
-from streamsort.pipeline.shuffle import Plan
+from streamsort.pipeline.plan import Plan
 from streamsort.pipeline.stats import Stats
 
 

@@ -1,4 +1,8 @@
-"""How one memory budget is shared among buffers, threads and merges."""
+"""How one memory budget is shared among buffers, threads and merges.
+
+The promise is a peak of the budget plus 24 MiB. Most of those 24 go to the interpreter and its
+libraries; what they leave is the headroom, which small budgets rely on.
+"""
 
 from __future__ import annotations
 
@@ -9,32 +13,44 @@ from streamsort.base.sizes import KIB, MIB
 from streamsort.system import limits
 
 DEFAULT_MEMORY = 100 * MIB
-LEAST_MEMORY = 64 * KIB
-MOST_THREADS = 16
-# The promise is the budget plus 24 MiB. This is what the interpreter leaves of that.
+# A larger record may take a few times its size on top of the budget.
+LARGEST_ORDINARY_RECORD = 256 * KIB
+
+_ALLOWANCE = 24 * MIB
 _HEADROOM = 4 * MIB
+_LEAST_MEMORY = 64 * KIB
+_MOST_THREADS = 16
+_LEAST_FOR_A_THREAD = 32 * KIB
+_ADDRESSES_FOR_A_THREAD = 256 * MIB  # its stack, and the heap that malloc reserves for it
+_DEFAULT_WIDTH = 256
+_SMALLEST_BLOCK = 16 * KIB
+_LARGEST_BLOCK = 128 * KIB
+_BLOCKS_IN_BUDGET = 512
+# A thread holds a chunk as it was read, and the blocks that it became.
+_CHUNKS_IN_TRANSIT = 5
 # A merge holds each block as it was read, as merged, and as it is written.
-_COPIES_IN_MERGE = 3
+COPIES_IN_MERGE = 3
 
 
 class Budget:
-    """`threads` of 0 keeps all work on the calling thread."""
+    """`threads` of 0 keeps all work on the calling thread. `width` is the most runs in a merge."""
 
     def __init__(
         self, memory: int = DEFAULT_MEMORY, threads: int = 0, width: int | None = None
     ) -> None:
-        address_space = limits.address_space()
-        available = min(limits.usable_memory() * 3 // 4, address_space // 4)
-        self.memory = max(LEAST_MEMORY, min(memory, available))
+        addresses = limits.address_space()
+        available = min((limits.usable_memory() - _ALLOWANCE) * 3 // 4, addresses // 4)
+        self.memory = max(_LEAST_MEMORY, min(memory, available))
         self.threads = min(
             threads,
-            MOST_THREADS,
-            self.memory // (32 * KIB),
+            _MOST_THREADS,
+            self.memory // _LEAST_FOR_A_THREAD,
             limits.spare_descriptors() // 3 + 1,
-            address_space // (256 * MIB) + 1,  # each reserves a stack and a heap
+            addresses // _ADDRESSES_FOR_A_THREAD + 1,
         )
-        self.width = width or 256
-        self.block_size = min(128 * KIB, max(16 * KIB, self.memory // (512 * 16 * KIB) * 16 * KIB))
+        self.width = width or _DEFAULT_WIDTH
+        block_size = self.memory // _BLOCKS_IN_BUDGET // _SMALLEST_BLOCK * _SMALLEST_BLOCK
+        self.block_size = min(_LARGEST_BLOCK, max(_SMALLEST_BLOCK, block_size))
         self.chunk_size = 2 * self.block_size
         self.slice_size = 4 * self.block_size
 
@@ -42,17 +58,28 @@ class Budget:
         return Budget(int(self.memory * fraction), self.threads, self.width)
 
     def buffers(self, one_each: bool) -> tuple[int, int]:
-        """The number and size of map buffers. Unless each thread needs all of its share in one
-        piece, a large budget is cut finer, so that a modest input still keeps all threads busy."""
+        """The number and size of map buffers. There is at least one for each thread.
+
+        Unless a thread needs all of its share in one piece, a large budget is cut finer, so that
+        a modest input still keeps all threads busy.
+        """
         workers = max(1, self.threads)
-        in_transit = min(workers * 5 * self.chunk_size, self.memory // 2)
-        total = self.memory - (in_transit if in_transit > _HEADROOM else 0)
+        in_transit = min(workers * _CHUNKS_IN_TRANSIT * self.chunk_size, self.memory // 2)
+        total = self.memory - in_transit if in_transit > _HEADROOM else self.memory
         largest = MAX_BUFFER if one_each else min(MAX_BUFFER, max(64 * MIB, total // 64))
-        count = max(workers, -(-total // largest))
+        count = max(workers, (total + largest - 1) // largest)
         return count, total // count
 
-    def can_merge(self, largest_blocks: Sequence[int], resident: int = 0) -> bool:
-        """Whether one merge can take runs whose largest blocks have these sizes."""
-        in_flight = (self.threads + 1) * self.slice_size
-        needed = resident + _COPIES_IN_MERGE * (sum(largest_blocks) + in_flight)
-        return len(largest_blocks) <= self.width and needed <= self.memory + _HEADROOM
+    def can_merge(self, footprints: Sequence[int], resident: int = 0) -> bool:
+        """Whether one merge can take runs that need so many bytes each, beside `resident` more."""
+        in_slices = (self.threads + 1) * COPIES_IN_MERGE * self.slice_size
+        needed = resident + sum(footprints) + in_slices
+        return len(footprints) <= self.width and needed <= self.memory + _HEADROOM
+
+    def merge_threads(self, footprints: Sequence[int], largest_block: int) -> int:
+        """A slice holds at least one block, so large blocks allow fewer slices at once."""
+        if largest_block <= self.slice_size:
+            return self.threads
+        spare = self.memory + _HEADROOM - sum(footprints)
+        slices = spare // (COPIES_IN_MERGE * (self.slice_size + largest_block))
+        return max(0, min(self.threads, slices - 1))

@@ -1,176 +1,219 @@
-"""A stream of bytes as chunks of whole records, and chunks as blocks."""
+"""Cutting a stream of bytes into chunks, each of which holds whole records.
+
+Every record that comes before an error is delivered before the error is raised. Later stages do
+the same, so the record blamed is the first bad one, wherever the chunks happen to end.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator
 
-from streamsort._core import MAX_RECORD, BadRecord, Block, Bytes, Cause, Encoder, LineEnds
-from streamsort.base.errors import RecordError, quoted
-from streamsort.base.hints import NamedTuple, TypeAlias
+from streamsort._core import MAX_RECORD, BadRecord, Block, Bytes, LineEnds
+from streamsort.base.errors import RecordError, StreamsortError
 from streamsort.records.formats import RecordFormat
-
-ReadInto: TypeAlias = Callable[[memoryview], int]
+from streamsort.system.descriptors import ReadInto
 
 BOM = b"\xef\xbb\xbf"
+_BATCH_SIZE = 256 << 10
+_COST_OF_A_PAIR = 64  # Python's, beyond its bytes
 
 
-class Chunk(NamedTuple):
-    data: memoryview
-    format: RecordFormat
-    source: str
-    records: int
-    records_before: int = 0
-    bytes_before: int = 0
+class Chunk:
+    """Whole records, and enough about where they came from to name one in a message."""
+
+    def __init__(
+        self,
+        data: memoryview,
+        format: RecordFormat,
+        source: str,
+        records: int,
+        records_before: int = 0,
+        bytes_before: int = 0,
+    ) -> None:
+        self.data = data
+        self.format = format
+        self.source = source
+        self.records = records
+        self.records_before = records_before
+        self.bytes_before = bytes_before
 
     def number(self, offset: int) -> int:
-        """Of the record at `offset`, counting the source's first as 1."""
-        return self.records_before + self.format.native().measure(self.data[:offset])[1] + 1
+        """The number of the record at `offset`, counting the source's first as 1."""
+        return self.records_before + self._records_up_to(offset) + 1
 
     def place(self, offset: int) -> str:
         if self.format.is_text:
             return f"{self.source}:{self.number(offset)}"
         return f"{self.source}: byte offset {self.bytes_before + offset}"
 
-    def after(self, offset: int) -> Chunk:
-        before = self.number(offset) - 1
-        return self._replace(
-            data=self.data[offset:],
-            records=self.records - (before - self.records_before),
-            records_before=before,
-            bytes_before=self.bytes_before + offset,
+    def between(self, start: int, end: int) -> Chunk:
+        skipped = self._records_up_to(start)
+        return Chunk(
+            self.data[start:end],
+            self.format,
+            self.source,
+            self._records_up_to(end) - skipped,
+            self.records_before + skipped,
+            self.bytes_before + start,
         )
 
-    def explain(self, error: BadRecord, start: int = 0) -> RecordError:
-        message, cause, text, offset = error.args
-        if cause is Cause.NO_VALUE:
-            separator, fields = quoted(self.format.separator), self.format.key_fields
-            message = (
-                f"{quoted(text)} has no value after {separator}; name the separator with -t"
-                if fields == 1
-                else f"{quoted(text)} has no value after {fields} key fields that end in "
-                f"{separator}; name the separator with -t, or lower --key-fields"
-            )
-        elif cause is Cause.NOT_A_NUMBER:
-            message = f"the value {quoted(text)} {message}"
-            if self.format.is_text:
-                message += _advice(text.strip(), self.format, self.number(start + offset) == 1)
-        failure = RecordError(f"{self.place(start + offset)}: {message}")
-        failure.position = self.bytes_before + start + offset
-        return failure
-
-
-def _advice(value: bytes, format: RecordFormat, on_first_line: bool) -> str:
-    """The likely reason that a value is not a number."""
-    if b"\r" in value:
-        return "; if lines end in CR alone, pipe the file through tr '\\r' '\\n'"
-    if b"\0" in value:
-        return "; if the file is UTF-16, convert it with iconv"
-    reasons = {
-        "if the key has more fields, say so with --key-fields": format.separator in value,
-        "quotes are not removed": value.startswith(b'"'),
-        "a number has no commas": b"," in value and b"," not in format.separator,
-        "if this line is a header, add --header": on_first_line,
-    }
-    return "".join(f"; {reason}" for reason, applies in reasons.items() if applies)
+    def _records_up_to(self, offset: int) -> int:
+        _, records = self.format.native().measure(self.data[:offset])
+        return records
 
 
 def read_chunks(
     read_into: ReadInto, format: RecordFormat, source: str, size: int, drop_bom: bool = False
 ) -> Iterator[Chunk]:
     """Yield records as soon as they are whole. The last line gets a terminator if it lacks one."""
-    measure = format.native().measure
-    buffer = memoryview(b"")
-    start = end = records = offset = next_look = 0
-    ended = False
-    while not ended:
-        pending = end - start
+    reader = _ChunkReader(format, source, size, drop_bom)
+    while True:
+        try:
+            ended = not reader.read_more(read_into)
+        except StreamsortError:
+            yield from reader.whole_records()
+            raise
+        if ended:
+            yield from reader.last_records()
+            return
+        if reader.is_worth_a_look():
+            yield from reader.whole_records()
+
+
+class _ChunkReader:
+    """Holds the bytes that have been read and not yet delivered."""
+
+    def __init__(self, format: RecordFormat, source: str, size: int, drop_bom: bool) -> None:
+        self._format = format
+        self._measure = format.native().measure
+        self._source = source
+        self._size = size
+        self._drop_bom = drop_bom
+        self._buffer = memoryview(b"")
+        self._start = self._end = 0
+        self._records_delivered = self._bytes_delivered = 0
+        self._next_look = 0
+
+    def read_more(self, read_into: ReadInto) -> int:
         # A buffer that a chunk has gone out in is never written again.
-        if start or (len(buffer) - end <= size // 4 and len(buffer) <= MAX_RECORD):
-            grown = 2 << pending.bit_length() if pending > size // 2 else 0  # free until touched
-            larger = memoryview(Bytes(min(max(size, grown) + size // 2, MAX_RECORD + 2)))
-            larger[:pending] = buffer[start:end]
-            buffer, start, end = larger, 0, pending
-        count = read_into(buffer[end : end + size])
-        end += count
-        if not count:
-            ended = True
-            if start == end or (drop_bom and not offset and buffer[start:end] == BOM):
-                return
-            if format.is_text and buffer[end - 1] != format.terminator[0]:
-                buffer[end] = format.terminator[0]
-                end += 1
-        elif end - start < next_look:
-            continue
-        chunk = Chunk(buffer[start:end], format, source, 0, records, offset)
+        is_nearly_full = len(self._buffer) - self._end <= self._size // 4
+        if self._start or (is_nearly_full and len(self._buffer) <= MAX_RECORD):
+            self._move_to_new_buffer()
+        count = read_into(self._buffer[self._end : self._end + self._size])
+        self._end += count
+        return count
+
+    def is_worth_a_look(self) -> bool:
+        """Looking for the end of a huge record after every read would take quadratic time."""
+        return self._end - self._start >= self._next_look
+
+    def whole_records(self) -> Iterator[Chunk]:
+        data = self._pending()
+        if self._format.line_ends is LineEnds.ANY and data and data[-1] == ord("\r"):
+            data = data[:-1]  # it may yet turn out to be half of a CRLF
         try:
-            # A final CR may yet turn out to be half of a CRLF.
-            undecided = format.line_ends is LineEnds.ANY and chunk.data[-1] == ord("\r")
-            whole, found = measure(chunk.data[:-1] if undecided else chunk.data)
+            size, records = self._measure(data)
         except BadRecord as error:
-            raise chunk.explain(error) from None
-        if whole:
-            skip = len(BOM) if drop_bom and not offset and chunk.data[:3] == BOM else 0
-            yield Chunk(chunk.data[skip:whole], format, source, found, records, offset + skip)
-        start, records, offset = start + whole, records + found, offset + whole
-        pending = end - start
-        if pending > MAX_RECORD:
-            raise RecordError(f"{chunk.place(whole)}: the record is past the limit of 1 GiB")
-        if ended and pending:
-            raise RecordError(f"{chunk.place(whole)}: the input ends in the middle of a record")
-        del chunk
-        # Looking for the end of a huge record after every read would take quadratic time.
-        next_look = min(pending + pending // 8, MAX_RECORD + 1) if pending > size else 0
+            message, _, _, offset = error.args
+            yield from self._deliver(*self._measure(data[:offset]))
+            raise self._bad_record(message) from None
+        yield from self._deliver(size, records)
+        left = self._end - self._start
+        if left > MAX_RECORD:
+            raise self._bad_record("the record is past the limit of 1 GiB")
+        self._next_look = min(left + left // 8, MAX_RECORD + 1) if left > self._size else 0
 
+    def last_records(self) -> Iterator[Chunk]:
+        if self._end - self._start == self._bom_size():
+            return
+        terminator = self._format.terminator[0]
+        if self._format.is_text and self._buffer[self._end - 1] != terminator:
+            self._buffer[self._end] = terminator
+            self._end += 1
+        yield from self.whole_records()
+        if self._pending():
+            raise self._bad_record("the input ends in the middle of a record")
 
-def encode(chunk: Chunk, encoder: Encoder, block_size: int) -> Iterator[Block]:
-    start = 0
-    while start < len(chunk.data):
-        try:
-            block, used = encoder.encode(chunk.data[start:], block_size)
-        except BadRecord as error:
-            raise chunk.explain(error, start) from None
-        start += used
-        yield block
+    def _pending(self) -> memoryview:
+        return self._buffer[self._start : self._end]
 
+    def _bom_size(self) -> int:
+        is_at_start = self._drop_bom and self._bytes_delivered == 0
+        return len(BOM) if is_at_start and bytes(self._pending()[: len(BOM)]) == BOM else 0
 
-def encode_all(chunks: Iterable[Chunk], encoder: Encoder, block_size: int) -> Iterator[Block]:
-    for chunk in chunks:
-        yield from encode(chunk, encoder, block_size)
+    def _deliver(self, size: int, records: int) -> Iterator[Chunk]:
+        if size:
+            yield self._chunk(self._bom_size(), size, records)
+            self._start += size
+            self._bytes_delivered += size
+            self._records_delivered += records
+
+    def _chunk(self, start: int, end: int, records: int) -> Chunk:
+        before = self._records_delivered, self._bytes_delivered + start
+        return Chunk(self._pending()[start:end], self._format, self._source, records, *before)
+
+    def _bad_record(self, message: str) -> RecordError:
+        """About the first record that has not been delivered."""
+        return RecordError(f"{self._chunk(0, 0, 0).place(0)}: {message}")
+
+    def _move_to_new_buffer(self) -> None:
+        pending = self._pending()
+        # A long record's buffer grows by doubling. Pages cost nothing until they are touched.
+        grown = 2 << len(pending).bit_length() if len(pending) > self._size // 2 else 0
+        capacity = min(max(self._size, grown) + self._size // 2, MAX_RECORD + 2)
+        self._buffer = memoryview(Bytes(capacity))
+        self._buffer[: len(pending)] = pending
+        self._start, self._end = 0, len(pending)
 
 
 def converted(chunks: Iterable[Chunk], format: RecordFormat) -> Iterator[Chunk]:
     """The same keys and values in another format."""
     for chunk in chunks:
-        if chunk.format != format:
-            data = chunk.format.native().convert(chunk.data, format.native())
-            chunk = chunk._replace(data=memoryview(data), format=format)
-        yield chunk
+        if chunk.format == format:
+            yield chunk
+        else:
+            data = memoryview(chunk.format.native().convert(chunk.data, format.native()))
+            before = chunk.records_before, chunk.bytes_before
+            yield Chunk(data, format, chunk.source, chunk.records, *before)
 
 
 def pairs_of(chunks: Iterable[Chunk]) -> Iterator[tuple[bytes, bytes]]:
     for chunk in chunks:
-        yield from zip(*chunk.format.native().split(chunk.data), strict=True)
+        keys, values = chunk.format.native().split(chunk.data)
+        yield from zip(keys, values, strict=True)
 
 
 def from_pairs(
-    pairs: Iterable[tuple[bytes, bytes]], format: RecordFormat, source: str, size: int = 1 << 18
+    pairs: Iterable[tuple[bytes, bytes]], format: RecordFormat, source: str
 ) -> Iterator[Chunk]:
+    for batch in batched(pairs):
+        yield Chunk(memoryview(format.native().join(batch)), format, source, len(batch))
+
+
+def batched(pairs: Iterable[tuple[bytes, bytes]]) -> Iterator[list[tuple[bytes, bytes]]]:
+    """Enough pairs at a time to be worth a call to the core."""
     batch, weight = [], 0
-    for pair in chain(pairs, [None]):
-        if pair:
+    try:
+        for pair in pairs:
             batch.append(pair)
-            weight += len(pair[0]) + len(pair[1]) + 64
-        if batch and (weight >= size or not pair):
-            yield Chunk(memoryview(format.native().join(batch)), format, source, len(batch))
-            batch, weight = [], 0
+            weight += len(pair[0]) + len(pair[1]) + _COST_OF_A_PAIR
+            if weight >= _BATCH_SIZE:
+                yield batch
+                batch, weight = [], 0
+    except StreamsortError:
+        if batch:
+            yield batch
+        raise
+    if batch:
+        yield batch
 
 
 def as_chunks(blocks: Iterable[Block], format: RecordFormat, source: str) -> Iterator[Chunk]:
     """The records of one stage, for another to encode in its own way."""
-    records = offset = 0
+    records_before = bytes_before = 0
     for block in blocks:
         data = memoryview(block.render())
-        found = format.native().measure(data)[1]  # a glued frame holds several
-        yield Chunk(data, format, source, found, records, offset)
-        records, offset = records + found, offset + len(data)
+        _, records = format.native().measure(data)  # a glued frame holds several
+        yield Chunk(data, format, source, records, records_before, bytes_before)
+        records_before += records
+        bytes_before += len(data)

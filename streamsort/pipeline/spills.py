@@ -11,74 +11,77 @@ fails too. The format is private to a run of the program.
 
 from __future__ import annotations
 
-import os
 import struct
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import cycle
 
 from streamsort._core import Block, Bytes
 from streamsort.base.errors import StorageError, quoted, reporting
-from streamsort.base.hints import IO, Any, NamedTuple
+from streamsort.base.sizes import MIB
+from streamsort.pipeline.runs import Run
 from streamsort.pipeline.stats import Stats
-from streamsort.system import linux, threads
-from streamsort.system.descriptors import read_at, write_all
+from streamsort.system import compression, descriptors, linux, threads
 
-CODECS = ("none", "lz4", "zstd")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import IO
+
+    from _typeshed import ReadableBuffer
+
+# One library does both jobs: at its fast levels, zstd trades size for speed as LZ4 does.
+_ZSTD_LEVELS = {"lz4": -1, "zstd": 1}
+CODECS = ("none", *_ZSTD_LEVELS)
+
 _HEADER = struct.Struct("<QII")
-_DISCARD_EVERY = 1 << 20
+_FREE_EVERY = MIB
 
 
-def _checksum(stored: Any, size: int, offset: int) -> int:
-    from xxhash import xxh3_64_intdigest
+class Extent:
+    """Where in its file a run lies, and what a reader needs to know of it."""
 
-    return xxh3_64_intdigest(stored, seed=(size << 32 ^ offset))
+    __slots__ = ("codec", "end", "largest_block", "records", "start")
 
+    def __init__(self, start: int, codec: str) -> None:
+        self.start = self.end = start
+        self.codec = codec
+        self.largest_block = 0
+        self.records = 0
 
-def _codec(name: str) -> Any:
-    import cramjam
-
-    return getattr(cramjam, name)
-
-
-class Extent(NamedTuple):
-    start: int
-    end: int
-    largest_block: int
-    records: int
+    @property
+    def size(self) -> int:
+        return self.end - self.start
 
 
-def write_run(
-    descriptor: int, start: int, blocks: Iterable[Block], codec: str, place: str
-) -> Extent:
-    """Append blocks to a file that ends at `start`."""
-    end, largest, records = start, 0, 0
+def write_run(file: IO[bytes], blocks: Iterable[Block], codec: str, place: str) -> Extent:
+    """Append a run to a file. `place` is what to call the file in a message."""
+    extent = Extent(file.tell(), codec)
     for block in filter(len, blocks):
         if codec == "none":
             stored = memoryview(block.front_coded() or block)
         else:
-            stored = memoryview(_codec(codec).compress(memoryview(block), level=1))
-        header = _HEADER.pack(_checksum(stored, len(block), end), len(stored), len(block))
+            stored = memoryview(compression.zstd().compress(block, _ZSTD_LEVELS[codec]))
+        header = _HEADER.pack(_checksum(stored, len(block), extent.end), len(stored), len(block))
         with reporting(f"write a spill in {place}"):
-            write_all(descriptor, header, stored)
-        end += len(header) + len(stored)
-        largest, records = max(largest, block.weight), records + block.records
-    return Extent(start, end, largest, records)
+            descriptors.write_all(file.fileno(), header, stored)
+        extent.end += len(header) + len(stored)
+        extent.largest_block = max(extent.largest_block, block.weight)
+        extent.records += block.records
+    return extent
 
 
-def read_run(
-    descriptor: int, extent: Extent, codec: str, place: str, consume: bool = False
-) -> Iterator[Block]:
+def read_run(file: IO[bytes], extent: Extent, place: str, consume: bool = False) -> Iterator[Block]:
     """Check each block before yielding it. With `consume`, give back the disk space as well."""
     damaged = StorageError(f"a spill in {place} is damaged")
-    offset = kept = extent.start
+    offset = freed = extent.start
     header = bytearray(_HEADER.size)
 
-    def read(at: int, *buffers: Any) -> None:
+    def read(at: int, *buffers: ReadableBuffer) -> None:
         with reporting(f"read a spill in {place}"):
-            if not read_at(descriptor, at, *buffers):
+            if not descriptors.read_at(file.fileno(), at, *buffers):
                 raise damaged
 
-    if offset < extent.end:
+    if extent.size:
         read(offset, header)
     while offset < extent.end:
         checksum, stored_size, size = _HEADER.unpack(header)
@@ -86,65 +89,61 @@ def read_run(
         if end > extent.end or size > extent.largest_block:
             raise damaged
         stored = Bytes(stored_size)
-        read(offset + len(header), stored, header if end < extent.end else bytearray())
+        next_header = [header] if end < extent.end else []
+        read(offset + len(header), stored, *next_header)
         if _checksum(stored, size, offset) != checksum:
             raise damaged
-        if codec != "none":
-            packed, stored = stored, Bytes(size)
-            _codec(codec).decompress_into(memoryview(packed), memoryview(stored))
         offset = end
-        if consume and (offset - kept >= _DISCARD_EVERY or offset == extent.end):
-            linux.free_space(descriptor, kept, offset - kept)
-            kept = offset
+        if consume and (offset - freed >= _FREE_EVERY or offset == extent.end):
+            linux.free_space(file.fileno(), freed, offset - freed)
+            freed = offset
+        if extent.codec != "none":
+            stored = _decompressed(stored, size)
         yield Block(stored) if len(stored) == size else Block.from_front_coded(stored, size)
 
 
-class SpilledRun(NamedTuple):
-    file: IO[bytes]
-    extent: Extent
-    codec: str
-    place: str
+def _decompressed(stored: Bytes, size: int) -> Bytes:
+    frames = Bytes(size)
+    memoryview(frames)[:] = compression.zstd().decompress(stored)
+    return frames
 
-    @property
-    def largest_block(self) -> int:
-        return self.extent.largest_block
 
-    def blocks(self, consume: bool) -> Iterator[Block]:
-        return read_run(self.file.fileno(), self.extent, self.codec, self.place, consume)
+def _checksum(stored: ReadableBuffer, size: int, offset: int) -> int:
+    from xxhash import xxh3_64_intdigest
+
+    return xxh3_64_intdigest(memoryview(stored), seed=(size << 32 ^ offset))
+
+
+class SpilledRun(Run):
+    def __init__(self, file: IO[bytes], extent: Extent, place: str) -> None:
+        self._file = file
+        self._extent = extent
+        self._place = place
+        self.largest_block = extent.largest_block
+
+    def blocks(self, consume: bool = False) -> Iterator[Block]:
+        return read_run(self._file, self._extent, self._place, consume)
 
 
 class SpillStore:
-    """Files with no name, which only this user can read and which no exit can leave behind."""
+    """The files that hold a shuffle's runs. Having no names, they cannot be left behind."""
 
     def __init__(self, stats: Stats, folders: Iterable[str] = (), codec: str = "none") -> None:
         self._stats = stats
-        self._folders = list(folders) or [os.environ.get("TMPDIR") or "/tmp"]
         self._codec = codec
+        folders = list(folders) or [descriptors.default_temporary_folder()]
+        self._places = {folder: quoted(folder) for folder in folders}
+        self._next_folders = cycle(folders)
         self._files: list[IO[bytes]] = []
-        self._idle: dict[str, list[IO[bytes]]] = {folder: [] for folder in self._folders}
+        self._idle: dict[str, list[IO[bytes]]] = {folder: [] for folder in folders}
 
     def write(self, blocks: Iterable[Block]) -> SpilledRun:
-        with self._file() as (file, place):
-            extent = write_run(file.fileno(), file.tell(), blocks, self._codec, place)
+        folder = next(self._next_folders)
+        with self._file_in(folder) as file:
+            extent = write_run(file, blocks, self._codec, self._places[folder])
         self._stats.add("spilled records", extent.records)
-        self._stats.add("spilled bytes", extent.end - extent.start)
-        return SpilledRun(file, extent, self._codec, place)
-
-    @contextmanager
-    def _file(self) -> Iterator[tuple[IO[bytes], str]]:
-        """A file to itself for each writer, since writes to one file take turns."""
-        from tempfile import TemporaryFile
-
-        folder, *others = self._folders
-        self._folders = [*others, folder]
-        try:
-            file = self._idle[folder].pop()
-        except IndexError:
-            with reporting(f"create a spill in {quoted(folder)}"):
-                file = TemporaryFile(dir=folder, buffering=0)  # noqa: SIM115
-            self._files.append(file)
-        yield file, quoted(folder)
-        self._idle[folder].append(file)
+        self._stats.add("spilled bytes", extent.size)
+        return SpilledRun(file, extent, self._places[folder])
 
     def close(self) -> None:
         """Freeing a large file's pages takes long enough to be worth a thread for each."""
@@ -153,3 +152,17 @@ class SpillStore:
             file.close()
         for closer in closers:
             closer.join()
+
+    @contextmanager
+    def _file_in(self, folder: str) -> Iterator[IO[bytes]]:
+        """Each writer has a file to itself, since writes to one file take turns."""
+        try:
+            file = self._idle[folder].pop()
+        except IndexError:
+            with reporting(f"create a spill in {quoted(folder)}"):
+                file = descriptors.private_file(folder)
+            self._files.append(file)
+        try:
+            yield file
+        finally:
+            self._idle[folder].append(file)

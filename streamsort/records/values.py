@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Set
 from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 import msgpack
 
+from streamsort.base.errors import shown
 from streamsort.records import typedbytes
 from streamsort.records.formats import RecordFormat
 
@@ -45,3 +47,24 @@ def codec_for(format: RecordFormat) -> Codec:
             partial(int.from_bytes, signed=True), partial(int.to_bytes, length=4, signed=True)
         ),
     }[format.name]
+
+
+def as_pair(item: Any) -> tuple[Any, Any]:
+    """Raises TypeError for anything else, even text, dicts and sets, which Python unpacks."""
+    if type(item) is tuple and len(item) == 2:
+        return item
+    if isinstance(item, Iterable) and not isinstance(item, str | bytes | bytearray | Mapping | Set):
+        members = tuple(islice(item, 3))
+        if len(members) == 2:
+            return members[0], members[1]
+    raise TypeError(f"{shown(item)} is not a (key, value) pair")
+
+
+def count_elements(packed: bytes) -> int:
+    """The length of a msgpack array. Any other object counts as one."""
+    unpacker = msgpack.Unpacker(max_buffer_size=0)
+    unpacker.feed(packed)
+    try:
+        return int(unpacker.read_array_header())
+    except ValueError:
+        return 1

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,7 +12,7 @@ from streamsort.base.errors import PluginError, quoted
 from streamsort.pipeline.chunks import Chunk, converted, read_chunks
 from streamsort.records.formats import RecordFormat
 from streamsort.runner.task import Task
-from streamsort.system.child import Child
+from streamsort.system.child import Child, Feed
 from streamsort.system.descriptors import write_all
 from streamsort.system.lifeline import Lifeline
 
@@ -46,19 +45,20 @@ class Command:
                 given += len(chunk.data)
                 yield chunk.data
 
-        feed = pieces()
+        def is_undecided() -> bool:
+            """Whether it may yet turn out to have read enough."""
+            return given <= _FORGIVEN or not feed.was_cut_short
+
+        feed: Feed = Feed(pieces(), rest_matters=is_undecided)
         may_fail = task.settings.may_fail
         # Started now and not on the first read, so that a fork comes before the sort's threads.
         child = Child(name, partial(self._start, task), feed, _relay_lines, may_fail)
 
         def output() -> Iterator[Chunk]:
-            with closing(child):
+            with child:
                 source = f"the {self.role}'s output"
                 yield from read_chunks(child.read_into, self.writes, source, _CHUNK_SIZE)
-                child.wait_for_feed()
-            while given <= _FORGIVEN and next(feed, None) is not None:
-                pass
-            if child.stopped_reading and given > _FORGIVEN:
+            if feed.was_cut_short and given > _FORGIVEN:
                 raise PluginError(f"{name} exited without reading all of its input")
 
         return output()

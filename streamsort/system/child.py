@@ -1,4 +1,8 @@
-"""A process as a stage of a pipeline. Its input is fed by a thread, so no pipe can deadlock."""
+"""A process as a stage of a pipeline: the one way in which records go through a command.
+
+Its input is fed by a thread, so no pipe can deadlock. When both the process and its input fail,
+the input's error is the one raised, since it is the cause.
+"""
 
 from __future__ import annotations
 
@@ -7,48 +11,80 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from streamsort._core import Bytes
 from streamsort.base.errors import PluginError, quoted
-from streamsort.records.formats import Data
 from streamsort.system import descriptors, linux, threads
 from streamsort.system.lifeline import Lifeline, describe_exit
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
+
 _READ_SIZE = 256 << 10
+_SECONDS_BETWEEN_LOOKS = 0.05
+
+
+class Feed:
+    """What a process is given, and what to do about the part that it does not read.
+
+    Whether a process stops reading before an error in its input is a matter of timing. So for as
+    long as `rest_matters`, the pieces are drawn and dropped, to find any such error regardless.
+    `is_live` says that they may be a long time coming, so that a failure should not wait for them.
+    """
+
+    def __init__(
+        self,
+        pieces: Iterable[ReadableBuffer],
+        rest_matters: Callable[[], bool] = lambda: True,
+        is_live: bool = False,
+    ) -> None:
+        self.pieces = pieces
+        self.rest_matters = rest_matters
+        self.is_live = is_live
+        self.was_cut_short = False  # the process closed its input while there was more
 
 
 class Child:
-    """`start` gets a lifeline and the three streams that the process is to have."""
+    """Read its output inside a `with` block.
+
+    `start` gets a lifeline and the three streams that the process is to have.
+    """
 
     def __init__(
         self,
         name: str,
         start: Callable[[Lifeline, Sequence[int]], None],
-        feed: Iterable[Data],
+        feed: Feed,
         read_stderr: Callable[[int], None] | None = None,
         may_fail: bool = False,
     ) -> None:
-        self._name, self._may_fail = name, may_fail
-        self.stopped_reading = False
+        self._name = name
+        self._feed = feed
+        self._may_fail = may_fail
         self._feed_error: BaseException | None = None
         self._lifeline = Lifeline()
-        (its_stdin, stdin), (self._stdout, its_stdout) = os.pipe(), os.pipe()
+        its_stdin, stdin = os.pipe()
+        self._stdout, its_stdout = os.pipe()
         stderr, its_stderr = os.pipe() if read_stderr else (-1, os.dup(2))
         linux.widen_pipe(self._stdout)
-        start(self._lifeline, streams := (its_stdin, its_stdout, its_stderr))
-        for descriptor in streams:
+        its_streams = (its_stdin, its_stdout, its_stderr)
+        start(self._lifeline, its_streams)
+        for descriptor in its_streams:
             os.close(descriptor)
-        self._feeder = threads.start(lambda: self._feed(feed, stdin))
-        self._stderr_reader = read_stderr and threads.start(lambda: read_stderr(stderr))
+        self._feeder = threads.start(lambda: self._write_feed(stdin))
+        self._stderr_reader = threads.start(lambda: read_stderr(stderr)) if read_stderr else None
 
-    def _feed(self, feed: Iterable[Data], stdin: int) -> None:
-        try:
-            for data in feed:
-                descriptors.write_all(stdin, data)
-        except BrokenPipeError:
-            self.stopped_reading = True
-        except BaseException as error:
-            # It must not take the end of its input for the end of the data.
-            self._feed_error = error
-            self._lifeline.cut()
-        os.close(stdin)
+    def __enter__(self) -> Child:
+        return self
+
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
+        self._lifeline.close()
+        os.close(self._stdout)
+        if error is not None and not _is_failure(error):
+            return
+        if error is None or not self._feed.is_live:
+            while self._feeder.is_alive() and self._feed.rest_matters():
+                self._feeder.join(_SECONDS_BETWEEN_LOOKS)
+        if self._feed_error:
+            raise self._feed_error
 
     def read_into(self, buffer: memoryview) -> int:
         """At the end of the output, waits for the process, and raises if anything failed."""
@@ -64,22 +100,32 @@ class Child:
             raise PluginError(f"{self._name} {describe_exit(code)}")
         return 0
 
-    def wait_for_feed(self) -> None:
-        """For a caller that goes on to use what the feed draws on."""
-        self._feeder.join()
-        if self._feed_error:
-            raise self._feed_error
-
     def output(self) -> Iterator[memoryview]:
         while count := self.read_into(buffer := memoryview(Bytes(_READ_SIZE))):
             yield buffer[:count]
 
-    def close(self) -> None:
-        self._lifeline.close()
-        os.close(self._stdout)
+    def _write_feed(self, stdin: int) -> None:
+        try:
+            for piece in self._feed.pieces:
+                if not self._feed.was_cut_short:
+                    try:
+                        descriptors.write_all(stdin, piece)
+                    except BrokenPipeError:
+                        self._feed.was_cut_short = True
+                if self._feed.was_cut_short and not self._feed.rest_matters():
+                    break
+        except BaseException as error:
+            self._feed_error = error
+            self._lifeline.cut()  # it must not take the end of its input for the end of the data
+        os.close(stdin)
 
 
-def shell(role: str, command: str, feed: Iterable[Data]) -> Child:
+def _is_failure(error: BaseException) -> bool:
+    """As against an interrupt, a closed pipe, or a reader that wants no more."""
+    return isinstance(error, Exception) and not isinstance(error, BrokenPipeError)
+
+
+def shell(role: str, command: str, feed: Feed) -> Child:
     def start(lifeline: Lifeline, streams: Sequence[int]) -> None:
         # Not for a job's tasks, where a wide pipe would hide input that was left unread.
         linux.widen_pipe(streams[0])

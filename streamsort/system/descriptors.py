@@ -5,40 +5,70 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
-from streamsort.base.hints import Any
+from streamsort.system import linux
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import IO
 
-def _when_ready(call: Callable[[int, Any], int], descriptor: int, buffers: list[memoryview]) -> int:
-    while True:
-        try:
-            return call(descriptor, buffers)
-        except BlockingIOError:
-            import select
+    from _typeshed import ReadableBuffer
 
-            poll = select.poll()
-            poll.register(descriptor, select.POLLIN if call is os.readv else select.POLLOUT)
-            poll.poll()
-
-
-def _advance(buffers: list[memoryview], count: int) -> list[memoryview]:
-    while buffers and count >= len(buffers[0]):
-        count -= len(buffers.pop(0))
-    return [buffers[0][count:], *buffers[1:]] if buffers else []
+# Fills the start of a buffer, and returns how many bytes. Zero means the end.
+ReadInto = Callable[[memoryview], int]
+Write = Callable[["ReadableBuffer"], object]
 
 
 def read_into(descriptor: int, buffer: memoryview) -> int:
-    return _when_ready(os.readv, descriptor, [buffer])
+    while True:
+        try:
+            return os.readv(descriptor, [buffer])
+        except BlockingIOError:
+            _wait_until_ready(descriptor, writing=False)
 
 
-def read_at(descriptor: int, offset: int, *buffers: Any) -> bool:
+def read_at(descriptor: int, offset: int, *buffers: ReadableBuffer) -> bool:
     """Fill the buffers. False if the file ends first."""
-    left = [memoryview(buffer) for buffer in buffers]
-    while left and (count := os.preadv(descriptor, left, offset)):
-        left, offset = _advance(left, count), offset + count
-    return not left
+    unfilled = [memoryview(buffer) for buffer in buffers]
+    while unfilled and (count := os.preadv(descriptor, unfilled, offset)):
+        unfilled = _after(count, unfilled)
+        offset += count
+    return not unfilled
 
 
-def write_all(descriptor: int, *buffers: Any) -> None:
-    left = _advance([memoryview(buffer) for buffer in buffers], 0)
-    while left:
-        left = _advance(left, _when_ready(os.writev, descriptor, left))
+def write_all(descriptor: int, *buffers: ReadableBuffer) -> None:
+    unwritten = _after(0, [memoryview(buffer) for buffer in buffers])
+    while unwritten:
+        try:
+            unwritten = _after(os.writev(descriptor, unwritten), unwritten)
+        except BlockingIOError:
+            _wait_until_ready(descriptor, writing=True)
+
+
+def private_file(folder: str) -> IO[bytes]:
+    """A file with no name, which only this user can read and which no exit can leave behind."""
+    if (descriptor := linux.create_unnamed(folder, 0o600)) is not None:
+        return open(descriptor, "r+b", buffering=0)
+    from tempfile import TemporaryFile
+
+    return TemporaryFile(dir=folder, buffering=0)
+
+
+def default_temporary_folder() -> str:
+    return os.environ.get("TMPDIR") or "/tmp"
+
+
+def _after(count: int, buffers: list[memoryview]) -> list[memoryview]:
+    """What is left of the buffers past their first `count` bytes."""
+    for index, buffer in enumerate(buffers):
+        if count < len(buffer):
+            return [buffer[count:], *buffers[index + 1 :]]
+        count -= len(buffer)
+    return []
+
+
+def _wait_until_ready(descriptor: int, writing: bool) -> None:
+    import select
+
+    poll = select.poll()
+    poll.register(descriptor, select.POLLOUT if writing else select.POLLIN)
+    poll.poll()

@@ -1,4 +1,8 @@
-"""Opening the files that users name."""
+"""Opening the files that users name.
+
+An input is read to its true end or fails: compressed data is decoded whole, and a file that is
+cut or rewritten meanwhile is an error.
+"""
 
 from __future__ import annotations
 
@@ -6,51 +10,89 @@ import errno
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
-from streamsort.base.errors import StorageError, quoted, reporting
-from streamsort.base.hints import TYPE_CHECKING, Any
-from streamsort.system import descriptors, linux
-from streamsort.system.compression import is_compressed, open_compressed
-
-if TYPE_CHECKING:
-    from streamsort.pipeline.chunks import ReadInto
+from streamsort.base.errors import quoted, reporting
+from streamsort.system import descriptors, linux, recognition, standard_streams
+from streamsort.system.compression import Codec, codec_named_by
+from streamsort.system.descriptors import ReadInto
+from streamsort.system.snapshots import Snapshot
 
 STDIN = "-"
 
 
-def check_readable(path: str) -> int | None:
-    """Fail as opening would, without disturbing a FIFO. Returns the content's size, if known."""
+def check_readable(path: str) -> os.stat_result:
+    """Fail as opening would, without disturbing a FIFO."""
     with reporting(f"read {quoted(path)}"):
-        status = os.stat(0 if path == STDIN else path)
+        status = os.stat(_target(path))
         if stat.S_ISDIR(status.st_mode):
             raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
-        if path != STDIN and not os.access(path, os.R_OK):
+        if path != STDIN and not os.access(_target(path), os.R_OK):
             raise OSError(errno.EACCES, os.strerror(errno.EACCES))
-    return status.st_size if stat.S_ISREG(status.st_mode) and not is_compressed(path) else None
+    return status
+
+
+def _target(path: str) -> str | int:
+    return standard_streams.stdin() if path == STDIN else standard_streams.follow(path)
+
+
+class InputFile:
+    """An open input, which is decompressed if its name asks for that."""
+
+    def __init__(self, path: str, start: int = 0) -> None:
+        self.path = path
+        self.codec: Codec | None = None
+        self._snapshot = None
+        with reporting(f"read {quoted(path)}"):
+            self._file = open(_target(path), "rb", 0, closefd=path != STDIN)  # noqa: SIM115
+            if start:
+                self._file.seek(start)
+            if stat.S_ISREG(os.fstat(self._file.fileno()).st_mode):
+                self._snapshot = Snapshot(path, self._file.fileno())
+            else:
+                linux.widen_pipe(self._file.fileno())
+        self._content = recognition.Lookahead(self._read_raw)
+        if codec := codec_named_by(path):
+            self._decompress(codec)
+
+    def read_into(self, buffer: memoryview) -> int:
+        return self._content.read_into(buffer)
+
+    def decompress_by_content(self) -> None:
+        """For compressed data under any other name. Call this before reading."""
+        if self.codec is None and (codec := recognition.compression_of(self._content)):
+            self._decompress(codec)
+
+    def refuse_packed(self) -> None:
+        """Fail if what would be read is still compressed."""
+        recognition.refuse_packed(self._content, self.path)
+
+    def refuse_wide_text(self, has_nuls: bool) -> None:
+        """Fail if what would be read is UTF-16 or UTF-32."""
+        recognition.refuse_wide_text(self._content, self.path, has_nuls)
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _decompress(self, codec: Codec) -> None:
+        from streamsort.system.codec_streams import Decompressor
+
+        self.codec = codec
+        decompressor = Decompressor(self._content.read_into, codec, self.path)
+        self._content = recognition.Lookahead(decompressor.read_into)
+
+    def _read_raw(self, buffer: memoryview) -> int:
+        with reporting(f"read {quoted(self.path)}"):
+            count = descriptors.read_into(self._file.fileno(), buffer)
+            if count == 0 and self._snapshot:
+                self._snapshot.require_intact(self._file.fileno())
+        return count
 
 
 @contextmanager
 def open_input(path: str, start: int = 0) -> Iterator[ReadInto]:
-    action = f"read {quoted(path)}"
-    with ExitStack() as stack:
-        with reporting(action):
-            name = 0 if path == STDIN else path
-            file = stack.enter_context(open(name, "rb", buffering=0, closefd=path != STDIN))
-            if start:
-                file.seek(start)
-            if is_compressed(path):
-                unpacked: Any = stack.enter_context(open_compressed(file, path))
-        linux.widen_pipe(file.fileno())
-
-        def read_plain(buffer: memoryview) -> int:
-            with reporting(action):
-                return descriptors.read_into(file.fileno(), buffer)
-
-        def read_compressed(buffer: memoryview) -> int:
-            try:
-                return int(unpacked.readinto(buffer))
-            except Exception as error:  # each codec has its own
-                raise StorageError(f"cannot decompress {quoted(path)}: {error}") from error
-
-        yield read_compressed if is_compressed(path) else read_plain
+    file = InputFile(path, start)
+    try:
+        yield file.read_into
+    finally:
+        file.close()

@@ -18,6 +18,11 @@ class InputChanged(StorageError):
         super().__init__(f"the input {quoted(path)} changed while it was being read")
 
 
+def is_untouched(then: os.stat_result, now: os.stat_result) -> bool:
+    same_size_and_time = (now.st_size, now.st_mtime_ns) == (then.st_size, then.st_mtime_ns)
+    return os.path.samestat(then, now) and same_size_and_time
+
+
 class Snapshot:
     """Enough of an open regular file to tell later whether it still holds the same bytes."""
 
@@ -29,9 +34,7 @@ class Snapshot:
 
     def is_current(self, status: os.stat_result) -> bool:
         """Whether `status` is that of the same file, with nothing written to it since."""
-        then = self._status
-        same_times = status.st_mtime_ns == then.st_mtime_ns
-        return os.path.samestat(status, then) and status.st_size == self.size and same_times
+        return is_untouched(self._status, status)
 
     def require_intact(self, descriptor: int) -> None:
         """Raise InputChanged unless the descriptor is of this file, unchanged or added to."""
@@ -45,4 +48,6 @@ class Snapshot:
     def _hash_of_ends(self, descriptor: int) -> int:
         """A file that was emptied and filled again is unlikely to match at both ends."""
         size = min(_SAMPLE_SIZE, self.size)
+        if size == 0:
+            return 0
         return hash((os.pread(descriptor, size, 0), os.pread(descriptor, size, self.size - size)))

@@ -8,13 +8,17 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from queue import SimpleQueue
 
 from streamsort.base.errors import StorageError
-from streamsort.base.hints import Generic, TypeVar
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    Item = TypeVar("Item")
+    Result = TypeVar("Result")
 
 
 def start(work: Callable[[], object]) -> threading.Thread:
@@ -26,22 +30,25 @@ def start(work: Callable[[], object]) -> threading.Thread:
     return thread
 
 
-class Shared(Generic[Item]):
-    """An iterator that threads may take turns at."""
+def run_together(work: Callable[[], object], threads: int) -> None:
+    """Call `work` on each of some threads, or with none on this one. Raises the first failure."""
+    if threads == 0:
+        work()
+        return
+    outcomes: SimpleQueue[BaseException | None] = SimpleQueue()
 
-    def __init__(self, items: Iterable[Item]) -> None:
-        self._items = iter(items)
-        self._lock = threading.Lock()
-        self.stopped = False
+    def report() -> None:
+        try:
+            work()
+            outcomes.put(None)
+        except BaseException as error:
+            outcomes.put(error)
 
-    def __iter__(self) -> Shared[Item]:
-        return self
-
-    def __next__(self) -> Item:
-        with self._lock:
-            if self.stopped:
-                raise StopIteration
-            return next(self._items)
+    for _ in range(threads):
+        start(report)
+    for _ in range(threads):
+        if (error := outcomes.get()) is not None:
+            raise error
 
 
 def ordered_map(
@@ -51,44 +58,66 @@ def ordered_map(
     if threads < 2:
         yield from map(function, items)
         return
-    outcomes: SimpleQueue[SimpleQueue[Result | BaseException] | None] = SimpleQueue()
-    room: SimpleQueue[bool] = SimpleQueue()
+    remaining = iter(items)
+    taking = threading.Lock()
+    # A box is queued when its item is taken, and filled when the result is ready. None is the end.
+    boxes: SimpleQueue[SimpleQueue[Result | BaseException] | None] = SimpleQueue()
+    permits: SimpleQueue[None] = SimpleQueue()
+    stopped = threading.Event()
 
-    def announced() -> Iterator[tuple[Item, SimpleQueue[Result | BaseException]]]:
-        outcome: SimpleQueue[Result | BaseException] = SimpleQueue()
+    def do_next() -> bool:
+        box: SimpleQueue[Result | BaseException] = SimpleQueue()
         try:
-            for item in items:
-                outcomes.put(outcome)
-                yield item, outcome
-                outcome = SimpleQueue()
+            with taking:
+                try:
+                    item = next(remaining)
+                except StopIteration:
+                    boxes.put(None)
+                    return False
+                finally:
+                    boxes.put(box)
+            box.put(function(item))
         except BaseException as error:
-            outcome.put(error)
-            outcomes.put(outcome)
-        outcomes.put(None)
-
-    tasks = Shared(announced())
+            box.put(error)
+        return True
 
     def work() -> None:
-        while room.get() and (task := next(tasks, None)):
-            try:
-                task[1].put(function(task[0]))
-            except BaseException as error:
-                task[1].put(error)
-            del task
+        permits.get()
+        while not stopped.is_set() and do_next():
+            permits.get()
 
     try:
-        room.put(True)
+        permits.put(None)
         for _ in range(threads):
-            room.put(True)
+            permits.put(None)
             start(work)
-        while outcome := outcomes.get():
-            result = outcome.get()
+        while box := boxes.get():
+            result = box.get()
             if isinstance(result, BaseException):
                 raise result
             yield result
-            del result
-            room.put(True)
+            del result  # or it would stay in memory beside the next
+            permits.put(None)
     finally:
-        tasks.stopped = True
+        stopped.set()
         for _ in range(threads):
-            room.put(False)
+            permits.put(None)
+
+
+@contextmanager
+def ticking(tick: Callable[[], object], interval: float, delay: float) -> Iterator[None]:
+    """Call `tick` on a thread, after `delay` seconds and then every `interval`."""
+    done = threading.Event()
+
+    def run() -> None:
+        wait = delay
+        while not done.wait(wait):
+            tick()
+            wait = interval
+
+    thread = start(run)
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()

@@ -11,11 +11,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import lines, streaming_sorted
 
-from streamsort._core import GroupBy, Grouping, Operation, Rank
+from streamsort._core import GroupBy, Operation, Rank
 from streamsort.pipeline.budget import Budget
 from streamsort.pipeline.chunks import read_chunks
-from streamsort.pipeline.merge import rendered
-from streamsort.pipeline.shuffle import Plan, Ranking, Shuffle
+from streamsort.pipeline.delivery import rendered
+from streamsort.pipeline.plan import Plan, Ranking
+from streamsort.pipeline.presorted import Source
+from streamsort.pipeline.resources import Resources
+from streamsort.pipeline.shuffle import shuffle as run_shuffle
 from streamsort.pipeline.spills import CODECS, SpillStore
 from streamsort.pipeline.stats import Stats
 from streamsort.records.formats import RecordFormat
@@ -33,7 +36,7 @@ def shuffle(data, plan, rng, algorithm=None):
     stats, sorter = Stats(), BUILT_IN[algorithm or rng.choice(list(BUILT_IN))]
     chunks = read_chunks(io.BytesIO(data).readinto, plan.format, "-", budget.chunk_size)
     with closing(SpillStore(stats, codec=rng.choice(CODECS))) as store:
-        blocks = Shuffle(plan, budget, sorter, store, stats).sort(chunks)
+        blocks = run_shuffle([Source(chunks)], plan, Resources(budget, sorter, store, stats))
         return b"".join(rendered(blocks, stats))
 
 
@@ -138,7 +141,7 @@ def test_ranking_agrees_with_sorted(seed):
     for row in sorted(rows, key=lambda row: (row[0], sign * float(row[2]), row)):
         expected[row[0]].append("\t".join(row))
     format = RecordFormat(key_fields=2)
-    ranking = Ranking(limit, rank, Grouping(GroupBy.KEY_FIELDS, 1))
+    ranking = Ranking(limit, rank, GroupBy.KEY_FIELDS, 1)
     output = shuffle(
         lines(map("\t".join, rows)), Plan(format, natural_order(format), ranking=ranking), rng
     )

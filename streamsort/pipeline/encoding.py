@@ -1,0 +1,90 @@
+"""Chunks to blocks: each record gets the key by which it sorts, or an error that explains it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from streamsort._core import BadRecord, Block, Cause, Encoder
+from streamsort.base.errors import RecordError, quoted, shown
+from streamsort.pipeline.chunks import Chunk
+from streamsort.records.formats import RecordFormat
+
+
+class Encoded:
+    """The blocks of some chunks, which threads may also take and encode a chunk at a time."""
+
+    def __init__(self, chunks: Iterable[Chunk], encoder: Encoder, block_size: int) -> None:
+        self._chunks = chunks
+        self._encoder = encoder
+        self._block_size = block_size
+
+    def __iter__(self) -> Iterator[Block]:
+        for blocks in self.by_chunk():
+            yield from blocks
+
+    def by_chunk(self) -> Iterator[Iterator[Block]]:
+        """Taking an item reads its chunk. Going through the item encodes it."""
+        return (encode(chunk, self._encoder, self._block_size) for chunk in self._chunks)
+
+
+def encode(chunk: Chunk, encoder: Encoder, block_size: int) -> Iterator[Block]:
+    start = 0
+    while start < len(chunk.data):
+        try:
+            block, used = encoder.encode(chunk.data[start:], block_size)
+        except BadRecord as error:
+            message, cause, text, offset = error.args
+            block, _ = encoder.encode(chunk.data[start : start + offset], block_size)
+            yield block  # the records before the bad one
+            raise _explain(chunk, start + offset, message, cause, text) from None
+        start += used
+        yield block
+
+
+def shown_in(format: RecordFormat, raw: bytes) -> str:
+    """A key or a value as its writer knew it, and not as the format packed it."""
+    if format.is_text:
+        return quoted(raw)
+    from streamsort.records.values import codec_for
+
+    try:
+        return shown(codec_for(format).decode(raw))
+    except (ValueError, TypeError):  # the format allows it, but Python has no such value
+        return quoted(raw)
+
+
+def _explain(chunk: Chunk, offset: int, message: str, cause: Cause, text: bytes) -> RecordError:
+    format = chunk.format
+    if cause is Cause.NO_VALUE:
+        message = f"{quoted(text)} has no value after {_describe_key(format)}"
+    elif cause is Cause.NOT_A_NUMBER and format.is_text:
+        advice = _why_not_a_number(text.strip(), format, chunk.number(offset) == 1)
+        message = "; ".join([f"the value {quoted(text)} {message}", *advice])
+    elif cause is Cause.NOT_A_NUMBER:
+        _, values = format.native().split(chunk.data[offset:])
+        message = f"the value {shown_in(format, values[0])} {message}"
+    return RecordError(f"{chunk.place(offset)}: {message}")
+
+
+def _describe_key(format: RecordFormat) -> str:
+    separator = quoted(format.separator)
+    if format.key_fields == 1:
+        return f"{separator}; name the separator with -t"
+    return (
+        f"{format.key_fields} key fields that end in {separator}; "
+        "name the separator with -t, or lower --key-fields"
+    )
+
+
+def _why_not_a_number(value: bytes, format: RecordFormat, on_first_line: bool) -> list[str]:
+    if b"\r" in value:
+        return ["if lines end in CR alone, pipe the file through tr '\\r' '\\n'"]
+    if b"\0" in value:
+        return ["if the file is UTF-16, convert it with iconv"]
+    reasons = {
+        "if the key has more fields, say so with --key-fields": format.separator in value,
+        "quotes are not removed": value.startswith(b'"'),
+        "a number has no commas": b"," in value and b"," not in format.separator,
+        "if this line is a header, add --header": on_first_line,
+    }
+    return [reason for reason, applies in reasons.items() if applies]

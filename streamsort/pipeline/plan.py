@@ -1,0 +1,81 @@
+"""What a shuffle is to do: everything that bears on its output, and nothing else.
+
+The filter, the library and both job commands each turn what the user gave them into a Plan.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from enum import Enum
+
+from streamsort._core import Block, Encoder, GroupBy, Grouping, Operation, Partitioner, Rank
+from streamsort.pipeline.resources import Resources
+from streamsort.records.formats import RecordFormat
+from streamsort.records.order import Order
+
+
+class Method(Enum):
+    """How records with equal keys are brought together."""
+
+    SORT = "sort"
+    MERGE = "merge"  # each input is in order already
+    NEIGHBOURS = "neighbours"  # they are not: the input keeps its order
+
+
+class UserCombiner:
+    """A combiner that runs outside the core: a function, a command, or a job's program."""
+
+    # Whether it may be given only some of a key's values, its own results among them.
+    repeatable = True
+    # How the keys of the blocks that it gets are marked, so that it can tell where each ends.
+    grouping: Grouping | None = Grouping(GroupBy.WHOLE_KEY)
+
+    def apply(
+        self, blocks: Iterable[Block], encoder: Encoder, resources: Resources, is_last: bool
+    ) -> Iterator[Block]:
+        """Combine blocks that `encoder` made into more of the kind."""
+        raise NotImplementedError
+
+
+class Ranking:
+    """Keep `limit` records of each group: by value or, with no rank, the first in order."""
+
+    def __init__(self, limit: int, rank: Rank, group_by: GroupBy, fields: int = 0) -> None:
+        self.limit = limit
+        self.rank = rank
+        self.group_by = group_by
+        self.fields = fields
+
+
+class Plan:
+    def __init__(
+        self,
+        format: RecordFormat,
+        order: Order,
+        partitioner: Partitioner | None = None,
+        *,
+        method: Method = Method.SORT,
+        unique: bool = False,
+        combiner: Operation | UserCombiner | None = None,
+        partial: bool = False,
+        ranking: Ranking | None = None,
+    ) -> None:
+        self.format = format
+        self.order = order
+        self.partitioner = partitioner
+        self.method = method
+        self.unique = unique
+        self.combiner = combiner
+        self.partial = partial  # the combiner's results must be fit to combine again
+        self.ranking = ranking
+
+    def encoder(
+        self,
+        order: Order | None = None,
+        grouping: Grouping | None = None,
+        rank: Rank = Rank.NONE,
+        operation: Operation | None = None,
+    ) -> Encoder:
+        """An encoder of this format and partitioner, and unless told otherwise of this order."""
+        compiled = (order or self.order).native(self.format)
+        return Encoder(self.format.native(), compiled, self.partitioner, grouping, rank, operation)

@@ -1,0 +1,36 @@
+"""A run is a sorted sequence of blocks, wherever it is kept. A merge takes any kind."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from streamsort._core import Block, MapBuffer
+from streamsort.pipeline.budget import COPIES_IN_MERGE
+
+
+class Run:
+    largest_block: int
+
+    @property
+    def footprint(self) -> int:
+        """The memory that merging it takes."""
+        return COPIES_IN_MERGE * self.largest_block
+
+    def blocks(self, consume: bool = False) -> Iterator[Block]:
+        """With `consume`, it will not be read again, so its storage may be freed on the way."""
+        raise NotImplementedError
+
+
+class BufferedRun(Run):
+    """A map buffer that has been sorted."""
+
+    def __init__(self, buffer: MapBuffer, block_size: int) -> None:
+        self.buffer = buffer
+        self.largest_block = max(block_size, buffer.largest_frame)
+        self._block_size = block_size
+
+    def blocks(self, consume: bool = False) -> Iterator[Block]:
+        entry = 0
+        while entry < len(self.buffer):
+            block, entry = self.buffer.gather(entry, self._block_size)
+            yield block

@@ -1,0 +1,73 @@
+"""The shuffle of a map task's output, with the job's combiner applied as the job asks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from streamsort._core import Block, Encoder, Hash, Partitioner
+from streamsort.pipeline.chunks import Chunk, as_chunks, converted
+from streamsort.pipeline.delivery import by_partition
+from streamsort.pipeline.encoding import Encoded
+from streamsort.pipeline.plan import Plan, UserCombiner
+from streamsort.pipeline.presorted import Source
+from streamsort.pipeline.resources import Resources
+from streamsort.pipeline.shuffle import shuffle
+from streamsort.runner.job import Combining, Job
+from streamsort.runner.slices import combine_in_slices
+from streamsort.runner.task import PAIRS, Task
+
+
+def shuffle_map_output(
+    chunks: Iterable[Chunk], job: Job, task: Task, resources: Resources
+) -> Iterable[Block]:
+    if job.combiner is None:
+        return _sorted(chunks, job, resources)
+    if job.combining is Combining.AS_HADOOP:
+        return _sorted(chunks, job, resources, _OnEachPartition(job, task))
+    half = resources.share(1 / 2)  # one sort drains while the next fills
+
+    def sort_and_combine(some: Iterable[Chunk]) -> Iterator[Chunk]:
+        yield from _combined(_sorted(some, job, half), job, task)
+
+    if job.combining is Combining.ONCE:
+        return _sorted(sort_and_combine(chunks), job, half)
+    in_order = as_chunks(_sorted(chunks, job, half), PAIRS, "the map output")
+    return _sorted(combine_in_slices(in_order, sort_and_combine, task.home), job, half)
+
+
+def _sorted(
+    chunks: Iterable[Chunk], job: Job, resources: Resources, combiner: UserCombiner | None = None
+) -> Iterable[Block]:
+    partitioner = job.partitioner if job.reducers > 1 else None
+    plan = Plan(PAIRS, job.order, partitioner, combiner=combiner)
+    return shuffle([Source(converted(chunks, PAIRS))], plan, resources)
+
+
+def _combined(blocks: Iterable[Block], job: Job, task: Task) -> Iterator[Chunk]:
+    """One run of the combiner. It is not started for no records."""
+    assert job.combiner
+    chunks = as_chunks(filter(len, blocks), PAIRS, "the map output")
+    if first := next(chunks, None):
+        given = task.counted(chain([first], chunks), "Combine input records")
+        yield from task.counted(job.combiner(given, task), "Combine output records")
+
+
+class _OnEachPartition(UserCombiner):
+    """As in Hadoop, what the combiner writes stays in its partition and is not sorted again."""
+
+    grouping = None
+
+    def __init__(self, job: Job, task: Task) -> None:
+        self._job = job
+        self._task = task
+
+    def apply(
+        self, blocks: Iterable[Block], encoder: Encoder, resources: Resources, is_last: bool
+    ) -> Iterator[Block]:
+        job = self._job
+        for number, part in enumerate(by_partition(blocks, job.reducers)):
+            this_partition = Partitioner(number + 1, Hash.LAST) if job.reducers > 1 else None
+            encoder = Plan(PAIRS, job.order, this_partition).encoder()
+            results = converted(_combined(part, job, self._task), PAIRS)
+            yield from Encoded(results, encoder, resources.budget.block_size)

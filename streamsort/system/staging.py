@@ -1,0 +1,79 @@
+"""The new content of a regular file, which is kept aside until all of it is written.
+
+It is made beside its target, with no name where the system allows, and renamed over it. Where a
+rename would lose the target's links, owner or attributes, it is copied in place instead.
+"""
+
+from __future__ import annotations
+
+import errno
+import os
+import stat
+from contextlib import ExitStack
+
+from streamsort.system import linux
+from streamsort.system.descriptors import private_file
+from streamsort.system.overwrite import overwrite, signals_deferred
+from streamsort.system.standard_streams import descriptor_link
+
+
+class StagedFile:
+    """Write to `descriptor`, and then `commit`. Closing `stack` discards what is not committed."""
+
+    def __init__(self, path: str, temporary_folder: str, stack: ExitStack) -> None:
+        # Whoever holds a descriptor would go on seeing the old file after a rename.
+        is_held_open = descriptor_link(path) is not None
+        self._target = path if is_held_open else os.path.realpath(path)
+        folder = os.path.dirname(self._target)
+        self._name = os.path.join(folder, f".streamsort-{os.urandom(8).hex()}")
+        exists = os.path.exists(self._target)
+        if exists and not os.access(self._target, os.W_OK):
+            raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+        self._is_beside = not exists or (os.access(folder, os.W_OK) and not is_held_open)
+        if self._is_beside:
+            self.descriptor = self._create_beside(folder, 0o600 if exists else 0o666, stack)
+            stack.callback(os.close, self.descriptor)
+        else:
+            self.descriptor = stack.enter_context(private_file(temporary_folder)).fileno()
+
+    def commit(self) -> None:
+        with signals_deferred():
+            if not (self._is_beside and self._resemble_target() and self._rename()):
+                self._copy_in_place()
+
+    def _create_beside(self, folder: str, mode: int, stack: ExitStack) -> int:
+        if (descriptor := linux.create_unnamed(folder, mode)) is not None:
+            return descriptor
+        from streamsort.system.lifeline import removed_at_exit
+
+        stack.enter_context(removed_at_exit(self._name))
+        return os.open(self._name, os.O_CREAT | os.O_EXCL | os.O_RDWR, mode)
+
+    def _resemble_target(self) -> bool:
+        """Take on the old file's owner, mode and attributes. False if a rename would lose any."""
+        if not os.path.exists(self._target):
+            return True
+        old = os.stat(self._target)
+        try:
+            os.fchown(self.descriptor, old.st_uid, old.st_gid)
+            os.fchmod(self.descriptor, stat.S_IMODE(old.st_mode))
+            linux.copy_attributes(self._target, self.descriptor)
+        except OSError as error:
+            if error.errno != errno.ENOTSUP:
+                return False
+        return old.st_nlink == 1
+
+    def _rename(self) -> bool:
+        if not os.path.exists(self._name):
+            linux.give_name(self.descriptor, self._name)
+        try:
+            os.rename(self._name, self._target)
+        except OSError:  # a mount point, or another user's file in a sticky folder
+            os.unlink(self._name)
+            return False
+        return True
+
+    def _copy_in_place(self) -> None:
+        access = os.O_RDWR if os.access(self._target, os.R_OK) else os.O_WRONLY
+        with open(os.open(self._target, access), "wb", buffering=0) as target:
+            overwrite(self.descriptor, target.fileno(), truncate=True)
