@@ -1,4 +1,8 @@
-"""The filter inside a Hadoop Streaming task: reporting to it, and refusing what would be wrong."""
+"""The filter inside a Hadoop Streaming task: reporting to it, and refusing what would be wrong.
+
+The job's properties reach a task as environment variables. They are consulted only to find the
+filter's place in the job, and never change what it writes.
+"""
 
 from __future__ import annotations
 
@@ -16,12 +20,14 @@ from streamsort.pipeline.stats import Stats
 
 
 def _property(name: str) -> str:
-    spellings = [name, *(old for old, current in CURRENT_NAMES.items() if current == name)]
-    return next(filter(None, (os.environ.get(variable_name(each)) for each in spellings)), "")
+    """From the environment, under its current name or an old one."""
+    old_names = [old for old, current in CURRENT_NAMES.items() if current == name]
+    values = (os.environ.get(variable_name(each)) for each in (name, *old_names))
+    return next(filter(None, values), "")
 
 
 def _reporter(line: str) -> str:
-    return f"{_property('stream.stderr.reporter.prefix') or 'reporter:'}{line}\n"
+    return f"{_property(names.REPORTER_PREFIX) or 'reporter:'}{line}\n"
 
 
 def status_line(stats: Stats) -> str:
@@ -34,41 +40,55 @@ def counter_lines(stats: Stats) -> str:
     return "".join(_reporter(f"counter:streamsort,{name.capitalize()},{n}") for name, n in counts)
 
 
-def _is_command_of(role: str, arguments: Sequence[str]) -> bool:
+class _Place:
+    """Where in its job a filter with these arguments is running."""
+
+    def __init__(self, arguments: Sequence[str]) -> None:
+        self.job_has_reducers = _property(names.REDUCERS) != "0"
+        self.job_has_comparator = _property(names.COMPARATOR) != ""
+        self.on_map_side = _property(names.IS_MAP) == "true"
+        mapper = _property("stream.map.streamprocessor")
+        combiner = _property("stream.combine.streamprocessor")
+        # A mapper and its combiner have one environment, so only their words tell them apart.
+        self.is_combiner = self.on_map_side and _ends_with(combiner, arguments)
+        if combiner:
+            self.is_mapper = (
+                self.on_map_side and _ends_with(mapper, arguments) and not self.is_combiner
+            )
+        else:
+            self.is_mapper = self.on_map_side and mapper != ""
+
+
+def _ends_with(encoded_command: str, arguments: Sequence[str]) -> bool:
     from urllib.parse import unquote_plus
 
-    words = split_command(unquote_plus(_property(f"stream.{role}.streamprocessor")))
+    words = split_command(unquote_plus(encoded_command))
     return words[-len(arguments) :] == list(arguments)
 
 
 def refuse_wrong_results(plan: Plan, keeps_order: bool, arguments: Sequence[str]) -> None:
-    reducers = _property(names.REDUCERS)
-    if plan.combiner is None or keeps_order or reducers == "0":
+    if plan.combiner is None or keeps_order:
         return
-    on_map_side = _property("mapreduce.task.ismap") == "true"
-    if on_map_side and plan.combiner is Operation.MEAN and not plan.partial:
+    place = _Place(arguments)
+    if not place.job_has_reducers:
+        return
+    if place.on_map_side and plan.combiner is Operation.MEAN and not plan.partial:
         raise UsageError(
             "a final mean on the map side would become a mean of means; add --partial in a "
             "mapper or --as-combiner in a combiner, and use --combine mean as the reducer"
         )
-    if on_map_side and plan.ranking:
+    if place.on_map_side and plan.ranking:
         raise UsageError(
             "the map side has only part of each total, so ranking there drops winners; "
             "move --top, --bottom or --limit to the reducer"
         )
-    is_combiner = on_map_side and _is_command_of("combine", arguments)
-    if is_combiner and plan.combiner is Operation.COUNT:
+    if place.is_combiner and plan.combiner is Operation.COUNT:
         raise UsageError(
             "a combiner may run twice, and would count its own counts; "
             "emit 1 and use --combine sum --as-combiner"
         )
-    has_combiner = _property("stream.combine.streamprocessor")
-    is_mapper = on_map_side and (
-        _is_command_of("map", arguments) and not is_combiner
-        if has_combiner
-        else _property("stream.map.streamprocessor")
-    )
-    if _property(names.COMPARATOR) and not (is_mapper or plan.ranking or plan.order.fields):
+    order_was_chosen = plan.ranking or plan.order.fields
+    if place.job_has_comparator and not (place.is_mapper or order_was_chosen):
         raise UsageError(
             "this job has its own comparator, and sorting again would undo its order; add "
             f"--as-combiner, or repeat the job's -D {names.COMPARATOR} and its options here"

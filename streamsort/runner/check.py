@@ -8,17 +8,27 @@ is bound to cause.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from decimal import Decimal
 from itertools import chain, groupby, zip_longest
 from operator import itemgetter
 from pathlib import Path
 
-from streamsort import library
 from streamsort.base.errors import PluginError, TaskError, quoted
-from streamsort.pipeline.chunks import pairs_of, read_chunks
+from streamsort.pipeline.budget import Budget
+from streamsort.pipeline.chunks import as_chunks, from_pairs, pairs_of, read_chunks
+from streamsort.pipeline.plan import Plan
+from streamsort.pipeline.presorted import Source
+from streamsort.pipeline.resources import Resources
+from streamsort.pipeline.shuffle import shuffle
+from streamsort.pipeline.spills import SpillStore
+from streamsort.pipeline.stats import Stats
 from streamsort.records.formats import RecordFormat
+from streamsort.records.order import Order
+from streamsort.records.sorters import find_sorter
 from streamsort.runner.job import Combining, Job
+from streamsort.runner.task import PAIRS
 from streamsort.system.reading import open_input
 
 Variation = Callable[[Job], Job]
@@ -62,12 +72,21 @@ def _compare(expected: Path, actual: Path, how: str) -> None:
 def _lines_by_key(expected: Path, actual: Path) -> Iterator[tuple[list[bytes], list[bytes]]]:
     """For each key, its lines in one output and in the other."""
     tagged = chain(_tagged_lines(expected, _EXPECTED), _tagged_lines(actual, _ACTUAL))
-    for _, pairs in groupby(library.sort(tagged), itemgetter(0)):
+    for _, pairs in groupby(_sorted(tagged), itemgetter(0)):
         lines: dict[bytes, list[bytes]] = {_EXPECTED: [], _ACTUAL: []}
         for _, value in pairs:
             tag, line = value[:1], value[1:]
             lines[tag].append(line)
         yield lines[_EXPECTED], lines[_ACTUAL]
+
+
+def _sorted(pairs: Iterable[tuple[bytes, bytes]]) -> Iterator[tuple[bytes, bytes]]:
+    stats = Stats()
+    with closing(SpillStore(stats)) as store:
+        source = Source(from_pairs(pairs, PAIRS, "the outputs"))
+        resources = Resources(Budget(), find_sorter("radix"), store, stats)
+        blocks = shuffle([source], Plan(PAIRS, Order()), resources)
+        yield from pairs_of(as_chunks(blocks, PAIRS, "the outputs"))
 
 
 def _tagged_lines(folder: Path, tag: bytes) -> Iterator[tuple[bytes, bytes]]:
