@@ -7,12 +7,14 @@ finished. So equal keys reach it in input order, however the input was split.
 from __future__ import annotations
 
 import os
+import shutil
 from collections import Counter
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 from tempfile import gettempdir
 
+from streamsort.base.errors import UsageError, quoted
 from streamsort.hadoop import names
 from streamsort.records.sorters import find_sorter
 from streamsort.runner import workspace
@@ -20,6 +22,7 @@ from streamsort.runner.console import Console
 from streamsort.runner.counters import FRAMEWORK, MAP_COUNTERS, SHUFFLE_COUNTERS, Counters
 from streamsort.runner.job import Job
 from streamsort.runner.phases import run_map, run_reduce
+from streamsort.runner.programs import Command
 from streamsort.runner.scheduler import Scheduler
 from streamsort.runner.task import JobContext, Task
 from streamsort.system.folders import output_folder, scratch_folder
@@ -38,6 +41,8 @@ def run_job(job: Job, console: Console, temp: str | Path = "") -> Counters:
     ):
         context = _context(job, scratch, output)
         workspace.prepare(job.shipped, context.cache)
+        if job.settings.tasks.may_fail:
+            _require_programs(job, context.cache)
         scheduler = Scheduler(job.capacity.cores, counters, console)
 
         numbered_splits = zip(job.map_numbers(), job.splits, strict=True)
@@ -50,6 +55,17 @@ def run_job(job: Job, console: Console, temp: str | Path = "") -> Counters:
         reduces = [Task(context, number) for number in range(job.reducers)]
         scheduler.run("reduce", reduces, reduce, job.capacity.reduces_at_once)
     return counters
+
+
+def _require_programs(job: Job, cache: Path) -> None:
+    """Where exit statuses are ignored, a missing program would pass for one that wrote nothing."""
+    search_path = job.environment.get("PATH")
+    for command in job.mapper, job.combiner, job.reducer:
+        if isinstance(command, Command):
+            program = command.words[0]
+            is_on_path = "/" not in program and shutil.which(program, path=search_path)
+            if not (is_on_path or shutil.which(cache / program)):
+                raise UsageError(f"the {command.role} {quoted(program)} is not found")
 
 
 def _context(job: Job, scratch: Path, output: Path) -> JobContext:

@@ -130,6 +130,8 @@ FAILING = {
     "mapper fails": "-input hits -mapper false",
     "reducer fails": "-input hits -mapper cat -reducer false",
     "no such program": "-input hits -mapper nonesuch",
+    "no such program, though failure is allowed": "-Dstream.non.zero.exit.is.failure=false "
+    "-input hits -mapper nonesuch",
     "large unread input": "-input big -mapper 'head -1'",
     "missing input": f"-input absent {CAT}",
     "hidden input": f"-input packed/_hidden {CAT}",

@@ -244,3 +244,11 @@ def test_options_with_no_effect_are_named():
     expected = ["-numReduceTasks", "-partitioner", "--check-combiner", "combiner", "-io", "'in'"]
     for warning, name in zip(warnings, expected, strict=True):
         assert name in warning
+
+
+def test_a_program_that_may_fail_must_still_exist():
+    may_fail = "-Dstream.non.zero.exit.is.failure=false"
+    assert "'nonesuch' is not found" in failure(may_fail, *IO, "-mapper", "nonesuch")
+    Path("mine").write_text("#!/bin/sh\ncat; exit 3")
+    succeed(RUN, may_fail, "-files", "mine", *IO, "-mapper", "./mine", "-reducer", "cat")
+    assert len(parts("out")["part-00000"]) == 16
