@@ -1,4 +1,8 @@
-"""The `streamsort-mrjob` command: an unmodified mrjob script, on our runner."""
+"""The `streamsort-mrjob` command: an unmodified mrjob script, on our runner.
+
+The script runs in this process as `python SCRIPT` would run it, and parses its own options. All
+that changes is the runner that its jobs get when they name none.
+"""
 
 from __future__ import annotations
 
@@ -31,11 +35,11 @@ def main() -> None:
         exits.say("streamsort-mrjob: the job's script comes first; try streamsort-mrjob --help\n")
         sys.exit(2)
     exits.clean_up_before_dying()
-    from streamsort.mrjob import private
-    from streamsort.mrjob.worker import run_as_main
+    from streamsort.mrjob.job import failing_briefly, make_default_runner  # --help needs no mrjob
+    from streamsort.mrjob.script import run_as_main
 
-    private.make_default_runner()
-    with private.failing_briefly():
+    make_default_runner()
+    with failing_briefly():
         with reporting(f"read {quoted(script)}"):
             open(script, "rb").close()
         run_as_main(script, arguments)

@@ -1,6 +1,27 @@
-"""streamsort for mrjob: a runner, and a protocol. docs/jobs.md is the manual."""
+"""streamsort for mrjob: a runner, and a protocol. docs/jobs.md is the manual.
 
-from streamsort.mrjob.private import Job
-from streamsort.mrjob.protocol import MsgpackProtocol
+Two kinds of process run this code. In the launcher, `job` offers the runner to mrjob, `runner` and
+`options` read what mrjob has gathered, and `steps` and `programs` give it to the engine. In a task,
+`worker` runs the user's script, with `script` and `streams` to make it a fresh start, `loops`,
+`batches` and `quick_json` to make it quick, and `stock` to say when that changes nothing.
+
+Both use mrjob's private names, which is why its version is pinned.
+"""
+
+from typing import TYPE_CHECKING
+
+from streamsort.mrjob.job import Job
 
 __all__ = ["Job", "MsgpackProtocol"]
+
+if TYPE_CHECKING:
+    from streamsort.mrjob.protocol import MsgpackProtocol
+else:
+
+    def __getattr__(name):
+        """Load the protocol on first use, so that a task without it does not load msgpack."""
+        if name != "MsgpackProtocol":
+            raise AttributeError(f"module 'streamsort.mrjob' has no attribute {name!r}")
+        from streamsort.mrjob.protocol import MsgpackProtocol
+
+        return MsgpackProtocol

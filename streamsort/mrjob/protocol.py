@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import msgpack
@@ -19,17 +20,26 @@ class MsgpackProtocol:
         return _unpack(key), _unpack(value)
 
     def write(self, key: Any, value: Any) -> bytes:
-        return _escape(_canonical(key)) + b"\t" + _escape(msgpack.packb(value))
+        return encode_key(key) + b"\t" + encode_value(value)
+
+
+def encode_key(key: Any) -> bytes:
+    return _escape(_canonical(key))
+
+
+def encode_value(value: Any) -> bytes:
+    return _escape(msgpack.packb(value))
 
 
 def _canonical(key: Any) -> bytes:
+    """MessagePack with a map's members in order, so that equal keys have the same bytes."""
     if isinstance(key, dict):
         members = sorted(_canonical(name) + _canonical(item) for name, item in key.items())
         return b"".join([msgpack.Packer().pack_map_header(len(key)), *members])
     if isinstance(key, list | tuple) and not isinstance(key, msgpack.ExtType):
         return b"".join([msgpack.Packer().pack_array_header(len(key)), *map(_canonical, key)])
-    if isinstance(key, float):  # one zero and one NaN
-        key = key + 0.0 if key == key else float("nan")
+    if isinstance(key, float):
+        key = math.nan if math.isnan(key) else key + 0.0  # one NaN, and -0.0 becomes 0.0
     return bytes(msgpack.packb(key))
 
 

@@ -1,35 +1,31 @@
-"""An mrjob script's steps, as jobs for the engine."""
+"""An mrjob script's steps, as jobs for the engine.
+
+Each step is the Hadoop Streaming job that `-r hadoop` would submit, and reads the output of the one
+before. Nothing here knows mrjob's classes: `runner` has turned them into a `Script`.
+"""
 
 from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from streamsort._core import Bytes
-from streamsort.base.errors import quoted, reporting
 from streamsort.hadoop import globs, names
 from streamsort.hadoop.job_settings import WHOLE_LINES
 from streamsort.hadoop.properties import Properties
-from streamsort.mrjob.private import WORKER
-from streamsort.mrjob.worker import COMBINE_IN_MAPPER, run_forked
-from streamsort.pipeline.chunks import Chunk
+from streamsort.mrjob.programs import RawMapper, with_batches
 from streamsort.runner import counters
 from streamsort.runner.check import Variation, check_combiner
 from streamsort.runner.console import Console
 from streamsort.runner.engine import run_job
-from streamsort.runner.inputs import open_unchanged
 from streamsort.runner.job import Combining, Job
 from streamsort.runner.programs import Command
 from streamsort.runner.streaming import Streaming
-from streamsort.runner.task import Program, Task
 from streamsort.runner.workspace import Shipped
-from streamsort.system.compression import is_compressed
 from streamsort.system.folders import OutputExists, scratch_folder
+from streamsort.system.forkserver import ForkServer
 from streamsort.system.limits import usable_cpus
 
 log = logging.getLogger("mrjob.streamsort")  # under mrjob, so that -q and -v apply
@@ -41,12 +37,11 @@ _BLOCK_SIZE = 256 << 20
 class Step(NamedTuple):
     commands: Mapping[str, Sequence[str]]
     jobconf: Mapping[str, str]
-    is_raw: bool
-    can_fuse: bool  # the mapper's process can run the combiner
+    is_raw: bool  # its mapper is a mapper_raw, which is given whole files
+    can_batch: bool  # our worker runs its mapper and its combiner, with no filter before the second
 
 
 class Script(NamedTuple):
-    folder: str
     steps: Sequence[Step]
     inputs: Sequence[str]
     input_format: str | None
@@ -56,7 +51,8 @@ class Script(NamedTuple):
     shipped: Sequence[Shipped]
     cores: int
     scratch: str
-    step_outputs: str | None
+    step_outputs: str  # the folder for the output of each step but the last
+    server: ForkServer | None
 
 
 def run_script(
@@ -66,9 +62,13 @@ def run_script(
     if os.path.lexists(globs.local_path(output)):
         raise OutputExists(output)
     if check:
-        with scratch_folder(script.scratch) as scratch:
-            trial = script._replace(step_outputs=None)
-            check_combiner(lambda vary, to: _run_steps(trial, to, vary, []), scratch)
+
+        def run_trial(vary: Variation, trial_output: str) -> None:
+            with scratch_folder(script.scratch) as between:
+                _run_steps(script._replace(step_outputs=str(between)), trial_output, vary, [])
+
+        with scratch_folder(script.scratch) as trial_outputs:
+            check_combiner(run_trial, trial_outputs)
         log.info("The combiner gives the same answer applied never, once and repeatedly.")
     _run_steps(script, output, None, step_counters)
 
@@ -82,67 +82,60 @@ def _run_steps(
     with_bar = os.isatty(2) and log.isEnabledFor(logging.INFO)
     console = Console(log.info, with_bar, verbose=log.isEnabledFor(logging.DEBUG))
     inputs, count = script.inputs, len(script.steps)
-    with scratch_folder(script.scratch) as scratch:
-        for number, step in enumerate(script.steps):
-            log.info(f"Running step {number + 1} of {count}...")
-            step_counters.append({})
-            between = os.path.join(script.step_outputs or scratch, f"{number:04d}")
-            job = _job(script, number, inputs, output if number == count - 1 else between)
-            if vary:
-                job = vary(job)
-            elif step.can_fuse and job.reducers:
-                fused = {**job.environment, COMBINE_IN_MAPPER: str(job.tuning.memory)}
-                job = job._replace(combiner=None, environment=fused)
-            totals = run_job(job, console, scratch)
-            log.info(counters.table(totals))
-            step_counters[-1] = counters.grouped(totals)
-            inputs = [globs.escape(path) for path in job.part_files()]
+    for number, step in enumerate(script.steps):
+        log.info(f"Running step {number + 1} of {count}...")
+        step_counters.append({})
+        between = os.path.join(script.step_outputs, f"{number:04d}")
+        job = _job(script, number, inputs, output if number == count - 1 else between)
+        if vary:
+            job = vary(job)
+        elif step.can_batch:
+            job = with_batches(job)
+        totals = run_job(job, console, script.scratch)
+        log.info(counters.table(totals))
+        step_counters[-1] = counters.grouped(totals)
+        inputs = [globs.escape(path) for path in job.part_files()]
 
 
 def _job(script: Script, number: int, inputs: Sequence[str], output: str) -> Job:
     step, is_last = script.steps[number], number == len(script.steps) - 1
-    commands = step.commands
-    # Unlike Hadoop, mrjob's own runners read folders to any depth.
-    properties = Properties([(names.RECURSIVE, "true")])
-    properties.update(step.jobconf)
-    settings = {
-        names.REDUCERS: None if "reducer" in commands else "0",
-        names.PARTITIONER: script.partitioner,
-    }
-    properties.update((name, value) for name, value in settings.items() if value)
     job = Streaming(
         inputs,
         output,
-        properties,
-        commands.get("mapper", ["cat"]),
-        commands.get("combiner"),
-        commands.get("reducer"),
+        _properties(step, script.partitioner),
+        step.commands.get("mapper", ["cat"]),
+        step.commands.get("combiner"),
+        step.commands.get("reducer"),
         script.environment,
         script.shipped,
-        input_class=None if number else script.input_format,
+        input_class=script.input_format if number == 0 else None,
         output_class=script.output_format if is_last else None,
         whole_files=step.is_raw,
     ).job(script.cores or usable_cpus(), _BLOCK_SIZE)
-    if not script.environment:  # a variable may be meant for the interpreter, or for an import
-        job = job._replace(
-            mapper=_forking(job.mapper, script), reducer=_forking(job.reducer, script)
-        )
+
     assert isinstance(job.mapper, Command)
+    mapper = replace(job.mapper, server=script.server)
+    job = job._replace(mapper=RawMapper(**vars(mapper)) if step.is_raw else mapper)
     if isinstance(job.combiner, Command):
-        combiner = replace(job.combiner, writes=job.mapper.writes)
+        # An mrjob combiner writes what its mapper does, and may change keys.
+        combiner = replace(job.combiner, writes=mapper.writes, server=script.server)
         job = job._replace(combiner=combiner, combining=Combining.ONCE)
+    if isinstance(job.reducer, Command):
+        job = job._replace(reducer=replace(job.reducer, server=script.server))
     if is_last and job.settings.output.separator is None:
         job = _keeping_lines(job)
-    if step.is_raw:
-        assert isinstance(job.mapper, Command)
-        job = job._replace(mapper=_RawMapper(job.mapper))
     return job
 
 
-def _forking(program: Program, script: Script) -> Program:
-    if isinstance(program, Command) and program.words[: len(WORKER)] == WORKER:
-        return replace(program, shortcut=partial(run_forked, script.folder))
-    return program
+def _properties(step: Step, partitioner: str | None) -> Properties:
+    # Unlike Hadoop, mrjob's own runners read folders to any depth.
+    properties = Properties([(names.RECURSIVE, "true")])
+    if "reducer" not in step.commands:
+        properties[names.REDUCERS] = "0"  # unless the job says otherwise, as under -r hadoop
+    properties.update(step.jobconf)
+    if partitioner:
+        properties[names.PARTITIONER] = partitioner
+    return properties
 
 
 def _keeping_lines(job: Job) -> Job:
@@ -154,25 +147,3 @@ def _keeping_lines(job: Job) -> Job:
     lines = job.output_format.lines._replace(separator=b"")
     job = job._replace(output_format=job.output_format._replace(lines=lines))
     return job._replace(reducer=last) if job.reducers else job._replace(mapper=last)
-
-
-@dataclass(frozen=True)
-class _RawMapper:
-    """Gives mapper_raw a plain copy of its file, which it may change, and the original's path."""
-
-    command: Command
-
-    def __call__(self, chunks: Iterable[Chunk], task: Task) -> Iterator[Chunk]:
-        assert task.split
-        path = task.split.path
-        name = Path(path).stem if is_compressed(path) else Path(path).name
-        copy, buffer = task.working_folder / f"input-{name}", memoryview(Bytes(1 << 18))
-        with (
-            open_unchanged(task.split.file) as read_into,
-            reporting(f"copy {quoted(path)}"),
-            copy.open("wb") as file,
-        ):
-            while count := read_into(buffer):
-                file.write(buffer[:count])
-        task.count("Map input records", 1)
-        return replace(self.command, words=[*self.command.words, str(copy), path])((), task)

@@ -1,100 +1,119 @@
-"""The process of an mrjob task: `python -m streamsort.mrjob.worker JOB.py --mapper ...`.
+"""The program of an mrjob task: `python worker.py JOB.py --mapper ...`.
 
-The script runs as it would on a cluster, but with quicker loops around its methods.
+It does what `python JOB.py --mapper ...` does, with quicker loops around the job's methods. Started
+as a fork server, it first waits for requests. It has then loaded mrjob but nothing of the job's, so
+each task imports the script and its libraries for itself, in its own folder and environment.
 """
 
 from __future__ import annotations
 
-import gc
-import logging
 import os
-import runpy
 import sys
-import tempfile
-import traceback
-from collections.abc import Iterable, Sequence
-from io import TextIOWrapper
-from itertools import repeat
+from collections.abc import Callable
+from functools import wraps
+from io import BufferedReader, BufferedWriter
 from typing import Any
 
 from mrjob.job import MRJob
 
-from streamsort.mrjob import private
-from streamsort.mrjob.combining import combine_in_mapper
-from streamsort.mrjob.loops import group_lines, reduce_groups, write_pairs
+from streamsort.mrjob import loops, stock, streams
+from streamsort.mrjob.batches import BatchedInput, Batching
+from streamsort.mrjob.ending import Ending
+from streamsort.mrjob.script import run_as_main, shadows_a_loaded_module, site_is_customized
+from streamsort.system import forkserver
 
-# The memory in which to gather values, if the mapper's process is to run the combiner.
-COMBINE_IN_MAPPER = "STREAMSORT_COMBINE_IN_MAPPER"
-
-
-def run_as_main(script: str, arguments: Iterable[str]) -> None:
-    sys.argv = [script, *arguments]
-    sys.path.insert(0, os.path.dirname(os.path.realpath(script)))
-    runpy.run_path(script, run_name="__main__")
+_ROLES = ("mapper", "combiner", "reducer")
+# A job that overrides one of these may do a task without calling on any of our loops.
+_WAYS_IN = ("execute", "run_mapper", "run_combiner", "run_reducer")
 
 
-def _run_mapper(job: Any, step_num: int = 0) -> None:
-    read, write = job.pick_protocols(step_num, "mapper")
-    records = map(read, map(bytes.rstrip, private.input_lines(job), repeat(b"\r\n")))
-    pairs = job.map_pairs(records, step_num=step_num)
-    if memory := os.environ.get(COMBINE_IN_MAPPER):
-        combine_in_mapper(job, step_num, pairs, write, int(memory))
-    else:
-        write_pairs(job, pairs, write)
+class _Hooks:
+    """Our changes to MRJob, which all jobs in this process inherit."""
+
+    def __init__(self, batching: Batching | None) -> None:
+        self._batching = batching
+        self.job_has_run = False
+
+    def install(self) -> None:
+        for role in _ROLES:
+            self._replace(f"run_{role}", self._runner_for(role))
+        construct = MRJob.__init__
+
+        def construct_and_look(job: Any, *arguments: Any, **options: Any) -> None:
+            construct(job, *arguments, **options)
+            if not stock.has_stock_methods(job, *_WAYS_IN):
+                self.job_has_run = True
+
+        self._replace("__init__", construct_and_look)
+
+    def _runner_for(self, role: str) -> Callable[[Any, int], None]:
+        run_plainly = getattr(MRJob, f"run_{role}")
+
+        def run(job: Any, step_num: int = 0) -> None:
+            self.job_has_run = True
+            if site_is_customized() or not stock.has_stock_methods(job, "_wrap_protocols"):
+                run_plainly(job, step_num)
+            elif role == "mapper":
+                loops.run_mapper(job, step_num, self._batching)
+            else:
+                loops.run_combiner_or_reducer(job, step_num, role)
+
+        return run
+
+    @staticmethod
+    def _replace(name: str, method: Callable[..., None]) -> None:
+        stock.ORIGINAL_METHODS[name] = wraps(getattr(MRJob, name))(method)
+        setattr(MRJob, name, method)
 
 
-def _run_reducer(job: Any, step_num: int = 0, role: str = "reducer") -> None:
-    read, write = job.pick_protocols(step_num, role)
-    groups = group_lines(private.input_lines(job), read)
-    write_pairs(job, reduce_groups(job, step_num, role, groups), write)
+def main() -> None:
+    if sys.argv[1:] == [forkserver.SERVE]:
+        if site_is_customized():
+            return  # that code must run anew in each task
+        MRJob([])  # compiles the patterns that every task's option parser needs
+        forkserver.serve()
+    script, *arguments = sys.argv[1:]
+    _run_task(script, arguments)
 
 
-def _run_task(script: str, arguments: Sequence[str]) -> None:
-    MRJob.run_mapper, MRJob.run_reducer = _run_mapper, _run_reducer
-    MRJob.run_combiner = lambda job, step_num=0: _run_reducer(job, step_num, "combiner")
-    private.quicken_json()
-    # The collector would scan every held value again and again.
-    gc.freeze()
-    gc.set_threshold(50_000)
-    # Buffered whatever the environment says, with print() and records kept in order.
-    sys.stdout = TextIOWrapper(open(1, "wb", 1 << 16, closefd=False), write_through=True)  # noqa: SIM115
+def _run_task(script: str, arguments: list[str]) -> None:
+    batching = Batching.take_from_environment()
+    is_mapper = "--mapper" in arguments[:2]  # the job's own options come after the step's number
+    is_given_batches = batching is not None and not is_mapper
+    if not is_given_batches and shadows_a_loaded_module(script):
+        os.execv(sys.executable, [sys.executable, script, *arguments])
+
+    streams.open_streams(streams.WatchedOutput if batching and is_mapper else BufferedWriter)
+    if batching and is_given_batches:
+        _take_batches_from_stdin(batching)
+    hooks = _Hooks(batching if is_mapper else None)
+    hooks.install()
+    ending = Ending()
     try:
         run_as_main(script, arguments)
-    finally:
-        sys.stdout.flush()
-
-
-def run_forked(script_folder: str, words: Sequence[str]) -> int:
-    """Do what the command `words` would, in a fork of the launcher, which has mrjob loaded."""
-    sys.stdin, sys.stderr = open(0, closefd=False), open(2, "w", 1, closefd=False)  # noqa: SIM115
-    tempfile.tempdir = None
-    for logger in map(logging.getLogger, ("mrjob", "__main__")):
-        logger.handlers.clear()
-    # The job's own modules are loaded anew, from what was shipped.
-    if sys.path and os.path.realpath(sys.path[0]) == script_folder:
-        del sys.path[0]
-    for name, module in list(sys.modules.items()):
-        package = name.partition(".")[0]
-        home = os.path.join(script_folder, package)
-        path = getattr(module, "__file__", None) or ""
-        if package not in ("mrjob", "streamsort") and path.startswith((f"{home}.", f"{home}/")):
-            del sys.modules[name]
-    script, *arguments = words[len(private.WORKER) :]
-    try:
-        _run_task(script, arguments)
     except SystemExit as request:
-        if isinstance(request.code, int | None):
-            return request.code or 0
-        print(request.code, file=sys.stderr)
-        return 1
-    except BaseException:
-        traceback.print_exc()
-        return 1
-    finally:
-        gc.collect()  # closes files that the job left open
-        sys.stderr.flush()
-    return 0
+        if request.code not in (None, 0):
+            raise
+    if not hooks.job_has_run and _has_unread_input():
+        sys.exit(f"{script} ended without running its job; it must call run() on the job's class")
+    ending.has_succeeded = True
+
+
+def _take_batches_from_stdin(batching: Batching) -> None:
+    """Descriptor 0 is left unreadable, so that nothing can take a batch for a plain line."""
+    lines = open(os.dup(0), "rb", streams.BUFFER_SIZE)  # noqa: SIM115
+    unreadable = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(unreadable, 0)
+    os.close(unreadable)
+    streams.replace("stdin", BufferedReader(BatchedInput(lines, batching.ending)))
+
+
+def _has_unread_input() -> bool:
+    try:
+        return bool(sys.stdin.buffer.read(1))
+    except (AttributeError, ValueError):  # the script has replaced it, or closed it
+        return False
 
 
 if __name__ == "__main__":
-    _run_task(sys.argv[1], sys.argv[2:])
+    main()

@@ -1,11 +1,15 @@
-"""Mappers, combiners and reducers that are commands, or that do nothing."""
+"""Mappers, combiners and reducers that are commands, or that do nothing.
+
+A command runs in its task's folder, under a supervisor. It fails the task if it exits with an
+error, or leaves more of its input unread than Hadoop would overlook.
+"""
 
 from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 
 from streamsort.base.errors import PluginError, quoted
@@ -14,6 +18,7 @@ from streamsort.records.formats import RecordFormat
 from streamsort.runner.task import Task
 from streamsort.system.child import Child, Feed
 from streamsort.system.descriptors import write_all
+from streamsort.system.forkserver import ForkServer
 from streamsort.system.lifeline import Lifeline
 
 _CHUNK_SIZE = 256 << 10
@@ -32,8 +37,8 @@ class Command:
     words: Sequence[str]
     reads: RecordFormat
     writes: RecordFormat
-    # Does in a forked process what the words would do, but starts sooner.
-    shortcut: Callable[[Sequence[str]], int] | None = None
+    variables: Mapping[str, str] = field(default_factory=dict)  # on top of the task's
+    server: ForkServer | None = None  # which may be able to start the command sooner
 
     def __call__(self, chunks: Iterable[Chunk], task: Task) -> Iterator[Chunk]:
         name = f"the {self.role} {quoted(' '.join(self.words))}"
@@ -51,7 +56,6 @@ class Command:
 
         feed: Feed = Feed(pieces(), rest_matters=is_undecided)
         may_fail = task.settings.may_fail
-        # Started now and not on the first read, so that a fork comes before the sort's threads.
         child = Child(name, partial(self._start, task), feed, _relay_lines, may_fail)
 
         def output() -> Iterator[Chunk]:
@@ -64,15 +68,8 @@ class Command:
         return output()
 
     def _start(self, task: Task, lifeline: Lifeline, streams: Sequence[int]) -> None:
-        folder, environment = task.working_folder, task.environment()
-        if shortcut := self.shortcut:
-
-            def work() -> int:
-                os.chdir(folder)
-                os.environ.update(environment)
-                return shortcut(self.words)
-
-            lifeline.fork(work, streams)
+        folder, environment = task.working_folder, {**task.environment(), **self.variables}
+        if self.server and self.server.run(lifeline, self.words, streams, environment, str(folder)):
             return
         program, *arguments = self.words
         if os.path.isfile(shipped := folder / program):

@@ -1,5 +1,8 @@
-"""This process's end of its supervisors. Cutting a lifeline starts the clean-up, and so does any
-exit, since the system then closes it."""
+"""This process's end of its supervisors.
+
+A lifeline is a pipe to a supervisor (see supervisor.py). Cutting it starts the clean-up, and so
+does any exit, SIGKILL included, since the system then closes it.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +14,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 
 from streamsort.base.errors import reporting
-from streamsort.base.hints import Any, NoReturn
+from streamsort.system import linux, supervisor
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
 
 _ABOVE_PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 _CALL_MAIN = (
@@ -19,6 +26,9 @@ _CALL_MAIN = (
     "importlib.import_module(sys.argv[2]).main(*sys.argv[3:])"
 )
 _held: list[Lifeline] = []
+
+# Descriptors that stay open in the processes that `Lifeline.fork` starts.
+shared_with_forks: set[int] = set()
 
 
 def helper_command(module: str, *arguments: str) -> list[str]:
@@ -35,14 +45,21 @@ def describe_exit(code: int | None) -> str:
 
 
 class Lifeline:
-    """Call one of `run`, `fork` and `remove`. Supervisors have sessions of their own, so that they
-    outlive a signal to our process group."""
+    """Call one of `run`, `fork` and `remove`, or hand `far_ends` to a supervisor and `attach` it.
+
+    Supervisors have sessions of their own, so that they outlive a signal to our process group.
+    """
 
     def __init__(self) -> None:
         self._far_end, self._near_end = os.pipe()
         self.report, self._far_report = os.pipe()  # readable once the work has ended
         self._wait: Callable[[], object] | None = None
         self._lock = threading.RLock()
+
+    @property
+    def far_ends(self) -> tuple[int, int]:
+        """The supervisor's ends of the lifeline and of the report."""
+        return self._far_end, self._far_report
 
     def run(
         self,
@@ -59,73 +76,74 @@ class Lifeline:
         )
 
     def fork(self, work: Callable[[], int], streams: Sequence[int]) -> None:
-        """`work` has only its three streams open, and returns an exit code."""
-        import ctypes  # noqa: F401  (loaded once here, and not by every supervisor)
-
-        from streamsort.system import supervisor
-
-        def with_own_streams() -> int:
-            for number, descriptor in enumerate(streams):
-                os.dup2(descriptor, number)
-            os.closerange(3, os.sysconf("SC_OPEN_MAX"))
-            return work()
-
+        """`work` has only its streams and `shared_with_forks` open. It returns an exit code."""
+        linux.load_c_library()  # once here, and not in every supervisor
         with reporting("start a process"):
             pid = os.fork()
-        if pid == 0:
-            try:
-                os.setsid()
-                _held.clear()
-                for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-                    signal.signal(number, signal.SIG_DFL)
-                supervisor.supervise(with_own_streams, self._far_end, self._far_report)
-            finally:
-                os._exit(1)
-        self._attach(lambda: os.waitpid(pid, 0))
+        if pid != 0:
+            self.attach(lambda: os.waitpid(pid, 0))
+            return
+        try:
+            os.setsid()
+            _held.clear()
+            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                signal.signal(number, signal.SIG_DFL)
+            supervisor.fork_worker(*self.far_ends)
+            for standard, descriptor in enumerate(streams):
+                os.dup2(descriptor, standard)
+            supervisor.close_all_but({0, 1, 2, *shared_with_forks})
+            os._exit(work())
+        finally:
+            os._exit(1)
 
     def remove(self, path: str) -> None:
         from subprocess import DEVNULL
 
         self._spawn("remove", [path], stdin=DEVNULL, stdout=DEVNULL)
 
+    def attach(self, wait: Callable[[], object]) -> None:
+        """A supervisor now has `far_ends`, and `wait` returns once it has exited."""
+        for descriptor in self.far_ends:
+            os.close(descriptor)
+        self._wait = wait
+        _held.append(self)
+
     def exit_code(self) -> int | None:
-        """Wait for the work to end."""
-        return int(text) if (text := os.read(self.report, 16)) else None
+        """Wait for the work to end. None if its supervisor ended first."""
+        text = os.read(self.report, 16)
+        return int(text) if text else None
 
     def cut(self) -> None:
         """Clean up, and wait until that is done. Any thread may call this, at any time."""
-        with self._lock:
-            if wait := self._wait:
-                self._wait = None
-                with suppress(BrokenPipeError):  # users' code may have forked with this end open
-                    os.write(self._near_end, b"!")
-                os.close(self._near_end)
-                wait()
-                _held.remove(self)
+        self._dismiss(supervisor.CLEAN_UP)
+
+    def keep_path(self) -> None:
+        """Call off `remove`."""
+        self._dismiss(supervisor.KEEP_PATH)
 
     def close(self) -> None:
         self.cut()
         os.close(self.report)
 
+    def _dismiss(self, order: bytes) -> None:
+        with self._lock:
+            wait, self._wait = self._wait, None
+            if wait is None:
+                return
+            # Closing is not enough, since users' code may have forked with this end open.
+            with suppress(BrokenPipeError):
+                os.write(self._near_end, order)
+            os.close(self._near_end)
+            wait()
+            _held.remove(self)
+
     def _spawn(self, action: str, arguments: list[str], **options: Any) -> None:
         from subprocess import Popen
 
+        command = helper_command(supervisor.__name__, action, str(self._far_end), *arguments)
         with reporting("start a process"):
-            process = Popen(
-                helper_command(
-                    "streamsort.system.supervisor", action, str(self._far_end), *arguments
-                ),
-                pass_fds=(self._far_end, self._far_report),
-                start_new_session=True,
-                **options,
-            )
-        self._attach(process.wait)
-
-    def _attach(self, wait: Callable[[], object]) -> None:
-        os.close(self._far_end)
-        os.close(self._far_report)
-        self._wait = wait
-        _held.append(self)
+            process = Popen(command, pass_fds=self.far_ends, start_new_session=True, **options)
+        self.attach(process.wait)
 
 
 def cut_all() -> None:

@@ -11,12 +11,18 @@ import os
 import sys
 from contextlib import suppress
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ctypes import CDLL
+
 ENABLED = sys.platform == "linux" and not os.environ.get("STREAMSORT_POSIX")
 
 _PIPE_SIZE = 1 << 20
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
 _PUNCH_HOLE = 3  # FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE
+
+_c_library: CDLL | None = None
 
 
 def widen_pipe(descriptor: int) -> None:
@@ -49,9 +55,9 @@ def copy_attributes(path: str, descriptor: int) -> None:
 def free_space(descriptor: int, offset: int, size: int) -> None:
     """Give back the disk space under part of a file. Otherwise, closing the file does."""
     if ENABLED:
-        from ctypes import CDLL, c_int64
+        from ctypes import c_int64
 
-        CDLL(None).fallocate(descriptor, _PUNCH_HOLE, c_int64(offset), c_int64(size))
+        load_c_library().fallocate(descriptor, _PUNCH_HOLE, c_int64(offset), c_int64(size))
 
 
 def adopt_orphans() -> None:
@@ -65,9 +71,17 @@ def signal_when_orphaned(signal_number: int) -> None:
 
 def _prctl(option: int, value: int) -> None:
     if ENABLED:
+        load_c_library().prctl(option, value, 0, 0, 0)
+
+
+def load_c_library() -> CDLL:
+    """Loading takes a while, so a process that forks often does it first."""
+    global _c_library
+    if _c_library is None:
         from ctypes import CDLL
 
-        CDLL(None).prctl(option, value, 0, 0, 0)
+        _c_library = CDLL(None)
+    return _c_library
 
 
 def children() -> list[int]:

@@ -4,55 +4,79 @@ It watches a pipe, the lifeline, whose other end only the parent holds. Its argu
 
     remove LIFELINE PATH             remove a file or a folder
     run LIFELINE REPORT COMMAND...   run a command, and end all that it starts
+
+It starts its clean-up when the lifeline closes or a byte arrives, and exits when that is done.
 """
 
 from __future__ import annotations
 
+import _thread
 import errno
 import os
 import signal
 import sys
-from collections.abc import Callable
 
 from streamsort.system import linux
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import NoReturn
+
+# What the parent may write to the lifeline.
+CLEAN_UP = b"!"
+KEEP_PATH = b"k"
+
 _CANNOT_RUN = 127
+_REMOVAL_ATTEMPTS = 50
 
 
-def supervise(work: Callable[[], int], lifeline: int, report: int) -> None:
-    """Do `work` in a new process and write its exit code to `report`. Kill what is left of its
-    descendants as soon as it fails or the lifeline closes."""
-    import _thread
+def fork_worker(lifeline: int, report: int, *held_open: int) -> None:
+    """Return in a new process, the worker, and turn this one into its supervisor.
 
-    # Orphans come to us, even those that have left the process group.
-    linux.adopt_orphans()
+    The supervisor writes the worker's exit code to `report`. It kills what is left of the worker's
+    descendants as soon as the worker fails or the lifeline closes. Until it has done so, it keeps
+    the descriptors `held_open`.
+    """
+    own = (lifeline, report, *held_open)
+    linux.adopt_orphans()  # even those that have left the process group
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    if (worker := os.fork()) == 0:
-        try:
-            os.setpgid(0, 0)
-            linux.signal_when_orphaned(signal.SIGKILL)
-            os.close(lifeline)
-            os.close(report)
-            os._exit(work())
-        finally:
-            os._exit(1)
-    for low, high in _gaps(sorted((lifeline, report))):
-        os.closerange(low, high)
+    worker = os.fork()
+    if worker == 0:
+        os.setpgid(0, 0)
+        linux.signal_when_orphaned(signal.SIGKILL)
+        for descriptor in own:
+            os.close(descriptor)
+        return
+    try:
+        close_all_but(own)
+        _supervise(worker, lifeline, report)
+    finally:
+        os._exit(1)
+
+
+def close_all_but(kept: Iterable[int]) -> None:
+    first = 0
+    for descriptor in [*sorted(kept), os.sysconf("SC_OPEN_MAX")]:
+        if first < descriptor:
+            os.closerange(first, descriptor)
+        first = descriptor + 1
+
+
+def _supervise(worker: int, lifeline: int, report: int) -> NoReturn:
     ending = _thread.allocate_lock()
 
-    def watch() -> None:
+    def watch_lifeline() -> None:
         os.read(lifeline, 1)
         with ending:
             _kill_descendants(worker)
             os._exit(0)
 
-    _thread.start_new_thread(watch, ())
+    _thread.start_new_thread(watch_lifeline, ())
     try:
-        while (ended := os.wait())[0] != worker:
-            pass  # an orphan
-        code = os.waitstatus_to_exitcode(ended[1])
+        code = _wait_for(worker)
         with ending:
-            if code:
+            if code != 0:
                 _kill_descendants(worker)
             os.write(report, b"%d" % code)
     except OSError:
@@ -62,11 +86,12 @@ def supervise(work: Callable[[], int], lifeline: int, report: int) -> None:
         signal.pause()
 
 
-def _gaps(kept: list[int]) -> list[tuple[int, int]]:
-    edges = [-1, *kept, os.sysconf("SC_OPEN_MAX")]
-    return [
-        (edges[i] + 1, edges[i + 1]) for i in range(len(edges) - 1) if edges[i] + 1 < edges[i + 1]
-    ]
+def _wait_for(worker: int) -> int:
+    """Its exit code. Orphans that end before it are reaped on the way."""
+    while True:
+        ended, status = os.wait()
+        if ended == worker:
+            return os.waitstatus_to_exitcode(status)
 
 
 def _kill_descendants(group: int) -> None:
@@ -123,7 +148,7 @@ def remove(path: str) -> None:
         from shutil import rmtree
         from time import sleep
 
-        for _ in range(50):  # a dying task may still be adding files
+        for _ in range(_REMOVAL_ATTEMPTS):  # a dying task may still be adding files
             rmtree(path, ignore_errors=True)
             if not os.path.exists(path):
                 break
@@ -134,7 +159,8 @@ def remove(path: str) -> None:
 
 def main(action: str, lifeline: str, *arguments: str) -> None:
     if action == "run":
-        supervise(lambda: _execute(list(arguments[1:])), int(lifeline), int(arguments[0]))
-    else:
-        os.read(int(lifeline), 1)
+        report, *command = arguments
+        fork_worker(int(lifeline), int(report))
+        os._exit(_execute(command))
+    if os.read(int(lifeline), 1) != KEEP_PATH:
         remove(arguments[0])

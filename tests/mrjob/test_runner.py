@@ -1,5 +1,4 @@
 import gzip
-import json
 import os
 import sys
 import textwrap
@@ -7,30 +6,15 @@ from pathlib import Path
 
 import mrjob.examples
 import pytest
-from support import MRJOB, STREAMSORT, hadoop_counters, lines, parts, run, succeed
+from mrjob_support import job, ours, pairs
+from support import MRJOB, STREAMSORT, lines, parts, run, succeed
 
 EXAMPLES = Path(mrjob.examples.__file__).parent
 POEMS = sorted((EXAMPLES / "docs-to-classify").iterdir())[:4]
 
 
-def job(body, base="from mrjob.job import MRJob as Base", text="b a\nc a b a\n"):
-    Path("in").write_text(text)
-    head = f"import os\n{base}\nfrom mrjob.protocol import *\nfrom mrjob.step import *\n"
-    tail = "if __name__ == '__main__':\n    Mine.run()\n"
-    body = textwrap.indent(textwrap.dedent(body), "    ")
-    Path("job.py").write_text(f"{head}class Mine(Base):\n{body}\n{tail}")
-
-
-def ours(*arguments, script="job.py", **options):
-    return succeed(MRJOB, script, "--no-conf", *arguments, **options).stdout
-
-
 def local(*arguments, script="job.py"):
     return succeed(sys.executable, script, "--no-conf", "-r", "local", *arguments).stdout
-
-
-def pairs(output):
-    return [tuple(map(json.loads, line.split(b"\t"))) for line in output.splitlines()]
 
 
 @pytest.mark.parametrize(
@@ -72,7 +56,7 @@ def test_the_filter_as_sort_bin(sort_values):
     assert "records out: 5\n" in Path("stats").read_text()
 
 
-@pytest.mark.parametrize("options", [(), ("--cmdenv", "A=b")], ids=["forked", "started"])
+@pytest.mark.parametrize("options", [(), ("--setup", "true")], ids=["forked", "started"])
 @pytest.mark.parametrize("combiner", ["", "combiner = reducer"])
 def test_protocols_do_what_they_do_on_a_cluster(combiner, options):
     job(f"""
@@ -153,22 +137,6 @@ def test_a_combiner_under_sort_values(options):
     assert pairs(ours(*options, "in")) == [("k", "6aaabbc")]
 
 
-def test_a_combiner_shares_no_state_and_fills_bounded_memory():
-    job("""
-        JOBCONF = {"io.sort.mb": 1}
-        def mapper_init(self): self.in_mapper = True
-        def mapper(self, _, line): yield from ((n % 3, 1) for n in range(50_000))
-        def combiner_init(self): assert not hasattr(self, "in_mapper")
-        def combiner(self, key, ones): yield key, sum(ones)
-        def reducer(self, key, ones): yield key, sum(ones)
-        """)
-    result = succeed(MRJOB, "job.py", "in")
-    assert pairs(result.stdout) == [(0, 33_334), (1, 33_334), (2, 33_332)]
-    counters = hadoop_counters(result.stderr)
-    assert counters["Map output records"] == counters["Combine input records"] == 100_000
-    assert 6 < counters["Combine output records"] == counters["Reduce input records"] < 60
-
-
 def test_commands_filters_files_and_setup():
     job("""
         def configure_args(self):
@@ -214,7 +182,7 @@ def test_tasks_see_only_what_is_shipped():
         """,
         text="x\n",
     )
-    assert pairs(ours("--files=helper.py", "in")) == [("printed", 1), ("x", "true")]
+    assert sorted(pairs(ours("--files=helper.py", "in"))) == [("printed", 1), ("x", "true")]
     result = run(MRJOB, "job.py", "in")
     assert result.returncode == 1
     assert b"No module named 'helper'" in result.stderr

@@ -1,0 +1,191 @@
+"""A shorter way from a mapper to its combiner: one line for many values of a key.
+
+The mapper's process gathers each key's encoded values, and writes them as a *batch*:
+
+    KEY <tab> VALUE <tab> VALUE ... <tab> MARK
+
+A batch stands for the lines `KEY <tab> VALUE`, in that order, and the shuffle sorts it just where
+it would have sorted them. So the combiner is still a process of its own that runs once on all of
+them; there are only fewer lines to write, sort and read. Other lines may come between batches, and
+the mark, which is random for each step, tells them apart.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from io import RawIOBase
+from typing import Any, NamedTuple
+
+from streamsort.mrjob.streams import WatchedOutput
+
+_VARIABLE = "STREAMSORT_BATCHES"
+_LONGEST_BATCH = 64 << 10
+# Rough costs in bytes of remembering a key, beyond its text, and the most integers to remember.
+_KEY_COST = 300
+_MOST_INTEGERS = 10_000
+# Two values of one of these types are equal only if every stock protocol spells them alike.
+_SIMPLE_TYPES = frozenset({str, int, type(None)})
+_UNNAMED = object()  # stands for a key that must be encoded each time
+_SEPARATOR = re.compile(rb"[\t\n\r]")
+
+
+class Batching(NamedTuple):
+    """What the engine tells a mapper that may write batches, or a combiner that is given some."""
+
+    mark: str
+    memory: int
+    # A file in which the mapper notes how many lines its batches saved. It exists if any did.
+    note: str
+
+    def as_variables(self) -> dict[str, str]:
+        return {_VARIABLE: f"{self.mark}:{self.memory}:{self.note}"}
+
+    @classmethod
+    def take_from_environment(cls) -> Batching | None:
+        text = os.environ.pop(_VARIABLE, None)
+        if text is None:
+            return None
+        mark, memory, note = text.split(":", 2)
+        return cls(mark, int(memory), note)
+
+    @property
+    def ending(self) -> bytes:
+        return f"\t{self.mark}\n".encode()
+
+    def lines_saved(self) -> int:
+        try:
+            with open(self.note) as note:
+                return sum(map(int, note))
+        except FileNotFoundError:
+            return 0
+
+
+class Encoding(NamedTuple):
+    """How a stock protocol spells the two halves of a line."""
+
+    key: Callable[[Any], bytes]
+    value: Callable[[Any], bytes]
+    spells_equal_sequences_alike: bool  # pickle does not, since it notes which members are shared
+    may_hold_separators: bool  # as an object's own repr may
+
+
+class Gatherer:
+    """Encodes each pair when it is yielded, as mrjob does, but writes it later, in a batch."""
+
+    def __init__(self, batching: Batching, encoding: Encoding, output: WatchedOutput) -> None:
+        self._batching, self._encoding, self._output = batching, encoding, output
+        # For each encoded key, its encoded values, with a tab before each.
+        self._held: dict[bytes, bytearray] = {}
+        self._held_by_key: dict[Any, bytearray] = {}  # the same, to save encoding simple keys
+        self._lock = threading.RLock()
+
+    def gather(self, pairs: Iterable[tuple[Any, Any]]) -> None:
+        """Stop early once anything else uses the output, since its lines must keep their place."""
+        output = self._output
+        output.before_first_use = self._release
+        try:
+            self._gather(pairs)
+        finally:
+            output.before_first_use = None
+            self._release()
+
+    def _gather(self, pairs: Iterable[tuple[Any, Any]]) -> None:
+        encode_key, encode_value, sequences_are_simple, may_hold_separators = self._encoding
+        held, held_by_key, output = self._held, self._held_by_key, self._output
+        integers: dict[int, bytes] = {}
+        room = self._batching.memory
+        for key, value in pairs:
+            kind = type(key)
+            if kind is str or kind is int or key is None:
+                name = key
+            elif (kind is tuple or kind is list) and sequences_are_simple:
+                name = (kind, *key) if _SIMPLE_TYPES.issuperset(map(type, key)) else _UNNAMED
+            else:
+                name = _UNNAMED
+
+            values = held_by_key.get(name)
+            if values is None:
+                encoded_key = encode_key(key)
+                if may_hold_separators and _SEPARATOR.search(encoded_key):
+                    output.write(b"%b\t%b\n" % (encoded_key, encode_value(value)))
+                    return
+                values = held.get(encoded_key)
+                if values is None:
+                    values = held[encoded_key] = bytearray()
+                    room -= _KEY_COST + 2 * len(encoded_key)
+                if name is not _UNNAMED:
+                    held_by_key[name] = values
+
+            field = integers.get(value) if type(value) is int else None
+            if field is None:
+                field = b"\t" + encode_value(value)
+                if may_hold_separators and _SEPARATOR.search(field, 1):
+                    output.write(encode_key(key) + field + b"\n")
+                    return
+                if type(value) is int and len(integers) < _MOST_INTEGERS:
+                    integers[value] = field
+
+            values += field
+            room -= len(field)
+            if output.is_used:
+                return
+            if room < 0:
+                self._release()
+                held.clear()
+                held_by_key.clear()
+                room = self._batching.memory
+
+    def _release(self) -> None:
+        """Write all that is held. Another thread may call this while values are being added."""
+        write, ending = self._output.write_unnoticed, self._batching.ending
+        lines_saved = 0
+        with self._lock:
+            for key, values in self._held.copy().items():
+                while values:
+                    end = values.find(b"\t", _LONGEST_BATCH)
+                    fields = values[:end] if end > 0 else values[:]
+                    del values[: len(fields)]
+                    count = fields.count(b"\t")
+                    write(key + fields + (ending if count > 1 else b"\n"))
+                    lines_saved += count - 1
+            if lines_saved:
+                with open(self._batching.note, "a") as note:
+                    print(lines_saved, file=note)
+
+
+def plain_lines(batch: bytes, ending: bytes) -> list[bytes]:
+    """The lines, with no line ends, that a batch stands for."""
+    key, *values = batch.removesuffix(ending).split(b"\t")
+    return [key + b"\t" + value for value in values]
+
+
+class BatchedInput(RawIOBase):
+    """A combiner's input. It reads as plain lines, unless `take_lines` gets it first."""
+
+    def __init__(self, lines: Iterable[bytes], ending: bytes) -> None:
+        self.ending, self.is_used = ending, False
+        self._lines = iter(lines)
+        self._pending = memoryview(b"")
+
+    def take_lines(self) -> Iterator[bytes]:
+        """The lines as they came, batches among them."""
+        self.is_used = True
+        return self._lines
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self.is_used = True
+        if not self._pending:
+            line = next(self._lines, b"")
+            if line.endswith(self.ending):
+                line = b"\n".join(plain_lines(line, self.ending)) + b"\n"
+            self._pending = memoryview(line)
+        count = min(len(buffer), len(self._pending))
+        buffer[:count] = self._pending[:count]
+        self._pending = self._pending[count:]
+        return count

@@ -1,0 +1,69 @@
+"""Running a user's script in this interpreter, as `python SCRIPT ARGUMENT...` would run it."""
+
+from __future__ import annotations
+
+import builtins
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from importlib.machinery import SourceFileLoader, all_suffixes
+from types import ModuleType
+
+# mrjob looks for these as it loads, and would have found one that is shipped.
+_SOUGHT_BY_MRJOB = {"cPickle", "rapidjson", "simplejson", "ujson", "yaml"}
+
+
+def run_as_main(script: str, arguments: Sequence[str]) -> None:
+    """The script stays `__main__` after it returns, for its threads and exit handlers."""
+    path = os.path.join(os.getcwd(), script)
+    sys.argv = [script, *arguments]
+    sys.orig_argv = [sys.executable, *sys.argv]
+    if not sys.flags.safe_path:
+        sys.path[0] = _folder_of(script)
+    main = ModuleType("__main__")
+    vars(main).update(
+        __annotations__={},
+        __builtins__=builtins,
+        __cached__=None,
+        __file__=path,
+        __loader__=SourceFileLoader("__main__", path),
+    )
+    sys.modules["__main__"] = main
+    with open(path, "rb") as file:
+        code = compile(file.read(), path, "exec", dont_inherit=True)
+    exec(code, vars(main))
+
+
+def shadows_a_loaded_module(script: str) -> bool:
+    """Whether a fresh interpreter might take from beside the script what this one already has."""
+    folder = _folder_of(script)
+    names = set(_importable_names(folder))
+    for name in os.listdir(folder):
+        inner = os.path.join(folder, name)
+        # A script may put a folder that is not a package on its path.
+        if os.path.isdir(inner) and not os.path.exists(os.path.join(inner, "__init__.py")):
+            names.update(_importable_names(inner))
+    return any(name in sys.modules or name in _SOUGHT_BY_MRJOB for name in names)
+
+
+def site_is_customized() -> bool:
+    """Whether code of the user's ran as this interpreter started. Python's own does not count."""
+    for name in ("sitecustomize", "usercustomize"):
+        path = getattr(sys.modules.get(name), "__file__", None)
+        if path and os.path.dirname(path) != os.path.dirname(os.__file__):
+            return True
+    return False
+
+
+def _folder_of(script: str) -> str:
+    return os.path.dirname(os.path.realpath(script))
+
+
+def _importable_names(folder: str) -> Iterator[str]:
+    suffixes = tuple(all_suffixes())
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name.endswith(suffixes):
+                yield entry.name.partition(".")[0]
+            elif entry.is_dir() and os.path.exists(os.path.join(entry.path, "__init__.py")):
+                yield entry.name

@@ -1,0 +1,145 @@
+"""Telling which parts of mrjob a job uses just as mrjob wrote them, or *stock*.
+
+A shortcut may stand in for a stock part only. Each test here is an allow-list: whatever is
+subclassed, overridden, patched or merely unknown is not stock. This module must be imported before
+any code of the job's runs, since it notes then what the originals are.
+"""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from operator import attrgetter
+from typing import Any, Generic, TypeVar
+
+from mrjob import protocol
+from mrjob.job import MRJob
+
+from streamsort.base.errors import PluginError
+
+Item = TypeVar("Item")
+
+MSGPACK_MODULE = "streamsort.mrjob.protocol"
+
+_PROTOCOL_METHODS = frozenset({"read", "write", "_loads", "_dumps"})
+# A check costs as much as a few records, so after the first records it is made only now and then.
+_CHECKED_ONE_BY_ONE = 200
+_BETWEEN_LATER_CHECKS = 2000
+
+
+class _Snapshot:
+    """The attributes of some modules, classes or objects, as they are now."""
+
+    def __init__(self, *owners: object) -> None:
+        self._noted = []
+        for owner in owners:
+            # A JSON encoder's `default` may change: no shortcut encodes a value that needs it.
+            names = [name for name in dir(owner) if not name.startswith("__") and name != "default"]
+            attributes_of = attrgetter(*names)
+            self._noted.append((owner, attributes_of, attributes_of(owner)))
+
+    def is_intact(self) -> bool:
+        try:
+            return all(attributes_of(owner) == then for owner, attributes_of, then in self._noted)
+        except AttributeError:
+            return False
+
+
+_JSON = (
+    json,
+    json.encoder,
+    json.decoder,
+    json._default_encoder,  # type: ignore[attr-defined]
+    json._default_decoder,  # type: ignore[attr-defined]
+)
+# The protocols whose lines are a key, a tab and a value, and what else each of them relies on.
+_LIBRARIES: dict[type, tuple[object, ...]] = {
+    protocol.StandardJSONProtocol: _JSON,
+    protocol.PickleProtocol: (protocol.pickle,),
+    protocol.ReprProtocol: (),
+}
+if protocol.rapidjson:
+    _LIBRARIES[protocol.RapidJSONProtocol] = (protocol.rapidjson,)
+if protocol.simplejson:
+    _LIBRARIES[protocol.SimpleJSONProtocol] = (protocol.simplejson,)
+if protocol.ujson:
+    _LIBRARIES[protocol.UltraJSONProtocol] = (protocol.ujson,)
+_SNAPSHOTS = {kind: _Snapshot(protocol, kind, *used) for kind, used in _LIBRARIES.items()}
+
+# The worker adds its own run_mapper, run_combiner and run_reducer to these.
+ORIGINAL_METHODS: dict[str, Any] = dict(vars(MRJob))
+
+
+def has_stock_methods(job: Any, *names: str) -> bool:
+    for name in names:
+        method = getattr(job, name)
+        is_own = getattr(method, "__self__", None) is job
+        if not is_own or getattr(method, "__func__", None) is not ORIGINAL_METHODS[name]:
+            return False
+    return True
+
+
+class StockProtocol:
+    """An instance of a protocol that was stock when the job picked it."""
+
+    def __init__(self, instance: Any, snapshot: _Snapshot) -> None:
+        self.instance, self.kind, self._snapshot = instance, type(instance), snapshot
+
+    def is_intact(self) -> bool:
+        return _PROTOCOL_METHODS.isdisjoint(vars(self.instance)) and self._snapshot.is_intact()
+
+
+def stock_protocol(method: Callable[..., Any], name: str) -> StockProtocol | None:
+    """The stock protocol whose `read` or `write`, as `name` says, this method is."""
+    instance = getattr(method, "__self__", None)
+    snapshot = _SNAPSHOTS.get(type(instance)) or _msgpack_snapshot(type(instance))
+    if snapshot is None or method != getattr(instance, name):
+        return None
+    found = StockProtocol(instance, snapshot)
+    return found if found.is_intact() else None
+
+
+def _msgpack_snapshot(kind: Any) -> _Snapshot | None:
+    """The job loads our own protocol, so its methods are known by where they were defined."""
+    module = sys.modules.get(MSGPACK_MODULE)
+    if module is None or kind is not module.MsgpackProtocol:
+        return None
+    for method in (kind.read, kind.write):
+        if getattr(method, "__globals__", None) is not vars(module):
+            return None
+    return _Snapshot(module, kind, module.msgpack)
+
+
+class Watch(Generic[Item]):
+    """Cuts a stream where the job, whose code runs between its items, patches a stock part.
+
+    Take the items `while_intact`, by a shortcut, and then the `rest` without it. A patch that comes
+    too late for its place to be known is an error, since the shortcut has already ignored it.
+    """
+
+    def __init__(self, items: Iterable[Item], is_intact: Callable[[], bool]) -> None:
+        self._items, self._is_intact = iter(items), is_intact
+        self._put_back: list[Item] = []
+
+    def while_intact(self) -> Iterator[Item]:
+        return chain.from_iterable(self._checked_stretches())
+
+    def rest(self) -> Iterator[Item]:
+        return chain(self._put_back, self._items)
+
+    def _checked_stretches(self) -> Iterator[Iterable[Item]]:
+        for checks, item in enumerate(self._items):
+            if not self._is_intact():
+                self._put_back.append(item)
+                return
+            yield (item,)
+            if checks >= _CHECKED_ONE_BY_ONE:
+                yield islice(self._items, _BETWEEN_LATER_CHECKS)
+                if not self._is_intact():
+                    raise PluginError(
+                        "the job changed its protocol, its JSON library or its standard output "
+                        "part of the way through a task; make the change at the top of the script, "
+                        f"or run with --python-bin {sys.executable}"
+                    )
