@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.18...3.30)
 project(streamsort LANGUAGES CXX)
 
-set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
@@ -10,16 +11,15 @@ find_package(nanobind CONFIG REQUIRED)
 option(STREAMSORT_WERROR "Treat warnings as errors" OFF)
 set(STREAMSORT_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize")
 
-file(GLOB loops CONFIGURE_DEPENDS *.cpp)
-list(FILTER loops EXCLUDE REGEX "bindings.cpp$")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 
 if(STREAMSORT_SANITIZE)
   add_compile_options(-fsanitize=${STREAMSORT_SANITIZE} -fno-sanitize-recover=all -g -O1)
   add_link_options(-fsanitize=${STREAMSORT_SANITIZE})
-  nanobind_add_module(_core NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS bindings.cpp ${loops})
+  nanobind_add_module(_core NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS ${sources})
 else()
   # LTO lets a record's path through format, order and block be inlined across files.
-  nanobind_add_module(_core NOMINSIZE NOSTRIP LTO NB_SUPPRESS_WARNINGS bindings.cpp ${loops})
+  nanobind_add_module(_core NOMINSIZE NOSTRIP LTO NB_SUPPRESS_WARNINGS ${sources})
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     include(CheckLinkerFlag)
     check_linker_flag(CXX -static-libstdc++ can_link_statically)
@@ -29,5 +29,6 @@ else()
   endif()
 endif()
 
+target_include_directories(_core PRIVATE .)
 target_compile_options(_core PRIVATE -Wall -Wextra $<$<BOOL:${STREAMSORT_WERROR}>:-Werror>)
 install(TARGETS _core LIBRARY DESTINATION streamsort)

@@ -4,21 +4,14 @@ from __future__ import annotations
 
 import os
 
-from streamsort._core import Collation, Keep, LastResort
+from streamsort._core import Keep, LastResort
 from streamsort.base.errors import UsageError, quoted, reporting
 from streamsort.cli.options import OPTIONS, Arguments, expand_word
-from streamsort.records.order import KeyField, Order, Position
+from streamsort.records.order import COLLATIONS, KeyField, Order, Position
 
 # Of two that may be given together, the earlier wins.
-_COLLATIONS = {
-    "n": Collation.GNU_NUMERIC,
-    "g": Collation.GENERAL_NUMERIC,
-    "h": Collation.HUMAN_NUMERIC,
-    "M": Collation.MONTH,
-    "R": Collation.RANDOM,
-    "V": Collation.VERSION,
-}
-_LETTERS = "bdfgiMhnRrV"
+_BY_LETTER = {collation.letter: collation for collation in COLLATIONS.values() if collation.letter}
+_LETTERS = "".join(sorted([*_BY_LETTER, *"bdfir"], key=str.lower))
 _FLAGS = {option.name: option.letter for option in OPTIONS if option.letter in set(_LETTERS)}
 _SORT_WORDS = {name[:-5]: letter for name, letter in _FLAGS.items() if name.endswith("-sort")}
 ORDERING_OPTIONS = ("key", "field-separator", "stable", "unique", "sort", *_FLAGS)
@@ -51,7 +44,7 @@ def gnu_order(arguments: Arguments) -> Order:
     if not fields and letters.strip("r"):
         fields = [_key_field(Position(), Position(), letters, letters)]
     keys_only = fields and arguments.among(("stable", "unique"))
-    shuffles = any(field.collation is Collation.RANDOM for field in fields)
+    shuffles = any(field.collation.seeded for field in fields)
     source = arguments.only("random-source")
     return Order(
         tuple(fields),
@@ -80,13 +73,14 @@ def _parse_key(text: str, global_letters: str) -> KeyField:
 
 def _key_field(start: Position, end: Position, start_letters: str, end_letters: str) -> KeyField:
     letters = set(start_letters + end_letters)
-    if len(letters & set("nghM")) + bool(letters & set("RVdi")) > 1:
-        clashing = "".join(letter for letter in "dgiMhnRV" if letter in letters)
+    collations = [collation for letter, collation in _BY_LETTER.items() if letter in letters]
+    clashing = "".join(letter for letter in _LETTERS if letter in letters - set("bfr"))
+    if len(clashing) > 1 and any(collation.exclusive for collation in collations):
         raise UsageError(f"options '-{clashing}' are incompatible")
     return KeyField(
         start._replace(skip_blanks="b" in start_letters),
         end._replace(skip_blanks="b" in end_letters),
-        next((how for letter, how in _COLLATIONS.items() if letter in letters), Collation.BYTES),
+        collations[0] if collations else COLLATIONS["bytes"],
         reverse="r" in letters,
         fold_case="f" in letters,
         keep=Keep.DICTIONARY if "d" in letters else Keep.PRINTABLE if "i" in letters else Keep.ALL,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Sequence
 
+from streamsort._core import ALGORITHMS, BINARY_FORMATS, COLLATIONS, OPERATIONS
 from streamsort.base.errors import UsageError, quoted
 from streamsort.base.hints import NamedTuple
 
@@ -23,25 +24,27 @@ def _section(table: str) -> list[Option]:
     return [Option(a, b.rstrip("*"), c, d, not b.endswith("*")) for a, b, c, d in rows]
 
 
+_OFFERED = [collation for collation in COLLATIONS if collation.option]
+_COLLATION_ROWS = "\n".join(f"{each.letter} | {each.option} | | {each.help}" for each in _OFFERED)
+_SORT_WORDS = sorted(each.option.removesuffix("-sort") for each in _OFFERED)
+_FORMATS = ["text", *(format.name for format in BINARY_FORMATS)]
+_OPERATIONS = ", ".join(operation.name for operation in OPERATIONS)
+_ALGORITHMS = ", ".join(algorithm.name for algorithm in ALGORITHMS)
+
 SECTIONS = {
-    "Keys and order. By default the key ends at the first tab, and keys sort as bytes": _section("""
+    "Keys and order. By default the key ends at the first tab and keys sort as bytes": _section(f"""
   | key-fields* | N | the key is the first N fields
 t | field-separator | SEP | fields end at SEP; '\\t' is a tab and '\\0' is NUL
 r | reverse | | reverse the order
 s | stable | | keep equal keys in arrival order
-  | format* | NAME | text, msgpack, typedbytes, rawbytes or intwritable
+  | format* | NAME | {", ".join(_FORMATS[:-1])} or {_FORMATS[-1]}
 D | define* | NAME=VALUE | set a Hadoop property
   | order* | NAME | gnu or streaming; otherwise the other options decide
 """),
-    "GNU order. These, or -t, -r or -s alone, give what LC_ALL=C sort gives": _section("""
+    "GNU order. These, or -t, -r or -s alone, give what LC_ALL=C sort gives": _section(f"""
 k | key | KEYDEF | sort on F[.C][LETTERS][,F[.C][LETTERS]]
-n | numeric-sort | | compare decimal numbers
-g | general-numeric-sort | | compare floating-point numbers
-h | human-numeric-sort | | compare sizes like 2K and 1G
-M | month-sort | | compare month names
-V | version-sort | | compare version numbers
-R | random-sort | | shuffle, keeping equal keys together
-  | sort | WORD | general-numeric, human-numeric, month, numeric, random, version
+{_COLLATION_ROWS}
+  | sort | WORD | {", ".join(_SORT_WORDS)}
   | random-source | FILE | seed -R from FILE
 b | ignore-leading-blanks | | skip blanks at the start of a key
 d | dictionary-order | | compare only blanks, letters and digits
@@ -49,8 +52,8 @@ f | ignore-case | | compare lower case as upper case
 i | ignore-nonprinting | | compare only printable characters
 u | unique | | write only the first line of each key
 """),
-    "Combining and ranking": _section("""
-  | combine* | OP | sum, count, min, max, mean or module:function
+    "Combining and ranking": _section(f"""
+  | combine* | OP | {_OPERATIONS} or module:function
   | partial* | | write results that can be combined again
   | as-combiner* | | --partial on neighbouring keys, with no sort
   | top* | N | the N records with the largest values
@@ -72,12 +75,12 @@ C | check-quietly* | | like -c, with no report
 z | zero-terminated | | lines end in NUL
   | files0-from | FILE | read NUL-terminated input names from FILE
 """),
-    "Resources. None of these changes the output": _section("""
+    "Resources. None of these changes the output": _section(f"""
 S | buffer-size | SIZE | memory to use (default 100M)
 T | temporary-directory | DIR | where to spill (default TMPDIR, or /tmp)
   | parallel | N | threads (default: the usable CPUs)
   | batch-size | N | runs to merge at once
-  | algorithm* | NAME | radix, mergesort, quicksort, hybrid, heapsort, stl, objects or module:Class
+  | algorithm* | NAME | {_ALGORITHMS}, objects or module:Class
   | compress* | NAME | compress spills: none, lz4 or zstd
   | compress-program | NAME |
   | debug | |

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from streamsort._core import GroupBy, LineEnds, Operation, Partitioner, Rank
+from streamsort._core import GroupBy, LineEnds, Operation, Partitioner, Rank, Recombine
 from streamsort.base import plugins
 from streamsort.base.errors import UsageError, quoted
 from streamsort.cli import gnu
@@ -162,19 +162,18 @@ def _combiner(arguments: Arguments, format: RecordFormat) -> Operation | UserCom
         choices = ", ".join(OPERATIONS)
         raise UsageError(f"--combine takes {choices} or module:function, not {quoted(name)}")
     _require_numbers("--combine", format)
-    if partial and name == "count":
-        raise UsageError(
-            f"count cannot go with {spelling(partial[0])}, since a second run would count the "
-            "counts; emit 1 as the value and use --combine sum"
-        )
-    if partial and name == "mean" and format.name == "intwritable":
-        raise UsageError("intwritable cannot hold a partial mean, which is a sum and a count")
-    return OPERATIONS[name]
+    operation = OPERATIONS[name]
+    if partial and operation.recombine is Recombine.NEVER:
+        raise UsageError(f"{name} cannot go with {spelling(partial[0])}, since {operation.why_not}")
+    needs_strings = partial and operation.recombine is Recombine.PARTIAL_FORM
+    if needs_strings and format.binary and not format.binary.has_strings:
+        raise UsageError(f"{format.name} cannot hold a partial {name}, which is a string")
+    return operation
 
 
 def _require_numbers(option: str, format: RecordFormat) -> None:
-    if format.name == "rawbytes":
-        raise UsageError(f"{option} works on numbers, and rawbytes has none; use typedbytes")
+    if format.binary and not format.binary.has_numbers:
+        raise UsageError(f"{option} works on numbers, and {format.name} has none; use typedbytes")
 
 
 def _ranking(
@@ -195,7 +194,7 @@ def _ranking(
         if per > len(arguments.all("key")):
             raise UsageError(f"--per {per} needs at least that many -k keys")
         return Ranking(limit, rank, GroupBy.ORDER_FIELDS, per)
-    if format.name != "msgpack":  # whose keys each have their own number of fields
+    if not (format.binary and format.binary.has_fields):  # where each key has its own number
         _require_fields(per, format, has_totals)
     return Ranking(limit, rank, GroupBy.KEY_FIELDS, per)
 

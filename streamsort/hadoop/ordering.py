@@ -6,11 +6,11 @@ order that the cluster will not give.
 
 from __future__ import annotations
 
-from streamsort._core import Collation, Hash, Partitioner
+from streamsort._core import Hash, Partitioner
 from streamsort.base.errors import UsageError, quoted
 from streamsort.hadoop import names
 from streamsort.records.formats import RecordFormat
-from streamsort.records.order import KeyField, Order, Position, natural_order
+from streamsort.records.order import COLLATIONS, KeyField, Order, Position, natural_order
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -84,8 +84,7 @@ class Ordering:
         if count > MAX_PARTITIONS:
             raise UsageError(f"{count} partitions are past the limit of {MAX_PARTITIONS}")
         if self.partition_fields is None:
-            hashes = {"intwritable": Hash.INT32, "msgpack": Hash.MSGPACK}
-            return Partitioner(count, hashes.get(format.name, Hash.BYTES))
+            return Partitioner(count, format.binary.hash if format.binary else Hash.BYTES)
         _require_text(names.FIELD_PARTITIONER, format)
         fields = Order(self.partition_fields, self.field_separator or b"\t").native(format)
         # Given no fields, Hadoop hashes the whole key as a Java string.
@@ -169,6 +168,6 @@ def _parse_key(name: str, spec: str, shared_flags: str) -> KeyField:
     return KeyField(
         Position(int(key["start_field"]), int(key["start_byte"] or 0)),
         Position(int(key["end_field"] or 0), int(key["end_byte"] or 0)),
-        Collation.HADOOP_NUMERIC if "n" in flags else Collation.BYTES,
+        COLLATIONS["hadoop-numeric" if "n" in flags else "bytes"],
         reverse="r" in flags,
     )

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from streamsort._core import Operation
+from streamsort._core import Operation, Recombine
 from streamsort.base.errors import UsageError
 from streamsort.hadoop import names
 from streamsort.hadoop.old_names import CURRENT_NAMES
@@ -72,21 +72,20 @@ def refuse_wrong_results(plan: Plan, keeps_order: bool, arguments: Sequence[str]
     place = _Place(arguments)
     if not place.job_has_reducers:
         return
-    if place.on_map_side and plan.combiner is Operation.MEAN and not plan.partial:
+    built_in = plan.combiner if place.on_map_side and isinstance(plan.combiner, Operation) else None
+    if built_in and built_in.recombine is Recombine.PARTIAL_FORM and not plan.partial:
+        name = built_in.name
         raise UsageError(
-            "a final mean on the map side would become a mean of means; add --partial in a "
-            "mapper or --as-combiner in a combiner, and use --combine mean as the reducer"
+            f"a final {name} on the map side would become a {name} of {name}s; add --partial in a "
+            f"mapper or --as-combiner in a combiner, and use --combine {name} as the reducer"
         )
     if place.on_map_side and plan.ranking:
         raise UsageError(
             "the map side has only part of each total, so ranking there drops winners; "
             "move --top, --bottom or --limit to the reducer"
         )
-    if place.is_combiner and plan.combiner is Operation.COUNT:
-        raise UsageError(
-            "a combiner may run twice, and would count its own counts; "
-            "emit 1 and use --combine sum --as-combiner"
-        )
+    if place.is_combiner and built_in and built_in.recombine is Recombine.NEVER:
+        raise UsageError(f"a combiner may run twice, and {built_in.why_not}")
     order_was_chosen = plan.ranking or plan.order.fields
     if place.job_has_comparator and not (place.is_mapper or order_was_chosen):
         raise UsageError(

@@ -86,7 +86,7 @@ class _BuiltIn(Combining):
         except BadRecord as error:
             yield from fold.salvage()
             message, _, key, _ = error.args
-            name, shown_key = self.operation.name.lower(), shown_in(self._plan.format, key)
+            name, shown_key = self.operation.name, shown_in(self._plan.format, key)
             raise RecordError(f"the {name} for the key {shown_key} {message}") from None
         except StreamsortError:
             yield from fold.salvage()

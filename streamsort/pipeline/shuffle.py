@@ -21,6 +21,7 @@ from streamsort.pipeline.presorted import PresortedRun, Source, require_sorted
 from streamsort.pipeline.ranking import Ranker, require_groups
 from streamsort.pipeline.resources import Resources
 from streamsort.pipeline.sorting import sort
+from streamsort.records.combiners import OPERATIONS
 
 # Totals are ranked while their merge still runs, so the two share the budget.
 _SHARE_FOR_RANKING_TOTALS = 1 / 8
@@ -84,7 +85,7 @@ def _order_checker(plan: Plan) -> Encoder:
     """Where values are numbers, blank lines are skipped, so the check must skip them too."""
     operation = plan.combiner if isinstance(plan.combiner, Operation) else None
     if plan.combiner is None and plan.ranking and plan.ranking.rank is not Rank.NONE:
-        operation = Operation.SUM
+        operation = OPERATIONS["sum"]
     return plan.encoder(plan.order.by_key_alone(), operation=operation)
 
 

@@ -1,5 +1,5 @@
 """The built-in combiners, by name."""
 
-from streamsort._core import Operation
+from streamsort import _core
 
-OPERATIONS = {operation.name.lower(): operation for operation in Operation}
+OPERATIONS = {operation.name: operation for operation in _core.OPERATIONS}

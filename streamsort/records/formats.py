@@ -8,12 +8,7 @@ from streamsort.base.hints import NamedTuple, TypeAlias
 
 Data: TypeAlias = "bytes | memoryview | _core.Bytes"
 
-_BINARY = {
-    "msgpack": _core.msgpack_format,
-    "typedbytes": _core.typedbytes_format,
-    "rawbytes": _core.rawbytes_format,
-    "intwritable": _core.intwritable_format,
-}
+_BINARY = {format.name: format for format in _core.BINARY_FORMATS}
 FORMAT_NAMES = ("text", *_BINARY)
 
 
@@ -28,9 +23,14 @@ class RecordFormat(NamedTuple):
     def is_text(self) -> bool:
         return self.name == "text"
 
+    @property
+    def binary(self) -> _core.BinaryFormat | None:
+        """What the core knows about the format, unless it is text."""
+        return None if self.is_text else _BINARY[self.name]
+
     def native(self) -> _core.Format:
         if self.is_text:
             return _core.text_format(
                 self.terminator, self.line_ends, self.separator, self.key_fields
             )
-        return _BINARY[self.name]()
+        return _BINARY[self.name].format

@@ -7,6 +7,7 @@ from streamsort._core import Collation, Keep, LastResort
 from streamsort.base.hints import NamedTuple
 from streamsort.records.formats import RecordFormat
 
+COLLATIONS = {collation.name: collation for collation in _core.COLLATIONS}
 _FAR = 2**62  # past any field or byte
 
 
@@ -24,7 +25,7 @@ class Position(NamedTuple):
 class KeyField(NamedTuple):
     start: Position = Position()
     end: Position = Position()
-    collation: Collation = Collation.BYTES
+    collation: Collation = COLLATIONS["bytes"]
     reverse: bool = False
     fold_case: bool = False
     keep: Keep = Keep.ALL
@@ -68,9 +69,8 @@ class Order(NamedTuple):
 
 def natural_order(format: RecordFormat) -> Order:
     """How a format's records sort when nothing else is asked for."""
-    if format.is_text:
+    if format.binary is None:
         return Order(last_resort=LastResort.KEY_THEN_LINE)
-    by_value = {"msgpack": Collation.MSGPACK, "intwritable": Collation.INT32}
-    if format.name in by_value:
-        return Order((KeyField(collation=by_value[format.name]),), last_resort=LastResort.NONE)
+    if by_value := format.binary.collation:
+        return Order((KeyField(collation=by_value),), last_resort=LastResort.NONE)
     return Order()

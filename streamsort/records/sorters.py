@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from streamsort._core import Algorithm, MapBuffer
+from streamsort._core import ALGORITHMS, Algorithm, MapBuffer
 from streamsort.base import plugins
 from streamsort.base.errors import PluginError, UsageError, quoted
 from streamsort.base.hints import ClassVar
@@ -72,7 +72,7 @@ def _native(algorithm: Algorithm) -> type[SorterBase]:
     return Native
 
 
-BUILT_IN = {**{a.name.lower(): _native(a) for a in Algorithm}, "objects": Objects}
+BUILT_IN = {**{a.name: _native(a) for a in ALGORITHMS}, "objects": Objects}
 _HADOOP = {
     "org.apache.hadoop.util.QuickSort": "hybrid",  # it too has the two fallbacks
     "org.apache.hadoop.util.HeapSort": "heapsort",

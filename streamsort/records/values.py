@@ -38,15 +38,15 @@ def codec_for(format: RecordFormat) -> Codec:
             raise ValueError("a value holds a line end")
         return text
 
+    as_bytes = Codec(bytes, lambda value: memoryview(value).tobytes())
     return {
         "text": Codec(partial(bytes.decode, errors="surrogateescape"), encode_text),
         "msgpack": Codec(partial(msgpack.unpackb, **UNPACKING), msgpack.packb),
         "typedbytes": Codec(typedbytes.decode, typedbytes.encode),
-        "rawbytes": Codec(bytes, lambda value: memoryview(value).tobytes()),
         "intwritable": Codec(
             partial(int.from_bytes, signed=True), partial(int.to_bytes, length=4, signed=True)
         ),
-    }[format.name]
+    }.get(format.name, as_bytes)
 
 
 def as_pair(item: Any) -> tuple[Any, Any]:

@@ -81,8 +81,8 @@ def test_typedbytes():
     write_input(lambda rng: "x" * rng.randrange(3), count=999)
     Path("map.py").write_text(
         "import sys\n"
-        "from streamsort import _core\n"
-        "for line in _core.typedbytes_format().split(sys.stdin.buffer.read())[1]:\n"
+        "from streamsort.records.formats import RecordFormat\n"
+        "for line in RecordFormat('typedbytes').native().split(sys.stdin.buffer.read())[1]:\n"
         "    sys.stdout.buffer.write(line + b'\\3\\0\\0\\0\\2')\n"
     )
     total = "streamsort --format typedbytes --combine sum"

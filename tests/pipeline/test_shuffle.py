@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import lines, streaming_sorted
 
-from streamsort._core import GroupBy, Operation, Rank
+from streamsort._core import GroupBy, Rank
 from streamsort.pipeline.budget import Budget
 from streamsort.pipeline.chunks import read_chunks
 from streamsort.pipeline.delivery import rendered
@@ -21,6 +21,7 @@ from streamsort.pipeline.resources import Resources
 from streamsort.pipeline.shuffle import shuffle as run_shuffle
 from streamsort.pipeline.spills import CODECS, SpillStore
 from streamsort.pipeline.stats import Stats
+from streamsort.records.combiners import OPERATIONS
 from streamsort.records.formats import RecordFormat
 from streamsort.records.order import natural_order
 from streamsort.records.sorters import BUILT_IN
@@ -98,7 +99,7 @@ def plain(number):
     return format(number.normalize() + 0, "f")
 
 
-@pytest.mark.parametrize("operation", Operation)
+@pytest.mark.parametrize("operation", OPERATIONS)
 @pytest.mark.parametrize("seed", range(10))
 def test_combiners_are_exact(operation, seed):
     rng = random.Random(seed)
@@ -116,15 +117,15 @@ def test_combiners_are_exact(operation, seed):
             return total / len(values)
 
     functions = {
-        "SUM": sum,
-        "COUNT": lambda v: Decimal(len(v)),
-        "MIN": min,
-        "MAX": max,
-        "MEAN": mean,
+        "sum": sum,
+        "count": lambda v: Decimal(len(v)),
+        "min": min,
+        "max": max,
+        "mean": mean,
     }
     with localcontext(prec=200):
-        expected = [f"{k}\t{plain(functions[operation.name](groups[k]))}" for k in sorted(groups)]
-    plan = Plan(TEXT, natural_order(TEXT), combiner=operation)
+        expected = [f"{k}\t{plain(functions[operation](groups[k]))}" for k in sorted(groups)]
+    plan = Plan(TEXT, natural_order(TEXT), combiner=OPERATIONS[operation])
     assert shuffle(lines(map("\t".join, pairs)), plan, rng) == lines(expected)
 
 

@@ -1,0 +1,132 @@
+// A block: frames laid end to end, and the unit in which records pass between stages and threads.
+// Only the stage that makes a block changes it, and every frame in it is well formed.
+#pragma once
+
+#include <vector>
+
+#include "base/frame.h"
+#include "base/memory.h"
+
+namespace streamsort {
+
+class Block {
+ public:
+  // Frames between two marks, which are the offsets that a search bisects.
+  static constexpr size_t kMarkEvery = 16;
+
+  // The slack keeps the frame that passes `size` from moving the block.
+  explicit Block(size_t size) : bytes_(size + std::min(size, kSlack)) {}
+  // Takes frames that were stored. Throws std::invalid_argument unless they are well formed.
+  explicit Block(Bytes stored);
+
+  PaddedView view() const { return bytes_.view(); }
+  bool empty() const { return frames_ == 0; }
+  size_t records() const { return records_; }
+  // The size that the block would have with every copy written out.
+  size_t weight() const { return weight_; }
+  const std::vector<uint32_t>& marks() const { return marks_; }
+  Frame last() const { return Frame(bytes_.data() + last_); }
+
+  template <class Visit>
+  void for_each(Visit visit) const {
+    const char* const end = end_of(view());
+    for (const char* at = bytes_.data(); at < end;) {
+      const Frame frame(at);
+      at = frame.end();
+      visit(frame);
+    }
+  }
+
+  // Adds a frame of `head`, `data` and `tail`. Its key is `head` and `overlap` more bytes.
+  void add(PaddedView head, size_t overlap, PaddedView data, View tail = {}) {
+    const size_t size = head.size() + data.size() + tail.size();
+    char* at = size < Frame::kLongMark ? add_short(size, head.size() + overlap, head.size())
+                                       : add_long(size, head.size() + overlap, head.size());
+    if (!head.empty()) at = copy_padded(at, head);
+    at = copy_padded(at, data);
+    if (!tail.empty()) copy_bytes(at, tail.data(), tail.size());
+  }
+
+  void add(const Frame& frame, uint32_t copies) {
+    const PaddedView whole = frame.whole();
+    count_frame(bytes_.size(), whole.size(), copies);
+    char* at = bytes_.extend(whole.size());
+    copy_padded(at, whole);
+    at[Frame::kCopiesAt] = static_cast<char>(copies);
+  }
+
+  // Counts `frame` as a copy of the last one, if it is one and the count has room.
+  bool repeat_last(const Frame& frame) {
+    const Frame previous = last();
+    if (previous.copies + frame.copies > Frame::kMaxCopies || previous.key_size != frame.key_size ||
+        previous.data_start != frame.data_start ||
+        !same_bytes(previous.contents(), frame.contents())) {
+      return false;
+    }
+    bytes_.data()[last_ + Frame::kCopiesAt] = static_cast<char>(previous.copies + frame.copies);
+    records_ += frame.copies;
+    weight_ += frame.copies * frame.whole().size();
+    return true;
+  }
+
+ private:
+  static constexpr size_t kSlack = 1024;
+
+  void count_frame(size_t offset, size_t size, uint32_t copies) {
+    if (frames_++ % kMarkEvery == 0) marks_.push_back(static_cast<uint32_t>(offset));
+    last_ = offset;
+    records_ += copies;
+    weight_ += copies * size;
+  }
+
+  char* add_short(size_t size, size_t key_size, size_t data_start) {
+    count_frame(bytes_.size(), Frame::kShortHeader + size, 1);
+    char* at = bytes_.extend(Frame::kShortHeader + size);
+    return Frame::write_short_header(at, size, key_size, data_start);
+  }
+
+  char* add_long(size_t size, size_t key_size, size_t data_start);
+
+  Bytes bytes_;
+  std::vector<uint32_t> marks_;
+  size_t frames_ = 0;
+  size_t records_ = 0;
+  size_t weight_ = 0;
+  size_t last_ = 0;  // the offset of the last frame
+};
+
+// Collects frames into blocks of about one weight.
+class BlockList {
+ public:
+  explicit BlockList(size_t block_size) : block_size_(block_size) {}
+
+  // The block that a frame of about this weight goes in.
+  Block& room_for(size_t weight) {
+    if (blocks_.empty() ||
+        (!blocks_.back().empty() && blocks_.back().weight() + weight > block_size_)) {
+      blocks_.emplace_back(block_size_);
+    }
+    return blocks_.back();
+  }
+
+  // All but the block that still has room.
+  std::vector<Block> take_full();
+  std::vector<Block> take_all();
+
+ private:
+  size_t block_size_;
+  std::vector<Block> blocks_;
+};
+
+// Appends the frame's record, once for each copy.
+inline void append_data(const Frame& frame, Bytes& out) {
+  char* at = out.extend(frame.copies * frame.data().size());
+  for (uint32_t copy = 0; copy < frame.copies; ++copy) at = copy_padded(at, frame.data());
+}
+
+// The records of a block, as they are written.
+Bytes render(const Block& block);
+// A block of only the frame that starts at `offset`.
+Block frame_at(const Block& block, size_t offset);
+
+}  // namespace streamsort

@@ -1,0 +1,106 @@
+// The core as the Python module streamsort._core. Only this folder sees Python.
+//
+// A call handles a chunk or a block, with the GIL released unless it builds Python objects.
+// After a change here, scripts/stub writes _core.pyi again.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/shared_ptr.h>
+#include <nanobind/stl/vector.h>
+
+#include "base/memory.h"
+
+// Any buffer converts to a View, and a View to bytes.
+template <>
+struct nanobind::detail::type_caster<streamsort::View> {
+  NB_TYPE_CASTER(streamsort::View, io_name("_typeshed.ReadableBuffer", "bytes"))
+
+  ~type_caster() { PyBuffer_Release(&buffer); }
+
+  bool from_python(handle source, uint32_t, cleanup_list*) noexcept {
+    if (PyObject_GetBuffer(source.ptr(), &buffer, PyBUF_SIMPLE) != 0) {
+      PyErr_Clear();
+      return false;
+    }
+    value = Value(static_cast<const char*>(buffer.buf), buffer.len);
+    return true;
+  }
+
+  static handle from_cpp(Value view, rv_policy, cleanup_list*) noexcept {
+    return PyBytes_FromStringAndSize(view.data(), static_cast<Py_ssize_t>(view.size()));
+  }
+
+  Py_buffer buffer{};
+};
+
+namespace streamsort {
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+void bind_base(nb::module_& m);
+void bind_keys(nb::module_& m);
+void bind_formats(nb::module_& m);
+void bind_combine(nb::module_& m);
+void bind_sort(nb::module_& m);
+void bind_merge(nb::module_& m);
+
+constexpr nb::call_guard<nb::gil_scoped_release> kWithoutGil;
+
+// A Python object with the buffer protocol.
+using Buffer = nb::typed<nb::handle, View>;
+
+// A buffer as a padded view: a memoryview of Bytes as it is, and anything else as a copy.
+class PaddedBuffer {
+ public:
+  explicit PaddedBuffer(nb::handle source) {
+    const View bytes = nb::cast<View>(source);
+    if (PyMemoryView_Check(source.ptr()) && nb::isinstance<Bytes>(source.attr("obj"))) {
+      view_ = PaddedView::of_padded_memory(bytes.data(), bytes.size());
+    } else {
+      copy_.append(bytes);
+      view_ = copy_.view();
+    }
+  }
+
+  PaddedView view() const { return view_; }
+
+ private:
+  Bytes copy_;
+  PaddedView view_;
+};
+
+enum class Access { read_only, writable };
+
+// Gives the buffer protocol to a class that has a `view()`.
+template <class T, Access access>
+nb::type_slots buffer_protocol() {
+  static const getbufferproc get = [](PyObject* self, Py_buffer* buffer, int flags) {
+    const View view = nb::inst_ptr<T>(self)->view();
+    return PyBuffer_FillInfo(buffer, self, const_cast<char*>(view.data() ? view.data() : ""),
+                             static_cast<Py_ssize_t>(view.size()), access == Access::read_only,
+                             flags);
+  };
+  static const PyType_Slot slots[] = {{Py_bf_getbuffer, reinterpret_cast<void*>(get)}, {}};
+  return nb::type_slots(slots);
+}
+
+// Binds a kind of descriptor, and its list as a tuple. Each descriptor has one Python object.
+template <class Descriptor, size_t size>
+nb::class_<Descriptor> bind_list(nb::module_& m, const char* type_name, const char* list_name,
+                                 const Descriptor* const (&descriptors)[size]) {
+  nb::class_<Descriptor> type(m, type_name);
+  type.def_ro("name", &Descriptor::name);
+  type.def("__repr__", [type_name](const Descriptor& self) {
+    return nb::str("<{} {}>").format(type_name, self.name);
+  });
+  nb::list objects;
+  for (const Descriptor* each : descriptors)
+    objects.append(nb::cast(each, nb::rv_policy::reference));
+  m.attr(list_name) = nb::tuple(objects);
+  return type;
+}
+
+}  // namespace streamsort

@@ -1,0 +1,36 @@
+// The merge, and the stages that work on a sorted stream.
+#include "bindings/bindings.h"
+#include "merge/ascent.h"
+#include "merge/first_of_each.h"
+#include "merge/fold.h"
+#include "merge/merger.h"
+
+namespace streamsort {
+
+void bind_merge(nb::module_& m) {
+  nb::class_<Slice>(m, "Slice")
+      .def("merge", &Slice::merge, "block_size"_a, kWithoutGil)
+      .def("render", &Slice::render, "block_size"_a, kWithoutGil);
+  nb::class_<Merger>(m, "Merger")
+      .def(nb::init<size_t>(), "runs"_a)
+      .def("wanted", &Merger::wanted)
+      .def("feed", &Merger::feed, "run"_a, "block"_a.none())
+      .def("cut", &Merger::cut);
+
+  nb::class_<Fold>(m, "Fold")
+      .def(nb::init<const Operation&, std::optional<Encoder>, bool, size_t>(), "operation"_a,
+           "results"_a.none(), "partial"_a, "block_size"_a)
+      .def("feed", &Fold::feed, "block"_a, kWithoutGil)
+      .def("finish", &Fold::finish, kWithoutGil)
+      .def("salvage", &Fold::salvage, kWithoutGil);
+  nb::class_<FirstOfEach>(m, "FirstOfEach")
+      .def(nb::init<uint64_t, bool>(), "limit"_a, "by_group"_a)
+      .def("filter", &FirstOfEach::filter, "block"_a, kWithoutGil);
+  nb::class_<Ascent>(m, "Ascent")
+      .def(nb::init<>())
+      .def("find_descent", &Ascent::find_descent, "block"_a, "strict"_a, kWithoutGil)
+      .def("glue_descents", &Ascent::glue_descents, "block"_a, kWithoutGil)
+      .def("finish", &Ascent::finish, kWithoutGil);
+}
+
+}  // namespace streamsort

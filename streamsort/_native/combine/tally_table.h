@@ -1,0 +1,144 @@
+// A hash table that finds the frame which already holds a key's totals, so that repeated keys
+// take no room in the map buffer. It is only a shortcut: whatever it fails to combine is combined
+// after the sort.
+//
+// The table owns no memory. It sees every frame that the buffer takes, and those lie end to end
+// from the start of the buffer. The buffer takes so few that the table stays at most half full.
+#pragma once
+
+#include <random>
+
+#include "base/frame.h"
+#include "combine/totals.h"
+
+namespace streamsort {
+
+class TallyTable {
+ public:
+  // `memory` is zeroed. The table starts in a corner of it and grows with the keys, so that few
+  // keys touch few pages.
+  TallyTable(const Operation& operation, char* frames, char* memory, size_t size)
+      : operation_(operation),
+        totals_size_(operation.accumulators.size() * sizeof(NarrowTally)),
+        frames_(frames),
+        slots_(reinterpret_cast<Slot*>(memory)),
+        most_slots_(size / sizeof(Slot)),
+        slot_count_(std::min(most_slots_, kFirstSlots)),
+        seed_(std::random_device{}()) {}
+
+  // Combines the frames in [at, end) until one is new and `append`, which returns its offset in
+  // the buffer, has no room for it. Returns where it stopped.
+  template <class Append>
+  const char* add(const char* at, const char* end, Append append) {
+    while (at < end) {
+      if (slot_count_ < most_slots_ && frame_count_ > slot_count_ / kSlotsPerFrame) grow();
+      uint64_t hashes[kBatch];
+      const size_t batch_size = hash_and_prefetch(at, end, hashes);
+      for (const uint64_t hash : std::span(hashes, batch_size)) {
+        const Frame frame(at);
+        Slot* slot = find(frame, hash);
+        if (slot->tag != kFree && absorb(Frame(frames_ + slot->offset), frame)) {
+          ++combined_;
+        } else if (const std::optional<uint32_t> offset = append(frame)) {
+          *slot = {*offset, tag_of(hash)};
+          ++frame_count_;
+        } else {
+          return at;
+        }
+        at = frame.end();
+      }
+    }
+    return at;
+  }
+
+  // The frames that took no room since the table was last cleared.
+  size_t combined() const { return combined_; }
+
+  void clear() {
+    std::fill_n(slots_, slot_count_, Slot{});
+    frame_count_ = 0;
+    combined_ = 0;
+  }
+
+ private:
+  static constexpr size_t kBatch = 128;
+  static constexpr size_t kFirstSlots = 1 << 15;
+  static constexpr size_t kSlotsPerFrame = 4;  // with fewer, the table grows if it can
+  static constexpr size_t kGrowth = 4;
+  static constexpr uint32_t kFree = 0;
+
+  struct Slot {
+    uint32_t offset;
+    uint32_t tag;  // some bits of the hash, or kFree
+  };
+
+  static uint32_t tag_of(uint64_t hash) { return static_cast<uint32_t>(hash) | 1; }
+
+  // What two frames must share to be combined: all but the fixed part of their totals.
+  PaddedView identity(const Frame& frame) const {
+    return frame.contents().first(frame.size - totals_size_);
+  }
+
+  Slot* home(uint64_t hash) const { return slots_ + ((hash >> 32) * slot_count_ >> 32); }
+
+  // Two passes ahead of the real one, so that the cache misses on slots and on frames overlap.
+  size_t hash_and_prefetch(const char* at, const char* end, uint64_t (&hashes)[kBatch]) const {
+    size_t size = 0;
+    for (; size < kBatch && at < end; ++size) {
+      const Frame frame(at);
+      at = frame.end();
+      hashes[size] = hash_bytes(identity(frame), seed_);
+      __builtin_prefetch(home(hashes[size]));
+    }
+    for (size_t i = 0; i < size; ++i) {
+      const char* frame = frames_ + home(hashes[i])->offset;
+      __builtin_prefetch(frame);
+      __builtin_prefetch(frame + kCacheLine - 1);
+    }
+    return size;
+  }
+
+  // The slot of a frame like this one, or the free slot where it belongs.
+  Slot* find(const Frame& frame, uint64_t hash) const {
+    Slot* slot = home(hash);
+    while (slot->tag != kFree) {
+      if (slot->tag == tag_of(hash)) {
+        const Frame held(frames_ + slot->offset);
+        if (held.key_size == frame.key_size && same_bytes(identity(held), identity(frame))) break;
+      }
+      if (++slot == slots_ + slot_count_) slot = slots_;
+    }
+    return slot;
+  }
+
+  bool absorb(const Frame& held, const Frame& frame) {
+    auto* totals = reinterpret_cast<NarrowTally*>(frames_ + (end_of(identity(held)) - frames_));
+    const auto* next = reinterpret_cast<const NarrowTally*>(end_of(identity(frame)));
+    return absorb_in_place(operation_, totals, next);
+  }
+
+  // The old slots are overwritten, and a walk over the buffer finds the frames again.
+  void grow() {
+    slot_count_ = std::min(most_slots_, slot_count_ * kGrowth);
+    std::fill_n(slots_, slot_count_, Slot{});
+    const char* at = frames_;
+    for (size_t i = 0; i < frame_count_; ++i) {
+      const Frame frame(at);
+      const uint64_t hash = hash_bytes(identity(frame), seed_);
+      *find(frame, hash) = {static_cast<uint32_t>(at - frames_), tag_of(hash)};
+      at = frame.end();
+    }
+  }
+
+  const Operation& operation_;
+  size_t totals_size_;
+  char* frames_;
+  Slot* slots_;
+  size_t most_slots_;
+  size_t slot_count_;
+  uint64_t seed_;
+  size_t frame_count_ = 0;  // in the buffer
+  size_t combined_ = 0;
+};
+
+}  // namespace streamsort

@@ -1,0 +1,63 @@
+// Totals: the tallies that an operation keeps for one key, and their form inside a frame.
+//
+//   a frame's data:  the record's key, the digits of each wide tally, a NarrowTally for each tally
+//
+// A stored wide tally has the length of its digits in `units`.
+#pragma once
+
+#include <vector>
+
+#include "combine/operation.h"
+
+namespace streamsort {
+
+class Totals {
+ public:
+  explicit Totals(const Operation& operation)
+      : operation_(&operation), tallies_(operation.accumulators.size()) {}
+
+  std::span<const Tally> tallies() const { return tallies_; }
+
+  // Becomes the totals of one record. False if the record is to be skipped.
+  bool read(const Format& format, const Record& record) {
+    return operation_->read(format, record, tallies_);
+  }
+
+  void absorb(const Totals& next) {
+    size_t i = 0;
+    for (const Accumulator* accumulator : operation_->accumulators) {
+      accumulator->absorb(tallies_[i], next.tallies_[i]);
+      ++i;
+    }
+  }
+
+  // The bytes that end a frame. They last as long as these totals and `scratch` are left alone.
+  View stored(Bytes& scratch) const {
+    const NarrowTally& first = tallies_[0].narrow();
+    if (tallies_.size() > 1 || first.wide) return stored_in(scratch);
+    return {reinterpret_cast<const char*>(&first), sizeof first};
+  }
+
+  // Becomes the totals that end a frame's data, and returns the record's key.
+  PaddedView restore(PaddedView data) {
+    bool any_wide = false;
+    for (auto tally = tallies_.rbegin(); tally != tallies_.rend(); ++tally) {
+      data.remove_suffix(sizeof(NarrowTally));
+      tally->narrow() = load<NarrowTally>(end_of(data));
+      if (tally->narrow().wide) any_wide = true;
+    }
+    return any_wide ? restore_digits(data) : data;
+  }
+
+ private:
+  View stored_in(Bytes& scratch) const;
+  PaddedView restore_digits(PaddedView data);
+
+  const Operation* operation_;
+  std::vector<Tally> tallies_;
+};
+
+// Merges stored totals where they lie. False, with nothing changed, unless all stay narrow.
+bool absorb_in_place(const Operation& operation, NarrowTally* totals, const NarrowTally* next);
+
+}  // namespace streamsort

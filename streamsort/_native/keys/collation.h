@@ -1,0 +1,56 @@
+// A collation, or key type: a way to compare a piece of a key.
+//
+// A collation compares nothing itself. It appends bytes that give its order under memcmp, and no
+// such encoding is a prefix of another. So encodings can be joined to compare several fields, and
+// inverted to reverse the order.
+//
+// To add one, define it in a file in collations/ and name it in collations/list.def.
+#pragma once
+
+#include "base/memory.h"
+
+namespace streamsort {
+
+struct Collation {
+  const char* name;
+  void (*append)(PaddedView text, uint64_t seed, Bytes& out);
+
+  // How the filter offers it, if it does: as -n, as --numeric-sort, and in --help.
+  const char* letter = "";
+  const char* option = "";
+  const char* help = "";
+  // It reads a value from the field, so GNU sort refuses it beside another collation, -d or -i.
+  bool exclusive = false;
+  // It uses `seed`, which is drawn at random or from --random-source.
+  bool seeded = false;
+};
+
+#define COLLATION(name) extern const Collation name;
+#include "keys/collations/list.def"
+#undef COLLATION
+
+inline constexpr const Collation* kCollations[] = {
+#define COLLATION(name) &name,
+#include "keys/collations/list.def"
+#undef COLLATION
+};
+
+// The encoding of byte order. Its only zero byte is its last: 0 becomes 1 1, and 1 becomes 1 2.
+inline void append_terminated(PaddedView text, Bytes& out) {
+  constexpr uint8_t kEscape = 1;
+  if (!has_byte_below(text, kEscape + 1)) {
+    copy_padded(out.extend(text.size()), text);
+  } else {
+    for (const uint8_t byte : text) {
+      if (byte <= kEscape) {
+        out.push(kEscape);
+        out.push(byte + 1);
+      } else {
+        out.push(byte);
+      }
+    }
+  }
+  out.push(0);
+}
+
+}  // namespace streamsort

@@ -1,0 +1,14 @@
+// KeyFieldBasedComparator's `n`: the number that starts the field, with no blanks skipped.
+#include "keys/collation.h"
+#include "keys/numerals.h"
+
+namespace streamsort {
+namespace {
+
+void append(PaddedView text, uint64_t /*seed*/, Bytes& out) { take_numeral(text).append(out); }
+
+}  // namespace
+
+const Collation kHadoopNumeric = {.name = "hadoop-numeric", .append = append};
+
+}  // namespace streamsort

@@ -1,0 +1,40 @@
+// Decimal numbers of any length as bytes that compare by value, for collations and for ranks.
+//
+// Zero is the one byte kZeroMark. A positive number starts above that, with its size and then its
+// digits. A negative number is the positive one, inverted.
+#pragma once
+
+#include "base/ascii.h"
+#include "base/decimal.h"
+#include "base/memory.h"
+
+namespace streamsort {
+
+constexpr uint8_t kZeroMark = 0x80;
+
+struct Numeral {
+  bool zero() const { return whole.empty() && fraction.empty(); }
+  void append(Bytes& out) const;
+
+  bool negative = false;
+  View whole;     // no leading zeros
+  View fraction;  // no trailing zeros
+};
+
+// Removes -?[0-9]*(\.[0-9]*)? from the front of `text`.
+inline Numeral take_numeral(View& text) {
+  Numeral numeral;
+  numeral.negative = take(text, "-");
+  take_while(text, is_zero);
+  numeral.whole = take_while(text, is_digit);
+  if (take(text, ".")) numeral.fraction = take_while(text, is_digit);
+  while (numeral.fraction.ends_with('0')) numeral.fraction.remove_suffix(1);
+  return numeral;
+}
+
+// Makes longer runs of digits come later. The first byte is above kZeroMark.
+void append_digit_count(size_t count, Bytes& out);
+// Its encodings compare with each other, but not with a Numeral's.
+void append_decimal(const Decimal& number, Bytes& out);
+
+}  // namespace streamsort

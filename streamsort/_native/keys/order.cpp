@@ -1,0 +1,113 @@
+#include "keys/order.h"
+
+#include "base/ascii.h"
+
+namespace streamsort {
+namespace {
+
+// Where the field that starts at `at` ends.
+inline size_t field_end(PaddedView key, size_t at, View separator) {
+  if (separator.size() == 1) return find_in(key, at, separator[0]);
+  if (!separator.empty()) return std::min(key.find(separator, at), key.size());
+  View rest = key.after(at);
+  take_while(rest, is_blank);
+  take_while(rest, [](char c) { return !is_blank(c); });
+  return key.size() - rest.size();
+}
+
+// Where a field starts, or the end of the key if it has fewer fields.
+inline size_t field_start(PaddedView key, size_t field, View separator) {
+  size_t at = 0;
+  for (; field > 1 && at < key.size(); --field) {
+    at = field_end(key, at, separator) + separator.size();
+  }
+  return std::min(at, key.size());
+}
+
+inline size_t advance(View key, size_t at, bool skip_blanks, size_t bytes) {
+  while (skip_blanks && at < key.size() && is_blank(key[at])) ++at;
+  return at + std::min(bytes, key.size() - at);
+}
+
+bool is_kept(char c, Keep keep) {
+  if (keep == Keep::dictionary) return is_letter(c) || is_digit(c) || is_blank(c);
+  return keep == Keep::all || is_printable(c);
+}
+
+// The text as -d, -i and -f see it.
+PaddedView translated(View text, const KeyField& field, Bytes& scratch) {
+  scratch.clear();
+  for (const char c : text) {
+    if (is_kept(c, field.keep)) scratch.push(field.fold_case ? to_upper(c) : c);
+  }
+  return scratch.view();
+}
+
+// Whole lines compare as key and then rest, as long as the tab that ends the key is smaller than
+// any byte that could continue it. Such bytes are rare, so most lines are their own key.
+size_t append_key_then_tab(PaddedView key, View line, size_t last_field_start, Bytes& out) {
+  constexpr uint8_t kEscape = '\t' + 1;
+  const PaddedView last_field = key.after(last_field_start);
+  if (!has_byte_below(last_field, kEscape + 1)) return line.size();
+  out.append(key.first(last_field_start));
+  for (const uint8_t byte : last_field) {
+    if (byte <= kEscape) out.push(kEscape);
+    out.push(byte);
+  }
+  out.append(line.substr(key.size()));
+  return 0;
+}
+
+}  // namespace
+
+std::optional<PaddedView> Order::find(const KeyField& field, PaddedView key) const {
+  const Position& from = field.start;
+  const Position& to = field.end;
+  const size_t first = field_start(key, from.field, separator);
+  const size_t start = advance(key, first, from.skip_blanks, from.byte > 0 ? from.byte - 1 : 0);
+  if (start == key.size()) return {};
+  size_t end = key.size();
+  if (to.field > 0) {
+    const size_t last = to.field == from.field ? first : field_start(key, to.field, separator);
+    end =
+        to.byte > 0 ? advance(key, last, to.skip_blanks, to.byte) : field_end(key, last, separator);
+  }
+  return key.first(std::max(start, end)).after(start);
+}
+
+void Order::append_fields(PaddedView key, size_t count, Bytes& out, Bytes& scratch) const {
+  constexpr uint8_t kMissing = 0;
+  constexpr uint8_t kPresent = 1;
+  for (size_t i = 0; i < count; ++i) {
+    const KeyField& field = fields[i];
+    const size_t start = out.size();
+    const auto found = find(field, key);
+    if (missing_first) out.push(found ? kPresent : kMissing);
+    PaddedView text = found.value_or(PaddedView());
+    if (field.fold_case || field.keep != Keep::all) text = translated(text, field, scratch);
+    field.collation->append(text, random_seed, out);
+    if (field.reverse) out.invert_from(start);
+  }
+}
+
+size_t Order::append_last_resort(PaddedView key, PaddedView line, View data, Bytes& out) const {
+  if (last_resort == LastResort::none) return 0;
+  if (reverse_last_resort) {
+    const size_t start = out.size();
+    append_terminated(key, out);
+    if (last_resort == LastResort::key_then_line) append_terminated(line.after(key.size()), out);
+    out.invert_from(start);
+    return 0;
+  }
+  if (last_resort == LastResort::key) {
+    if (key.data() == data.data()) return key.size();
+    out.append(key);
+    return 0;
+  }
+  if (tab_fields > 0)
+    return append_key_then_tab(key, line, field_start(key, tab_fields, "\t"), out);
+  append_terminated(key, out);
+  return line.size();
+}
+
+}  // namespace streamsort

@@ -1,0 +1,29 @@
+// Watches a stream that is supposed to be sorted already, for -c and -m. A descent is a frame
+// whose key is less than one before it. One Ascent either finds descents or glues them.
+#pragma once
+
+#include <optional>
+
+#include "base/block.h"
+
+namespace streamsort {
+
+class Ascent {
+ public:
+  // The index of the first frame that is less than the one before, or, if `strict`, equal.
+  std::optional<size_t> find_descent(const Block& block, bool strict);
+  // Makes the stream sorted by giving each descent the largest key so far. A merge then writes it
+  // right after that key's frame, as a merge of the unsorted stream would.
+  Block glue_descents(const Block& block);
+  // The descents that are still held back when the stream ends.
+  Block finish();
+
+ private:
+  void remember(View key);
+  void flush_descents(PaddedView key, Block& out);
+
+  std::optional<Bytes> largest_;
+  Bytes descents_;  // their records, end to end
+};
+
+}  // namespace streamsort

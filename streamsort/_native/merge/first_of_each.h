@@ -1,0 +1,37 @@
+// Keeps the first records of each group in a sorted stream, for --top, --limit and -u.
+#pragma once
+
+#include "base/block.h"
+#include "keys/layout.h"
+
+namespace streamsort {
+
+class FirstOfEach {
+ public:
+  // Unless `by_group`, each whole key counts as a group.
+  FirstOfEach(uint64_t limit, bool by_group) : limit_(limit), by_group_(by_group) {}
+
+  // A group may go on from one block to the next.
+  Block filter(const Block& block) {
+    Block kept(block.view().size());
+    block.for_each([&](const Frame& frame) {
+      const View group = by_group_ ? group_of(frame.key()) : frame.key();
+      if (group != group_.view()) {
+        group_.assign(group);
+        taken_ = 0;
+      }
+      const uint64_t copies = std::min<uint64_t>(frame.copies, limit_ - taken_);
+      if (copies > 0) kept.add(frame, static_cast<uint32_t>(copies));
+      taken_ += copies;
+    });
+    return kept;
+  }
+
+ private:
+  uint64_t limit_;
+  bool by_group_;
+  Bytes group_;
+  uint64_t taken_ = 0;  // of `group_`
+};
+
+}  // namespace streamsort

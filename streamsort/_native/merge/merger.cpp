@@ -1,0 +1,76 @@
+#include "merge/merger.h"
+
+namespace streamsort {
+namespace {
+
+// The first frame of the span for which `belongs` is false.
+template <class Belongs>
+const char* partition_point(const Span& span, Belongs belongs) {
+  const char* base = span.block->view().data();
+  const auto& marks = span.block->marks();
+  const auto mark = std::partition_point(
+      marks.begin(), marks.end(), [&](uint32_t offset) { return belongs(Frame(base + offset)); });
+  const char* at = std::max(span.begin, mark == marks.begin() ? base : base + mark[-1]);
+  while (at < span.end && belongs(Frame(at))) at = Frame(at).end();
+  return at;
+}
+
+// Removes the frames at the front of a run for which `belongs` is true, and returns them.
+template <class Belongs>
+std::vector<Span> take_front(std::deque<Span>& spans, Belongs belongs) {
+  std::vector<Span> taken;
+  while (!spans.empty() && belongs(spans.front().block->last())) {
+    taken.push_back(std::move(spans.front()));
+    spans.pop_front();
+  }
+  if (!spans.empty()) {
+    Span& span = spans.front();
+    const char* end = partition_point(span, belongs);
+    if (end != span.begin) taken.push_back({span.block, span.begin, end});
+    span.begin = end;
+  }
+  return taken;
+}
+
+}  // namespace
+
+std::optional<size_t> Merger::wanted() const {
+  std::optional<size_t> wanted;
+  View smallest;
+  for (size_t i = 0; i < runs_.size(); ++i) {
+    if (runs_[i].ended) continue;
+    if (!runs_[i].newest) return i;
+    const View key = runs_[i].newest->last().key();
+    if (!wanted || key < smallest) {
+      wanted = i;
+      smallest = key;
+    }
+  }
+  return wanted;
+}
+
+void Merger::feed(size_t index, std::shared_ptr<const Block> block) {
+  Run& run = runs_.at(index);
+  if (block && block->empty()) return;
+  if (block) run.spans.push_back({block, block->view().data(), end_of(block->view())});
+  run.ended = !block;
+  run.newest = std::move(block);
+}
+
+Slice Merger::cut() {
+  Slice slice;
+  const std::optional<size_t> limiting = wanted();
+  if (limiting && !runs_[*limiting].newest) return slice;
+  const View bound = limiting ? runs_[*limiting].newest->last().key() : View();
+  for (size_t i = 0; i < runs_.size(); ++i) {
+    // The limiting run may have more frames with the bound as key, so those of later runs wait.
+    std::vector<Span> taken = take_front(runs_[i].spans, [&](const Frame& frame) {
+      if (!limiting) return true;
+      return i <= *limiting ? frame.key() <= bound : frame.key() < bound;
+    });
+    if (!taken.empty()) slice.runs.push_back(std::move(taken));
+  }
+  return slice;
+}
+
+}  // namespace streamsort

@@ -1,0 +1,35 @@
+// Cuts a k-way merge into slices, which threads can merge independently.
+//
+// The merger holds a block or so of each run. Everything up to the smallest of their last keys
+// is already in memory, and that is a slice. One thread at a time uses a merger.
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "merge/slice.h"
+
+namespace streamsort {
+
+class Merger {
+ public:
+  explicit Merger(size_t runs) : runs_(runs) {}
+
+  // The run whose next block is needed first. Empty when all have ended.
+  std::optional<size_t> wanted() const;
+  // A null block ends the run.
+  void feed(size_t run, std::shared_ptr<const Block> block);
+  // Takes all that can be merged with what has been fed.
+  Slice cut();
+
+ private:
+  struct Run {
+    std::deque<Span> spans;  // fed, and not yet in a slice
+    std::shared_ptr<const Block> newest;
+    bool ended = false;
+  };
+
+  std::vector<Run> runs_;
+};
+
+}  // namespace streamsort

@@ -1,0 +1,157 @@
+// A stable MSD radix sort. Entries are ordered by their cached digit; those that tie load the
+// next bytes of their keys, past any prefix that they all share, and go round again.
+#include <utility>
+
+#include "sort/algorithm.h"
+
+namespace streamsort {
+namespace {
+
+constexpr size_t kSmallBucket = 24;  // up to this size, insertion is faster than another pass
+constexpr int kMaxBits = 11;         // the counters and the lines being written fit the L2 cache
+constexpr size_t kPrefetchAhead = 24;
+constexpr ptrdiff_t kPrefetchPastTie = 4;
+constexpr size_t kSampledKeys = 24;
+
+int bits_in(uint64_t value) { return 64 - __builtin_clzll(value); }
+
+void insert_by_digit(const Entry* from, Entry* to, size_t size) {
+  for (size_t i = 0; i < size; ++i) {
+    const Entry entry = from[i];
+    size_t at = i;
+    for (; at > 0 && to[at - 1].digit > entry.digit; --at) to[at] = to[at - 1];
+    to[at] = entry;
+  }
+}
+
+// Orders `from` by digit into `to`, which is `from` or `other`. Both get overwritten.
+void sort_by_digit(Entry* from, Entry* other, Entry* to, size_t size) {
+  if (size <= kSmallBucket) {
+    insert_by_digit(from, to, size);
+    return;
+  }
+  uint64_t differing = 0;
+  for (size_t i = 1; i < size; ++i) differing |= from[i].digit ^ from[0].digit;
+  if (differing == 0) {
+    if (to != from) std::copy_n(from, size, to);
+    return;
+  }
+
+  // One counting pass, on the highest bits that differ.
+  const int bits = std::min(kMaxBits, bits_in(size));
+  const int shift = std::max(0, bits_in(differing) - bits);
+  const size_t buckets = size_t{1} << bits;
+  const auto bucket = [=](const Entry& entry) { return entry.digit >> shift & (buckets - 1); };
+  uint32_t next[size_t{1} << kMaxBits];  // each bucket's size, then its start, and then its end
+  std::fill_n(next, buckets, 0);
+  for (size_t i = 0; i < size; ++i) ++next[bucket(from[i])];
+  uint32_t total = 0;
+  for (size_t b = 0; b < buckets; ++b) total += std::exchange(next[b], total);
+  for (size_t i = 0; i < size; ++i) other[next[bucket(from[i])]++] = from[i];
+
+  // Neighbouring small buckets are finished by one insertion sort, which seldom moves anything.
+  size_t done = 0;
+  size_t start = 0;
+  for (size_t b = 0; b < buckets; ++b) {
+    const size_t end = next[b];
+    if (end - start > kSmallBucket) {
+      insert_by_digit(other + done, to + done, start - done);
+      sort_by_digit(other + start, from + start, to + start, end - start);
+      done = end;
+    }
+    start = end;
+  }
+  insert_by_digit(other + done, to + done, size - done);
+}
+
+struct Range {
+  Entry* begin;
+  Entry* end;
+
+  size_t size() const { return end - begin; }
+};
+
+class RadixSort {
+ public:
+  explicit RadixSort(const Entries& entries) : entries_(entries) {}
+
+  // The digits hold the keys from `depth` on. The largest tie goes round the loop and the others
+  // recurse, so the stack is logarithmic however long the keys are.
+  void sort(Range range, size_t depth) const {
+    const auto by_digit = [](const Entry& a, const Entry& b) { return a.digit < b.digit; };
+    while (range.size() > 1) {
+      if (!std::is_sorted(range.begin, range.end, by_digit)) {
+        sort_by_digit(range.begin, entries_.scratch, range.begin, range.size());
+      }
+      depth += Entry::kDigitBytes;
+      range = sort_all_ties_but_largest(range, depth);
+      if (range.size() > 0) depth = load_digits(range, depth);
+    }
+  }
+
+ private:
+  // A tie is two or more entries with one digit, whose keys go on. Returns the largest.
+  Range sort_all_ties_but_largest(Range range, size_t depth) const {
+    Range largest{range.begin, range.begin};
+    for (Entry* at = range.begin; at < range.end;) {
+      Range tie{at, at + 1};
+      while (tie.end < range.end && tie.end->digit == at->digit) ++tie.end;
+      at = tie.end;
+      if (tie.size() < 2 || !tie.begin->key_goes_on()) continue;
+      if (tie.size() > largest.size()) std::swap(tie, largest);
+      if (tie.size() == 0) continue;
+      const Entry* const prefetch_end = at + std::min(range.end - at, kPrefetchPastTie);
+      for (const Entry* ahead = at; ahead < prefetch_end; ++ahead) prefetch(*ahead, depth);
+      sort(tie, load_digits(tie, depth));
+    }
+    return largest;
+  }
+
+  // The frame's header, and its key at `depth`.
+  void prefetch(const Entry& entry, size_t depth) const {
+    __builtin_prefetch(entries_.frames + entry.offset);
+    __builtin_prefetch(entries_.frames + entry.offset + depth + sizeof entry.digit);
+  }
+
+  // Loads digits from past the prefix that the keys share, and returns its length. A few keys
+  // give a guess at it, which is seldom too long; if it is, the digits are loaded again.
+  size_t load_digits(Range range, size_t depth) const {
+    Entry* const entries = range.begin;
+    const size_t size = range.size();
+    const size_t step = size / kSampledKeys + 1;
+    for (size_t i = 0; i < size; i += step) prefetch(entries[i], depth);
+    PaddedView shared = entries_.key(entries[0]);
+    const auto shorten_to_fit = [&](PaddedView key) {
+      shared = shared.first(common_prefix(shared, key, depth));
+    };
+    for (size_t i = step; i < size; i += step) shorten_to_fit(entries_.key(entries[i]));
+    size_t guess;
+    do {
+      guess = shared.size();
+      for (size_t i = 0; i < size; ++i) {
+        if (i + kPrefetchAhead < size) prefetch(entries[i + kPrefetchAhead], guess);
+        const PaddedView key = entries_.key(entries[i]);
+        if (shared.size() > depth) shorten_to_fit(key);
+        entries[i].digit = Entry::digit_of(key, shared.size());
+      }
+    } while (guess != shared.size());
+    return shared.size();
+  }
+
+  const Entries entries_;
+};
+
+void sort(const Entries& entries) {
+  RadixSort(entries).sort({entries.begin, entries.end}, entries.shared);
+}
+
+}  // namespace
+
+const Algorithm kRadix = {
+    .name = "radix",
+    .summary = "MSD radix sort on cached key bytes",
+    .sort = sort,
+    .stable = true,
+};
+
+}  // namespace streamsort
