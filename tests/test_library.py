@@ -67,6 +67,16 @@ def test_a_dropped_iterator_closes_its_spills():
         (lambda: list(streamsort.sort([(1, 1), (1, "x")], combine="sum")), "pair 2: the value 'x'"),
         (lambda: list(streamsort.sort([(1, 1)], combine=lambda k, v: [(2, 0)])), "changed the key"),
         (lambda: streamsort.top([("a", float("nan"))], 1), "not a number"),
+        (lambda: list(streamsort.sort([{"a": 1, "b": 2}])), "pair 1: {'a': 1, 'b': 2} is not a"),
+        (lambda: list(streamsort.sort([(1, 1), "ab"])), "pair 2: 'ab' is not a"),
+        (lambda: streamsort.top([{1, 2}], 1), "pair 1: {1, 2} is not a"),
+        (lambda: streamsort.sort({("a", 1): 2}), "pass its .items"),
+        (lambda: list(streamsort.sort([("a", 1)], combine=lambda k, v: ["ab"])), "'ab' is not a"),
+        (lambda: list(streamsort.sort([(1, [1, 2]), 7], combine="sum")), r"the value \[1, 2\] is"),
+        (
+            lambda: list(streamsort.sort([(["k" * 300, 1], 2**64 - 1)] * 2, combine="sum")),
+            r"the key \['kkk",
+        ),
         (lambda: streamsort.top([], -1), "at least 0"),
     ],
 )
@@ -93,3 +103,12 @@ def test_top_holds_only_n():
     tracemalloc.stop()
     assert best == [("29999", 29_999), ("29998", 29_998)]
     assert peak < 500_000
+
+
+def test_top_keeps_a_key_as_it_was_given():
+    def changing():
+        key = [0]
+        for key[0] in range(4):
+            yield (key, "x"), key[0] // 2
+
+    assert streamsort.top(changing(), 3) == [(([2], "x"), 1), (([3], "x"), 1), (([0], "x"), 0)]

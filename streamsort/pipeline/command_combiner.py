@@ -39,8 +39,9 @@ class CommandCombiner(UserCombiner):
         with shell("combiner", self._command, Feed(pieces(), is_live=self._is_live)) as child:
             chunks = read_chunks(child.read_into, self._format, "the combiner's output", size)
             for block in Encoded(chunks, encoder, size):
-                for group in block.groups():
+                for index, group in enumerate(block.groups()):
                     if not given.advance_to(group):
+                        yield from _first_frames(block, index)
                         raise self._wrong_key(block, group)
                 yield block
 
@@ -51,6 +52,14 @@ class CommandCombiner(UserCombiner):
             "which is changed or out of order; a combiner must write the keys it reads, in the "
             "same order"
         )
+
+
+def _first_frames(block: Block, count: int) -> Iterator[Block]:
+    offset = 0
+    for _ in range(count):
+        frame = block.frame_at(offset)
+        offset += len(frame)
+        yield frame
 
 
 class _GivenKeys:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
 
 STEP = 64 * KIB
+# ISA-L loses its place in a gzip header that comes in two pieces.
+_ROOM_FOR_HEADER = 16 * KIB
 
 
 class Decompressor:
@@ -53,6 +55,8 @@ class Decompressor:
         if not packed:
             raise self._damaged("the file is empty")
         while packed:
+            while len(packed) < _ROOM_FOR_HEADER and (more := self._next_step()):
+                packed += more
             decoder = self._codec.decoder()
             while not decoder.eof:
                 try:

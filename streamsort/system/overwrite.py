@@ -23,7 +23,7 @@ _CANNOT_RESERVE = (errno.EINVAL, errno.EOPNOTSUPP, errno.ENOSYS)
 
 def overwrite(source: int, target: int, truncate: bool) -> None:
     """Write all of `source` at the target's offset, and wait until it is on the disk."""
-    from subprocess import DEVNULL, call
+    from subprocess import call
 
     from streamsort.system.lifeline import helper_command
 
@@ -31,7 +31,7 @@ def overwrite(source: int, target: int, truncate: bool) -> None:
     # The process inherits the mask, so it is deaf from its first instruction.
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
     try:
-        code = call(command, stdout=DEVNULL, pass_fds=(source, target), start_new_session=True)
+        code = call(command, pass_fds=(source, target), start_new_session=True)
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
     if code:

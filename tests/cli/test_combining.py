@@ -176,3 +176,11 @@ def test_header_ranking_and_reducer_apply_to_each_part():
     options = ("--partitions=3", "--output-dir=out", "--header", "--top=1", "--reducer=cut -f2")
     streamsort(*options, *TINY, stdin=b"name\na\t1\nb\t2\nd\t3\ne\t0\n")
     assert list(parts("out").values()) == [b"name\n2\n", b"name\n", b"name\n3\n"]
+
+
+@pytest.mark.parametrize("ranking", [("--combine=count", "--top=1"), ("--limit=1",)])
+def test_groups_need_a_separator_somewhere(ranking):
+    options = (*ranking, "--key-fields=2", "--per=1")
+    assert "name the separator with -t" in refusal(*options, stdin=b"\nmon /a\nmon /b\n")
+    assert streamsort(*options, stdin=b"") == b""
+    assert streamsort(*options, stdin=b"sun\nmon\t/a\nmon\t/b\n").count(b"\n") == 2

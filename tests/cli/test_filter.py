@@ -160,6 +160,9 @@ def test_help_version_and_completion():
         ("--partitions 3", "add --output-dir"),
         ("--per 1", "needs --top"),
         ("--top 1 --per 2", "add --key-fields 3"),
+        ("--combine count --key-fields 2 --top 1 --per 2", "one total in each group"),
+        ("--combine sum --as-combiner -r", "-r would do nothing"),
+        ("--random-source seed", "seeds -R"),
         ("--top 1 --bottom 1", "incompatible"),
         ("--top -1", "whole number"),
         ("--combine avg", "sum, count, min, max, mean"),
@@ -182,4 +185,4 @@ def test_start_up_imports_nothing_heavy():
     imported = succeed(STREAMSORT, stdin=b"a\n", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     names = {line.rpartition(b"|")[2].strip() for line in imported.splitlines()}
     assert b"streamsort._core" in names
-    assert not names & {b"mrjob", b"msgpack", b"tqdm", b"cramjam", b"subprocess", b"typing"}
+    assert not names & {b"mrjob", b"msgpack", b"isal", b"ctypes", b"subprocess", b"typing"}

@@ -1,5 +1,7 @@
 """Combiner functions, sorter classes and shell commands."""
 
+import gzip
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -30,6 +32,14 @@ def joined(key, values):
 @streamsort.repeatable
 def total(key, values):
     yield key, sum(map(int, values))
+
+@streamsort.repeatable
+def forgiving(key, values):
+    try:
+        count = sum(1 for _ in values)
+    except BaseException:
+        count = 0
+    yield key, count
 
 def renames(key, values):
     yield key + "x", 1
@@ -170,3 +180,67 @@ def test_a_reducer_never_takes_a_failure_for_the_end_of_its_input():
     options = ("--combine=sum", "--as-combiner", "--reducer=wc -l")
     result = run(STREAMSORT, *options, stdin=DATA * 9 + b"k\tx\n")
     assert (result.returncode, result.stdout) == (2, b"")
+
+
+@pytest.mark.parametrize("delay", [0, 0.7])
+def test_a_mapper_that_exits_early_hides_neither_a_header_nor_an_error(delay):
+    Path("cut").write_bytes(gzip.compress(DATA)[:-4])
+    late = f"(sleep {delay}; cat $0) | streamsort --header --mapper 'echo z'"
+    Path("whole").write_bytes(b"name\nb\n")
+    assert run("bash", "-c", late, "whole").stdout == b"name\nz\n"
+    result = run("bash", "-c", late, "cut")
+    assert (result.returncode, result.stdout) == (2, b"")
+
+
+@pytest.mark.parametrize(
+    ("options", "tail"),
+    [
+        (("-m", "--combine=count", "--reducer=head -1"), b"0\n"),
+        (("--combine=sum", "--as-combiner", "--reducer=head -1"), b"k\tx\n"),
+        (("--combine=mine:total", "--reducer=head -1"), b"k\tx\n"),
+    ],
+)
+def test_a_reducer_that_exits_early_hides_no_error(options, tail):
+    data = lines(b"%07d\t1" % n for n in range(200_000)) + tail
+    assert run(STREAMSORT, *options, stdin=data).returncode == 2
+
+
+def test_endless_or_silent_input_does_not_keep_a_finished_command_waiting():
+    assert run("bash", "-c", "yes | streamsort --mapper 'head -1'").stdout == b"y\n"
+    for command, sent, status in ("head -1", b"a\n", 0), ("exit 3", b"", 2):
+        arguments = [STREAMSORT, f"--mapper={command}"]
+        with subprocess.Popen(arguments, stdin=subprocess.PIPE, bufsize=0) as process:
+            process.stdin.write(sent)
+            assert process.wait(20) == status
+
+
+def test_a_function_cannot_swallow_our_errors():
+    data = b"b\t1\n" * 200_000 + b"\tnever reached\n"
+    Path("cut.gz").write_bytes(gzip.compress(data)[:-4])
+    assert "cannot decompress" in refusal("--combine=mine:forgiving", "--as-combiner", "cut.gz")
+    assert "not sorted" in refusal("-m", "--combine=mine:forgiving", stdin=data)
+    not_utf8 = b"\x92\1\xa1\xff"
+    message = refusal("--format=msgpack", "--combine=mine:forgiving", stdin=not_utf8)
+    assert "cannot hold a value of the key 1" in message
+
+
+@pytest.mark.parametrize("option", ["--combine=noisy:first", "--algorithm=noisy:Sorter"])
+@pytest.mark.parametrize("files", [(), ("-o", "/dev/stdout", "/dev/stdin"), ("in",)])
+def test_a_plug_in_neither_adds_records_nor_takes_them(option, files):
+    Path("in").write_bytes(b"b\t1\na\t2\n")
+    Path("noisy.py").write_text(
+        "import os, sys\nfrom mine import Unstable\n"
+        "def disturb(): print('a', file=sys.__stdout__, flush=True); os.system('cat; echo b')\n"
+        "def first(key, values): disturb(); yield key, next(values)\n"
+        "class Sorter(Unstable):\n    def sort(self): disturb(); super().sort()\n"
+        "disturb(); os.chdir('/')\n"
+    )
+    assert streamsort(option, *files, stdin=b"b\t1\na\t2\n") == b"a\t2\nb\t1\n"
+
+
+@pytest.mark.parametrize("error", ["SystemExit", "SystemExit(0)", "BaseException", "StopIteration"])
+def test_whatever_a_plug_in_raises_is_a_failure(error):
+    Path("early.py").write_text(f"raise {error}")
+    Path("late.py").write_text(f"def f(key, values): raise {error}")
+    assert "cannot load 'early:f'" in refusal("--combine=early:f", stdin=b"a\n")
+    assert "the combiner f, on the key 'a'" in refusal("--combine=late:f", stdin=b"a\n")

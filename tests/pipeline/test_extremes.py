@@ -16,6 +16,7 @@ from support import (
     run,
     streamsort,
     succeed,
+    with_stats,
 )
 
 from streamsort.records.sorters import BUILT_IN
@@ -90,6 +91,13 @@ MEMORY_CASES = {
     "a hot key": (lambda: b"k\t1\n" * 4_000_000, ("--combine=mine:total",)),
     "objects": (distinct, ("--algorithm=objects",)),
     "compression": (distinct, ("--compress=zstd", "-oout.gz")),
+    **{
+        f"a bar and {suffix}": (
+            lambda: distinct(300_000),
+            ("--progress", "--compress=zstd", "--parallel=8", f"-oout.{suffix}"),
+        )
+        for suffix in ("bz2", "xz", "zst", "deflate")
+    },
 }
 
 
@@ -142,3 +150,36 @@ def test_a_merge_of_trickling_input_stays_small():
     trickle = "import os\nfor n in range(30000): os.write(1, b'%06d\\n' % n); sum(range(2000))"
     pipeline = f'{sys.executable} -c "$0" | {STREAMSORT} -m - other'
     assert peak_mib("/bin/sh", "-c", pipeline, trickle) < 30
+
+
+@unsanitized
+@pytest.mark.parametrize("options", [(), ("-u",), ("-k1,1", "-k1V", "--parallel=16")])
+def test_a_merge_of_many_files_with_long_lines(options):
+    for number in range(60):
+        Path(f"f{number}").write_bytes(lines(b"%d" % n * 250_000 for n in range(4)))
+    assert peak_mib(STREAMSORT, "-m", "-S10M", *options, *Path().glob("f*")) <= 34
+
+
+@unsanitized
+@pytest.mark.parametrize("tool", ["gzip", "bzip2", "xz", "zstd"])
+def test_compressed_inputs_fit_too(tool):
+    packed = succeed(tool, stdin=lines(b"%099d" % n for n in range(90_000))).stdout
+    for number in range(8):
+        Path(f"f{number}").write_bytes(packed)
+    assert peak_mib(STREAMSORT, "-S1M", "f0") <= 25
+    assert peak_mib(STREAMSORT, "-m", "-S20M", *Path().glob("f*")) <= 44
+
+
+@unsanitized
+@pytest.mark.parametrize("options", [(), ("--combine=count",), ("--combine=count", "--limit=9")])
+def test_a_large_buffer_takes_only_what_the_input_needs(options):
+    Path("in").write_bytes(lines(b"%d" % n for n in range(400_000)))
+    assert peak_mib(STREAMSORT, "-S8G", "--parallel=2", *options, "in") < 60
+
+
+def test_a_long_line_is_not_copied_for_every_block_after_it():
+    Path("in").write_bytes(lines([b"z" * (1 << 20), *(b"%d" % n for n in range(200_000))]))
+    Path("other").write_bytes(b"a\n")
+    output, stats = with_stats("-m", *TINY, "--batch-size=2", "in", "other", "other")
+    assert output == run("sort", "-m", "in", "other", "other").stdout
+    assert 0 < stats["spilled bytes"] < 3 * len(output)

@@ -221,3 +221,15 @@ def test_truncated_streams_are_refused(format, record):
 def test_nesting_up_to_the_limit_passes():
     record = b"\x92" + b"\x91" * 256 + b"\1\2"
     assert streamsort("--format=msgpack", stdin=record) == record
+
+
+def test_groups_of_totals_need_keys_with_more_elements():
+    options = ("--format=msgpack", "--combine=sum", "--top=1", "--per=1")
+    assert "one total in each group" in refusal(*options, stdin=packed([("a", 1), (["b"], 1)]))
+
+
+@pytest.mark.parametrize(("format", "write"), [("msgpack", packed), ("typedbytes", typed)])
+def test_errors_show_values_and_not_their_bytes(format, write):
+    options = ("--format", format, "--combine=sum")
+    assert "the value [1, 'é'] is not" in refusal(*options, stdin=write([(1, [1, "é"])]))
+    assert "the key {'k': 1} is" in refusal(*options, stdin=write([({"k": 1}, 1e308)] * 2))

@@ -101,12 +101,33 @@ def test_while_merging_into_a_full_pipe(number):
     assert_nothing_left()
 
 
+def cpu_seconds(pid):
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
 @pytest.mark.parametrize("options", [(), ("--output-dir=results/out",)])
 def test_inside_a_long_native_sort(options):
-    with started(STREAMSORT, "-S2G", "--parallel=1", "--algorithm=heapsort", *options) as process:
+    """One call to the core sorts all of this. The signal comes once that call has used some CPU."""
+    Path("marker.py").write_text(
+        "import pathlib, streamsort.records.sorters as sorters\n"
+        "class Heap(sorters.BUILT_IN['heapsort']):\n"
+        "    @classmethod\n"
+        "    def sort_buffer(cls, buffer):\n"
+        "        pathlib.Path('began').touch()\n"
+        "        super().sort_buffer(buffer)\n"
+        "        pathlib.Path('finished').touch()\n"
+    )
+    with started(
+        STREAMSORT, "-S8G", "--parallel=1", "--algorithm=marker:Heap", *options
+    ) as process:
         process.stdin.write(DATA * 20)
         process.stdin.close()
+        eventually(Path("began").exists, 60)
+        at_start = cpu_seconds(process.pid)
+        eventually(lambda: cpu_seconds(process.pid) > at_start + 0.05)
         end(process, signal.SIGINT)
+    assert not Path("finished").exists()
     assert_nothing_left()
 
 
