@@ -18,7 +18,7 @@ from streamsort.cli.plan import plan_from
 from streamsort.hadoop.ordering import Ordering
 from streamsort.hadoop.tuning import Tuning
 from streamsort.pipeline.budget import Budget
-from streamsort.pipeline.plan import Method, Plan
+from streamsort.pipeline.plan import Plan
 from streamsort.pipeline.presorted import Disorder, require_sorted
 from streamsort.pipeline.resources import Resources
 from streamsort.pipeline.shuffle import shuffle
@@ -54,7 +54,7 @@ def run(words: Sequence[str]) -> int:
     if progress.is_in_task():
         from streamsort.hadoop.stage import refuse_wrong_results
 
-        refuse_wrong_results(plan, plan.method is Method.NEIGHBOURS, words)
+        refuse_wrong_results(plan, words)
     if arguments.among(_STARTS_PROCESSES):
         exits.clean_up_before_dying()
 

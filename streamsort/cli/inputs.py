@@ -15,7 +15,7 @@ from streamsort.base.errors import UsageError, quoted
 from streamsort.cli.options import Arguments
 from streamsort.pipeline.chunks import Chunk, read_chunks
 from streamsort.pipeline.presorted import Source
-from streamsort.pipeline.stats import Stats
+from streamsort.pipeline.stats import BYTES_IN, RECORDS_IN, Stats
 from streamsort.records.formats import RecordFormat
 from streamsort.system import standard_streams
 from streamsort.system.compression import Codec, codec_named_by
@@ -157,8 +157,8 @@ class Inputs:
 
     def _counted(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
         for chunk in chunks:
-            self._stats.add("records in", chunk.records)
-            self._stats.add("bytes in", len(chunk.data))
+            self._stats.add(RECORDS_IN, chunk.records)
+            self._stats.add(BYTES_IN, len(chunk.data))
             yield chunk
 
 

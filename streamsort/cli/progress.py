@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from streamsort.cli import exits
 from streamsort.cli.inputs import Inputs
 from streamsort.cli.options import Arguments
-from streamsort.pipeline.stats import Stats
+from streamsort.pipeline.stats import BYTES_IN, OF_FILTER, RECORDS_IN, RECORDS_OUT, Stats
 from streamsort.system import standard_streams
 from streamsort.system.threads import ticking
 
@@ -33,7 +33,7 @@ def reports(arguments: Arguments, inputs: Inputs, stats: Stats) -> Iterator[None
             stack.enter_context(_bar(arguments, inputs, stats))
         yield
     if "stats" in arguments:
-        lines = [f"{name}: {count}\n" for name, count in stats.counts.items()]
+        lines = [f"{name.lower()}: {stats.counts[group, name]}\n" for group, name in OF_FILTER]
         lines += [f"{phase} seconds: {time:.3f}\n" for phase, time in stats.seconds().items()]
         exits.say("".join(lines))
 
@@ -65,13 +65,13 @@ def _bar(arguments: Arguments, inputs: Inputs, stats: Stats) -> Iterator[None]:
     output_is_on_screen = to_stdout and os.isatty(standard_streams.stdout())
 
     def draw() -> None:
-        read, written = stats.counts["bytes in"], stats.counts["records out"]
+        read, written = stats.counts[BYTES_IN], stats.counts[RECORDS_OUT]
         if stats.phase == "sort":
             bar.draw("sort", read / size if size else None, f"{read / 1e6:,.0f} MB read")
         elif output_is_on_screen:
             bar.erase()
         else:
-            total = stats.counts["records in"]
+            total = stats.counts[RECORDS_IN]
             bar.draw("merge", written / total if total else None, f"{written:,} records written")
 
     at_once = "progress" in arguments

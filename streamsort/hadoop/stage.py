@@ -15,8 +15,8 @@ from streamsort.hadoop import names
 from streamsort.hadoop.old_names import CURRENT_NAMES
 from streamsort.hadoop.properties import variable_name
 from streamsort.hadoop.words import split_command
-from streamsort.pipeline.plan import Plan
-from streamsort.pipeline.stats import Stats
+from streamsort.pipeline.plan import Method, Plan
+from streamsort.pipeline.stats import OF_FILTER, RECORDS_IN, RECORDS_OUT, Stats
 
 
 def _property(name: str) -> str:
@@ -31,13 +31,15 @@ def _reporter(line: str) -> str:
 
 
 def status_line(stats: Stats) -> str:
-    read, written = stats.counts["records in"], stats.counts["records out"]
+    read, written = stats.counts[RECORDS_IN], stats.counts[RECORDS_OUT]
     return _reporter(f"status:streamsort {stats.phase}: {read} records in, {written} out")
 
 
 def counter_lines(stats: Stats) -> str:
-    counts = stats.counts.items()
-    return "".join(_reporter(f"counter:streamsort,{name.capitalize()},{n}") for name, n in counts)
+    return "".join(
+        _reporter(f"counter:streamsort,{name.capitalize()},{stats.counts[group, name]}")
+        for group, name in OF_FILTER
+    )
 
 
 class _Place:
@@ -66,8 +68,8 @@ def _ends_with(encoded_command: str, arguments: Sequence[str]) -> bool:
     return words[-len(arguments) :] == list(arguments)
 
 
-def refuse_wrong_results(plan: Plan, keeps_order: bool, arguments: Sequence[str]) -> None:
-    if plan.combiner is None or keeps_order:
+def refuse_wrong_results(plan: Plan, arguments: Sequence[str]) -> None:
+    if plan.combiner is None or plan.method is Method.NEIGHBOURS:
         return
     place = _Place(arguments)
     if not place.job_has_reducers:

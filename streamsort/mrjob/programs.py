@@ -14,6 +14,7 @@ from streamsort._core import Bytes
 from streamsort.base.errors import quoted, reporting
 from streamsort.mrjob.batches import Batching
 from streamsort.pipeline.chunks import Chunk
+from streamsort.pipeline.stats import COMBINE_INPUT_RECORDS, MAP_INPUT_RECORDS, MAP_OUTPUT_RECORDS
 from streamsort.records.formats import RecordFormat
 from streamsort.runner.inputs import open_unchanged
 from streamsort.runner.job import Job
@@ -68,8 +69,8 @@ class _BatchedCombiner:
         if not lines_saved:
             return self.command(chunks, task)
         # The engine counts a batch as one record.
-        task.count("Map output records", lines_saved)
-        task.count("Combine input records", lines_saved)
+        task.stats.add(MAP_OUTPUT_RECORDS, lines_saved)
+        task.stats.add(COMBINE_INPUT_RECORDS, lines_saved)
         return replace(self.command, variables=batching.as_variables())(chunks, task)
 
 
@@ -88,5 +89,5 @@ class RawMapper(Command):
         ):
             while count := read_into(buffer):
                 file.write(buffer[:count])
-        task.count("Map input records", 1)
+        task.stats.add(MAP_INPUT_RECORDS)
         return Command.__call__(replace(self, words=[*self.words, str(copy), path]), (), task)

@@ -15,6 +15,12 @@ from streamsort.pipeline.encoding import Encoded, shown_in
 from streamsort.pipeline.plan import Method, Plan, UserCombiner
 from streamsort.pipeline.presorted import glued
 from streamsort.pipeline.resources import Resources
+from streamsort.pipeline.stats import (
+    COMBINE_INPUT_RECORDS,
+    COMBINE_OUTPUT_RECORDS,
+    RECORDS_IN,
+    Name,
+)
 from streamsort.records.order import Order
 
 
@@ -73,9 +79,9 @@ class _BuiltIn(Combining):
         stats = self._resources.stats
         keyless = self._plan.encoder(Order(last_resort=LastResort.NONE))
         for block in self._fold(blocks, results or keyless):
-            stats.add("combine output records", block.records)
+            stats.add(COMBINE_OUTPUT_RECORDS, block.records)
             yield block
-        stats.add("combine input records", stats.counts["records in"])
+        stats.add(COMBINE_INPUT_RECORDS, stats.counts[RECORDS_IN])
 
     def _fold(self, blocks: Iterable[Block], results: Encoder | None) -> Iterator[Block]:
         fold = Fold(self.operation, results, self._plan.partial, self._resources.budget.block_size)
@@ -128,11 +134,11 @@ class _ByUser(Combining):
             raise self._early_failure
 
     def _apply(self, blocks: Iterable[Block], is_last: bool) -> Iterator[Block]:
-        given = self._counted(blocks, "combine input records")
+        given = self._counted(blocks, COMBINE_INPUT_RECORDS)
         results = self._combiner.apply(given, self.encoder, self._resources, is_last)
-        return self._counted(results, "combine output records")
+        return self._counted(results, COMBINE_OUTPUT_RECORDS)
 
-    def _counted(self, blocks: Iterable[Block], counter: str) -> Iterator[Block]:
+    def _counted(self, blocks: Iterable[Block], counter: Name) -> Iterator[Block]:
         for block in blocks:
             self._resources.stats.add(counter, block.records)
             yield block

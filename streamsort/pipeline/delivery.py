@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from streamsort._core import Block, Bytes
 from streamsort.pipeline.merge import Merge
-from streamsort.pipeline.stats import Stats
+from streamsort.pipeline.stats import BYTES_OUT, RECORDS_OUT, Stats
 
 
 def rendered(blocks: Iterable[Block], stats: Stats) -> Iterator[Bytes]:
@@ -17,8 +17,8 @@ def rendered(blocks: Iterable[Block], stats: Stats) -> Iterator[Bytes]:
     else:
         batches = (([block.render()], block.records) for block in blocks)
     for pieces, records in batches:
-        stats.add("records out", records)
-        stats.add("bytes out", sum(map(len, pieces)))
+        stats.add(RECORDS_OUT, records)
+        stats.add(BYTES_OUT, sum(map(len, pieces)))
         yield from pieces
 
 

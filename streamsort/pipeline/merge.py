@@ -12,6 +12,7 @@ from streamsort._core import Block, Bytes, Merger, Slice
 from streamsort.pipeline.budget import Budget
 from streamsort.pipeline.resources import Resources
 from streamsort.pipeline.runs import Run
+from streamsort.pipeline.stats import MERGE_PASSES
 from streamsort.system.threads import ordered_map
 
 # Takes sorted blocks and gives sorted blocks.
@@ -60,9 +61,9 @@ def merge_runs(runs: Sequence[Run], resources: Resources, shrink: Stage = iter) 
     resources.stats.enter("merge")
     while len(runs) > 2 and not _fit_one_merge(runs, resources.budget):
         runs = _merge_pass(runs, resources, shrink)
-        resources.stats.add("merge passes")
+        resources.stats.add(MERGE_PASSES)
     if len(runs) > 1:
-        resources.stats.add("merge passes")
+        resources.stats.add(MERGE_PASSES)
     return Merge(runs, resources.budget)
 
 

@@ -20,6 +20,7 @@ from streamsort.pipeline.intake import Intake
 from streamsort.pipeline.merge import Merge, merge_runs
 from streamsort.pipeline.resources import Resources
 from streamsort.pipeline.runs import BufferedRun, Run
+from streamsort.pipeline.stats import SPILLS
 from streamsort.system import threads
 
 # If a sorted buffer's tallies shrink to this part of it, they stay in memory and do not spill.
@@ -168,7 +169,7 @@ class _Sort:
 
     def _spill(self, number: int, blocks: Iterable[Block]) -> None:
         self._spilled[number] = self._resources.store.write(blocks)
-        self._resources.stats.add("spills")
+        self._resources.stats.add(SPILLS)
 
     def _make_room_to_merge(self) -> None:
         """The last buffers merge from memory, unless the merge needs their room."""

@@ -20,7 +20,7 @@ from streamsort._core import Block, Bytes
 from streamsort.base.errors import StorageError, quoted, reporting
 from streamsort.base.sizes import MIB
 from streamsort.pipeline.runs import Run
-from streamsort.pipeline.stats import Stats
+from streamsort.pipeline.stats import SPILLED_BYTES, SPILLED_RECORDS, Stats
 from streamsort.system import compression, descriptors, linux, threads
 
 TYPE_CHECKING = False
@@ -141,8 +141,8 @@ class SpillStore:
         folder = next(self._next_folders)
         with self._file_in(folder) as file:
             extent = write_run(file, blocks, self._codec, self._places[folder])
-        self._stats.add("spilled records", extent.records)
-        self._stats.add("spilled bytes", extent.size)
+        self._stats.add(SPILLED_RECORDS, extent.records)
+        self._stats.add(SPILLED_BYTES, extent.size)
         return SpilledRun(file, extent, self._places[folder])
 
     def close(self) -> None:

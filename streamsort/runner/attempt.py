@@ -15,8 +15,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from streamsort.base.errors import StreamsortError, TaskError
+from streamsort.pipeline.stats import Counts
 from streamsort.runner import workspace
-from streamsort.runner.counters import Counters, TaskLog
+from streamsort.runner.counters import TaskLog
 from streamsort.runner.task import Task
 from streamsort.system import supervisor
 from streamsort.system.descriptors import write_all
@@ -26,7 +27,7 @@ from streamsort.system.lifeline import Lifeline, describe_exit
 class _Outcome(NamedTuple):
     failure: str | None
     result: Any = None
-    counters: Counters | None = None
+    counters: Counts | None = None
     discards_reports: bool = False
 
 
@@ -46,7 +47,7 @@ class Attempt:
     def progress(self) -> float:
         return self._progress[0]
 
-    def finish(self, counters: Counters) -> Any:
+    def finish(self, counters: Counts) -> Any:
         """Wait for the process. Add to `counters` and return its result, or raise TaskError."""
         code = self._lifeline.exit_code()
         self._lifeline.cut()
@@ -74,7 +75,7 @@ class Attempt:
             task.home.mkdir()
             workspace.link_into(task.working_folder, task.context.cache)
             result = work(task)
-            outcome = _Outcome(None, result, task.counters, task.discards_reports)
+            outcome = _Outcome(None, result, task.stats.counts, task.discards_reports)
         except (StreamsortError, OSError, MemoryError) as error:
             outcome = _Outcome(failure=str(error) or "out of memory")
         except Exception:

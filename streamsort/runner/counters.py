@@ -1,43 +1,29 @@
-"""A job's counters, and the `reporter:` lines that tasks write.
+"""A job's counters as Hadoop prints them, and the `reporter:` lines that tasks write.
 
-A counter is named by its group and its own name. What is kept of a task's stderr is bounded,
-however much the task writes.
+What is kept of a task's stderr is bounded, however much the task writes.
 """
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from typing import TypeAlias
 
-Counters: TypeAlias = Counter[tuple[str, str]]
+from streamsort.pipeline.stats import Counts
 
-FRAMEWORK = "Map-Reduce Framework"
-MAP_COUNTERS = ("Map input records", "Map output records", "Spilled Records", "Spilled Bytes")
-SHUFFLE_COUNTERS = (
-    "Map output bytes",
-    "Map output materialized bytes",
-    "Combine input records",
-    "Combine output records",
-    "Reduce shuffle bytes",
-    "Reduce input groups",
-    "Reduce input records",
-    "Reduce output records",
-)
 _COUNTER = re.compile(r"([^,]*),([^,]*),([-+]?[0-9]{1,19}),*")
 _LONGEST_GROUP, _LONGEST_NAME = 127, 63  # Hadoop cuts them to these
 _TAIL_LINES, _TAIL_WIDTH = 20, 1000
 _LONGEST_LINE = 1 << 16
 
 
-def grouped(counters: Counters) -> dict[str, dict[str, int]]:
+def grouped(counters: Counts) -> dict[str, dict[str, int]]:
     groups: dict[str, dict[str, int]] = {}
     for (group, name), amount in counters.items():
         groups.setdefault(group, {})[name] = amount
     return groups
 
 
-def table(counters: Counters) -> str:
+def table(counters: Counts) -> str:
     """As Hadoop prints them."""
     lines = [f"Counters: {len(counters)}"]
     for group, amounts in grouped(counters).items():
@@ -49,7 +35,7 @@ class TaskLog:
     """Sorts a task's stderr into counters, its status, and the last few other lines."""
 
     def __init__(self, prefix: str) -> None:
-        self.counters: Counters = Counter()
+        self.counters: Counts = Counter()
         self.status = ""
         self.tail: list[str] = []
         self._counter_prefix, self._status_prefix = f"{prefix}counter:", f"{prefix}status:"

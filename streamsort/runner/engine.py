@@ -16,10 +16,10 @@ from tempfile import gettempdir
 
 from streamsort.base.errors import UsageError, quoted
 from streamsort.hadoop import names
+from streamsort.pipeline.stats import OF_MAPPING, OF_REDUCING, Counts
 from streamsort.records.sorters import find_sorter
 from streamsort.runner import workspace
 from streamsort.runner.console import Console
-from streamsort.runner.counters import FRAMEWORK, MAP_COUNTERS, SHUFFLE_COUNTERS, Counters
 from streamsort.runner.job import Job
 from streamsort.runner.phases import run_map, run_reduce
 from streamsort.runner.programs import Command
@@ -28,12 +28,12 @@ from streamsort.runner.task import JobContext, Task
 from streamsort.system.folders import output_folder, scratch_folder
 
 
-def run_job(job: Job, console: Console, temp: str | Path = "") -> Counters:
+def run_job(job: Job, console: Console, temp: str | Path = "") -> Counts:
     find_sorter(job.tuning.algorithm)  # a bad name is the job's fault, and not a task's
     for warning in job.warnings:
         console.warn(warning)
-    shown_even_if_zero = MAP_COUNTERS + SHUFFLE_COUNTERS if job.reducers else MAP_COUNTERS
-    counters: Counters = Counter({(FRAMEWORK, name): 0 for name in shown_even_if_zero})
+    shown_even_if_zero = OF_MAPPING + OF_REDUCING if job.reducers else OF_MAPPING
+    counters: Counts = Counter(dict.fromkeys(shown_even_if_zero, 0))
     with (
         output_folder(job.output, job.settings.output.mark_success) as output,
         scratch_folder(temp or gettempdir()) as scratch,

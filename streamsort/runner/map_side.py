@@ -13,6 +13,7 @@ from streamsort.pipeline.plan import Plan, UserCombiner
 from streamsort.pipeline.presorted import Source
 from streamsort.pipeline.resources import Resources
 from streamsort.pipeline.shuffle import shuffle
+from streamsort.pipeline.stats import COMBINE_INPUT_RECORDS, COMBINE_OUTPUT_RECORDS
 from streamsort.runner.job import Combining, Job
 from streamsort.runner.slices import combine_in_slices
 from streamsort.runner.task import PAIRS, Task
@@ -28,11 +29,12 @@ def shuffle_map_output(
     half = resources.share(1 / 2)  # one sort drains while the next fills
 
     def sort_and_combine(some: Iterable[Chunk]) -> Iterator[Chunk]:
-        yield from _combined(_sorted(some, job, half), job, task)
+        given = task.counted(_as_map_output(_sorted(some, job, half)), COMBINE_INPUT_RECORDS)
+        yield from task.counted(_combined(given, job, task), COMBINE_OUTPUT_RECORDS)
 
     if job.combining is Combining.ONCE:
         return _sorted(sort_and_combine(chunks), job, half)
-    in_order = as_chunks(_sorted(chunks, job, half), PAIRS, "the map output")
+    in_order = _as_map_output(_sorted(chunks, job, half))
     return _sorted(combine_in_slices(in_order, sort_and_combine, task.home), job, half)
 
 
@@ -44,13 +46,15 @@ def _sorted(
     return shuffle([Source(converted(chunks, PAIRS))], plan, resources)
 
 
-def _combined(blocks: Iterable[Block], job: Job, task: Task) -> Iterator[Chunk]:
+def _as_map_output(blocks: Iterable[Block]) -> Iterator[Chunk]:
+    return as_chunks(filter(len, blocks), PAIRS, "the map output")
+
+
+def _combined(chunks: Iterator[Chunk], job: Job, task: Task) -> Iterator[Chunk]:
     """One run of the combiner. It is not started for no records."""
     assert job.combiner
-    chunks = as_chunks(filter(len, blocks), PAIRS, "the map output")
     if first := next(chunks, None):
-        given = task.counted(chain([first], chunks), "Combine input records")
-        yield from task.counted(job.combiner(given, task), "Combine output records")
+        yield from job.combiner(chain([first], chunks), task)
 
 
 class _OnEachPartition(UserCombiner):
@@ -69,5 +73,5 @@ class _OnEachPartition(UserCombiner):
         for number, part in enumerate(by_partition(blocks, job.reducers)):
             this_partition = Partitioner(number + 1, Hash.LAST) if job.reducers > 1 else None
             encoder = Plan(PAIRS, job.order, this_partition).encoder()
-            results = converted(_combined(part, job, self._task), PAIRS)
+            results = converted(_combined(_as_map_output(part), job, self._task), PAIRS)
             yield from Encoded(results, encoder, resources.budget.block_size)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from streamsort.base.errors import quoted, reporting
 from streamsort.pipeline.chunks import Chunk, converted, from_pairs, pairs_of
+from streamsort.pipeline.stats import BYTES_WRITTEN
 from streamsort.records.formats import RecordFormat
 from streamsort.runner.task import Task
 from streamsort.system.folders import part_name
@@ -40,4 +41,4 @@ class OutputFormat(NamedTuple):
         ):
             for piece in chain([first], pieces):
                 write(piece)
-        task.count("Bytes Written", path.stat().st_size, "File Output Format Counters")
+        task.stats.add(BYTES_WRITTEN, path.stat().st_size)

@@ -7,7 +7,6 @@ task merges its segment of every such file.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 
 from streamsort._core import Block, FirstOfEach
 from streamsort.base.errors import quoted, reporting
@@ -20,7 +19,19 @@ from streamsort.pipeline.plan import Plan
 from streamsort.pipeline.resources import Resources
 from streamsort.pipeline.runs import Run
 from streamsort.pipeline.spills import Extent, SpillStore, read_run, write_run
-from streamsort.pipeline.stats import Stats
+from streamsort.pipeline.stats import (
+    BYTES_READ,
+    MAP_INPUT_RECORDS,
+    MAP_OUTPUT_BYTES,
+    MAP_OUTPUT_RECORDS,
+    MAP_OUTPUT_STORED_BYTES,
+    REDUCE_INPUT_GROUPS,
+    REDUCE_INPUT_RECORDS,
+    REDUCE_OUTPUT_RECORDS,
+    REDUCE_SHUFFLE_BYTES,
+    SPILLED_BYTES,
+    SPILLED_RECORDS,
+)
 from streamsort.records.order import Order
 from streamsort.records.sorters import find_sorter
 from streamsort.runner.job import Job
@@ -49,20 +60,19 @@ def run_map(job: Job, task: Task) -> dict[int, Segment]:
     """Returns the segments that are not empty, by partition."""
     split = task.split
     assert split
-    task.count("Bytes Read", split.length, "File Input Format Counters")
-    records = task.counted(job.input_format.read(split, task.report_progress), "Map input records")
-    output = task.counted(job.mapper(records, task), "Map output records")
+    task.stats.add(BYTES_READ, split.length)
+    records = task.counted(job.input_format.read(split, task.report_progress), MAP_INPUT_RECORDS)
+    output = task.counted(job.mapper(records, task), MAP_OUTPUT_RECORDS)
     if not job.reducers:
         job.output_format.write(output, task)
         return {}
-    with _resources(job, task) as resources:
-        blocks = shuffle_map_output(_measured(output, task), job, task, resources)
-        return _write_segments(blocks, job, task)
+    blocks = shuffle_map_output(_measured(output, task), job, task, _resources(job, task))
+    return _write_segments(blocks, job, task)
 
 
 def _measured(output: Iterable[Chunk], task: Task) -> Iterator[Chunk]:
     for chunk in converted(output, PAIRS):
-        task.count("Map output bytes", len(chunk.data) - _EXTRA_LENGTH_BYTES * chunk.records)
+        task.stats.add(MAP_OUTPUT_BYTES, len(chunk.data) - _EXTRA_LENGTH_BYTES * chunk.records)
         yield chunk
 
 
@@ -71,26 +81,25 @@ def _write_segments(blocks: Iterable[Block], job: Job, task: Task) -> dict[int, 
     with reporting(f"write {quoted(path)}"), open(path, "xb", buffering=0) as file:
         for number, part in enumerate(by_partition(blocks, job.reducers)):
             extent = write_run(file, part, job.tuning.codec, quoted(path))
-            task.count("Spilled Records", extent.records)
+            task.stats.add(SPILLED_RECORDS, extent.records)
             if extent.records:
                 segments[number] = Segment(path, extent)
-        task.count("Map output materialized bytes", file.tell())
-        task.count("Spilled Bytes", file.tell())
+        task.stats.add(MAP_OUTPUT_STORED_BYTES, file.tell())
+        task.stats.add(SPILLED_BYTES, file.tell())
     return segments
 
 
 def run_reduce(job: Job, task: Task, segments: Sequence[Segment]) -> None:
     """Equal keys reach the reducer in the order of the segments."""
-    task.count("Reduce shuffle bytes", sum(segment.extent.size for segment in segments))
-    with _resources(job, task) as resources:
-        given = task.counted(_merged(segments, task, resources), "Reduce input records")
-        output: Iterable[Chunk] = job.reducer(given, task)
-        if not segments:  # Hadoop runs a reducer that has no input, and throws away all it says
-            task.discards_reports = True
-            for _ in output:
-                pass
-            output = ()
-        job.output_format.write(task.counted(output, "Reduce output records"), task)
+    task.stats.add(REDUCE_SHUFFLE_BYTES, sum(segment.extent.size for segment in segments))
+    given = task.counted(_merged(segments, task, _resources(job, task)), REDUCE_INPUT_RECORDS)
+    output: Iterable[Chunk] = job.reducer(given, task)
+    if not segments:  # Hadoop runs a reducer that has no input, and throws away all it says
+        task.discards_reports = True
+        for _ in output:
+            pass
+        output = ()
+    job.output_format.write(task.counted(output, REDUCE_OUTPUT_RECORDS), task)
 
 
 def _merged(segments: Sequence[Segment], task: Task, resources: Resources) -> Iterator[Chunk]:
@@ -99,17 +108,13 @@ def _merged(segments: Sequence[Segment], task: Task, resources: Resources) -> It
     encoder, distinct = Plan(PAIRS, Order()).encoder(), FirstOfEach(1, by_group=False)
     for chunk in as_chunks(merge_runs(segments, resources), PAIRS, "the shuffle"):
         for block in encode(chunk, encoder, resources.budget.chunk_size):
-            task.count("Reduce input groups", distinct.filter(block).records)
+            task.stats.add(REDUCE_INPUT_GROUPS, distinct.filter(block).records)
         task.report_progress((chunk.records_before + chunk.records) / total)
         yield chunk
 
 
-@contextmanager
-def _resources(job: Job, task: Task) -> Iterator[Resources]:
-    tuning, stats = job.tuning, Stats()
-    budget = Budget(tuning.memory, task.threads, tuning.width)
+def _resources(job: Job, task: Task) -> Resources:
+    budget = Budget(job.tuning.memory, task.threads, job.tuning.width)
     budget.width = min(budget.width, spare_descriptors())
-    store = SpillStore(stats, [str(task.home)], tuning.codec)
-    yield Resources(budget, find_sorter(tuning.algorithm), store, stats)
-    task.count("Spilled Records", stats.counts["spilled records"])
-    task.count("Spilled Bytes", stats.counts["spilled bytes"])
+    store = SpillStore(task.stats, [str(task.home)], job.tuning.codec)
+    return Resources(budget, find_sorter(job.tuning.algorithm), store, task.stats)

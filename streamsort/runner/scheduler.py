@@ -16,9 +16,9 @@ from contextlib import closing
 from typing import Any, NamedTuple, TypeVar
 
 from streamsort.base.errors import TaskError, reporting
+from streamsort.pipeline.stats import Counts
 from streamsort.runner.attempt import Attempt
 from streamsort.runner.console import Console
-from streamsort.runner.counters import Counters
 from streamsort.runner.task import Task
 
 Result = TypeVar("Result")
@@ -30,7 +30,7 @@ _NEARLY_DONE = 0.99  # a task that has read all its input still has work to do
 
 class Scheduler(NamedTuple):
     cores: int
-    counters: Counters
+    counters: Counts
     console: Console
 
     def run(
@@ -54,7 +54,7 @@ class Scheduler(NamedTuple):
 class _Pool:
     """The tasks that are running, and what became of the others, by their numbers."""
 
-    def __init__(self, counters: Counters, console: Console) -> None:
+    def __init__(self, counters: Counts, console: Console) -> None:
         self.running: list[Attempt] = []
         self.results: dict[int, Any] = {}
         self.failures: dict[int, TaskError] = {}

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from streamsort.base.sizes import MIB
 from streamsort.hadoop import names
 from streamsort.hadoop.job_settings import InputSettings
 from streamsort.system.compression import is_compressed
-from streamsort.system.reading import check_readable
+from streamsort.system.reading import InputFile, check_readable
 from streamsort.system.snapshots import Snapshot
 
 LOCAL_BLOCK = 32 * MIB  # Hadoop's block size in local mode
@@ -49,6 +50,15 @@ def take_snapshot(path: str) -> Snapshot:
         raise UsageError(f"the input {quoted(path)} is not a regular file")
     with reporting(f"read {quoted(path)}"), open(path, "rb", buffering=0) as file:
         return Snapshot(path, file.fileno())
+
+
+def require_text(path: str, settings: InputSettings) -> None:
+    """Hadoop goes by a file's suffix alone, and would give a mapper the junk that results."""
+    with closing(InputFile(path)) as file:
+        file.refuse_packed()
+        file.refuse_wide_text(
+            has_nuls=b"\0" in settings.lines.terminator + settings.lines.separator
+        )
 
 
 def whole(file: Snapshot) -> Split:

@@ -110,6 +110,8 @@ class Streaming(NamedTuple):
         files = [splits.take_snapshot(path) for path in find_files(patterns, settings.input)]
         if self.whole_files:
             return [splits.whole(file) for file in files]
+        for file in files:
+            splits.require_text(file.path, settings.input)
         return splits.cut(files, settings.input, cores, block)
 
     def _output_format(self, settings: JobSettings, written: RecordFormat) -> OutputFormat:

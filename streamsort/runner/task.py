@@ -7,7 +7,6 @@ It knows nothing of the job's other programs, or of the shuffle.
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -16,8 +15,8 @@ from streamsort.hadoop import names
 from streamsort.hadoop.job_settings import TaskSettings
 from streamsort.hadoop.properties import as_variables
 from streamsort.pipeline.chunks import Chunk
+from streamsort.pipeline.stats import Name, Stats
 from streamsort.records.formats import RecordFormat
-from streamsort.runner.counters import FRAMEWORK, Counters
 from streamsort.runner.splits import Split
 from streamsort.runner.workspace import Shipped
 
@@ -50,7 +49,7 @@ class Task:
         self.settings, self.output_folder = context.settings, context.output_folder
         self.name = f"task_{context.job_id}_{'m' if split else 'r'}_{number:06d}"
         self.home = context.scratch / self.name
-        self.counters: Counters = Counter()
+        self.stats = Stats()
         self.threads = 1
         self.report_progress: Callable[[float], None] = lambda fraction: None
         self.discards_reports = False  # the counters that its commands wrote do not count
@@ -64,12 +63,9 @@ class Task:
     def working_folder(self) -> Path:
         return self.home / "work"
 
-    def count(self, name: str, amount: int, group: str = FRAMEWORK) -> None:
-        self.counters[group, name] += amount
-
-    def counted(self, chunks: Iterable[Chunk], name: str) -> Iterator[Chunk]:
+    def counted(self, chunks: Iterable[Chunk], counter: Name) -> Iterator[Chunk]:
         for chunk in chunks:
-            self.count(name, chunk.records)
+            self.stats.add(counter, chunk.records)
             yield chunk
 
     def environment(self) -> dict[str, str]:

@@ -89,11 +89,14 @@ def refuse_wide_text(content: Lookahead, path: str, has_nuls: bool) -> None:
 
 def _is_unmarked_utf16(content: Lookahead, low: int, high: int) -> bool:
     """Whether every other byte is NUL, for long enough or through a short file of whole lines."""
-    character = None
+    characters = bytearray()
     for start in range(0, 2 * _CHARACTERS_TO_TELL, 2):
         if content.byte(start) is None:
-            return start > 2 and character == ord("\n")
+            if not characters.endswith(b"\n"):
+                return False
+            break
         character = content.byte(start + low)
-        if character not in _ORDINARY or content.byte(start + high) != 0:
+        if character is None or character not in _ORDINARY or content.byte(start + high) != 0:
             return False
-    return True
+        characters.append(character)
+    return not characters.isspace()  # NUL, tab, NUL, LF is a line of MsgpackProtocol

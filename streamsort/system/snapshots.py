@@ -32,17 +32,16 @@ class Snapshot:
         self.size = self._status.st_size
         self._ends = self._hash_of_ends(descriptor)
 
-    def is_current(self, status: os.stat_result) -> bool:
-        """Whether `status` is that of the same file, with nothing written to it since."""
-        return is_untouched(self._status, status)
-
     def require_intact(self, descriptor: int) -> None:
         """Raise InputChanged unless the descriptor is of this file, unchanged or added to."""
-        status = os.fstat(descriptor)
-        if self.is_current(status):
+        then, now = self._status, os.fstat(descriptor)
+        if is_untouched(then, now) and now.st_ctime_ns == then.st_ctime_ns:
             return
-        grew = os.path.samestat(status, self._status) and status.st_size > self.size
-        if not (grew and self._hash_of_ends(descriptor) == self._ends):
+        # A new ctime alone may mean a chmod, or a rewrite that put the old time back.
+        may_be_intact = is_untouched(then, now) or (
+            os.path.samestat(then, now) and now.st_size > self.size
+        )
+        if not (may_be_intact and self._hash_of_ends(descriptor) == self._ends):
             raise InputChanged(self.path)
 
     def _hash_of_ends(self, descriptor: int) -> int:

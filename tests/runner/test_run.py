@@ -1,5 +1,6 @@
 """streamsort-run. tests/cluster compares it with Hadoop; this needs no Java."""
 
+import gzip
 import io
 import os
 import random
@@ -252,3 +253,11 @@ def test_a_program_that_may_fail_must_still_exist():
     Path("mine").write_text("#!/bin/sh\ncat; exit 3")
     succeed(RUN, may_fail, "-files", "mine", *IO, "-mapper", "./mine", "-reducer", "cat")
     assert len(parts("out")["part-00000"]) == 16
+
+
+@pytest.mark.parametrize(
+    ("content", "name"), [(gzip.compress(b"a\n"), "gzip"), ("a\n".encode("utf-16"), "UTF-16")]
+)
+def test_input_that_hadoop_would_read_as_junk_is_named(content, name):
+    Path("in").write_bytes(content)
+    assert name in failure(*IO, *CAT)

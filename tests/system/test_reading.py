@@ -131,6 +131,7 @@ def test_what_cannot_be_read_is_named(data, name):
 
 def test_short_records_that_end_in_nul_are_not_utf16():
     assert streamsort("-z", stdin=b"b\0a\0" * 20) == b"a\0" * 20 + b"b\0" * 20
+    assert streamsort(stdin=b"\0\t\0\n" * 20) == b"\0\t\0\n" * 20
     line = b"b\0a\0" * 20 + b"\n"
     assert streamsort("-t\\0", "-k2", stdin=line) == line
 
