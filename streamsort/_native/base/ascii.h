@@ -31,6 +31,12 @@ inline bool take(View& text, View prefix) {
   return true;
 }
 
+inline bool take(View& text, char first) {
+  if (!text.starts_with(first)) return false;
+  text.remove_prefix(1);
+  return true;
+}
+
 inline View trimmed(View text) {
   take_while(text, is_blank);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);

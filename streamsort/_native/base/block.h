@@ -47,7 +47,7 @@ class Block {
     if (!tail.empty()) copy_bytes(at, tail.data(), tail.size());
   }
 
-  void add(const Frame& frame, uint32_t copies) {
+  [[gnu::always_inline]] void add(const Frame& frame, uint32_t copies) {
     const PaddedView whole = frame.whole();
     count_frame(bytes_.size(), whole.size(), copies);
     char* at = bytes_.extend(whole.size());

@@ -15,7 +15,7 @@ constexpr int64_t kHugeExponent = int64_t{1} << 40;  // past any limit, and far 
 constexpr int64_t kInt128Digits = 38;
 
 // Removes a sign, if there is one, and returns whether it was a minus.
-bool take_sign(View& text) { return !take(text, "+") && take(text, "-"); }
+bool take_sign(View& text) { return !take(text, '+') && take(text, '-'); }
 
 }  // namespace
 
@@ -46,10 +46,10 @@ Decimal::Decimal(double value) {
 std::optional<Decimal> Decimal::parse(View text) {
   const bool negative = take_sign(text);
   const View whole = take_while(text, is_digit);
-  const View fraction = take(text, ".") ? take_while(text, is_digit) : View();
+  const View fraction = take(text, '.') ? take_while(text, is_digit) : View();
   if (whole.empty() && fraction.empty()) return {};
   int64_t exponent = 0;
-  if (take(text, "e") || take(text, "E")) {
+  if (take(text, 'e') || take(text, 'E')) {
     const bool downward = take_sign(text);
     const View digits = take_while(text, is_digit);
     if (digits.empty()) return {};

@@ -50,7 +50,7 @@ class Bytes {
   void clear() { truncate(0); }
 
   // Adds `size` bytes for the caller to fill.
-  char* extend(size_t size) {
+  [[gnu::always_inline]] char* extend(size_t size) {
     if (size_ + size >= capacity_) grow(std::max(size_ + size, 2 * size_));
     unpoison(data_ + size_ + kPadding, size);
     return data_ + std::exchange(size_, size_ + size);

@@ -52,7 +52,7 @@ class Tally {
  private:
   // The shortcut for -?[0-9]*(\.[0-9]+)? of a few digits.
   bool parse_narrow(View text) {
-    const bool negative = take(text, "-");
+    const bool negative = take(text, '-');
     if (text.empty() || text.size() > NarrowTally::kMaxDigits || text.back() == '.') return false;
     int64_t units = 0;
     size_t scale = 0;

@@ -15,12 +15,13 @@ namespace streamsort {
 
 class TallyTable {
  public:
-  // `memory` is zeroed. The table starts in a corner of it and grows with the keys, so that few
-  // keys touch few pages.
+  // `memory` is zeroed. The table starts in a corner of it and doubles when half full, so it
+  // touches at most twice the memory that the sort will need there as scratch.
   TallyTable(const Operation& operation, char* frames, char* memory, size_t size)
       : operation_(operation),
         totals_size_(operation.accumulators.size() * sizeof(NarrowTally)),
         frames_(frames),
+        frames_end_(frames),
         slots_(reinterpret_cast<Slot*>(memory)),
         most_slots_(size / sizeof(Slot)),
         slot_count_(std::min(most_slots_, kFirstSlots)),
@@ -31,10 +32,11 @@ class TallyTable {
   template <class Append>
   const char* add(const char* at, const char* end, Append append) {
     while (at < end) {
-      if (slot_count_ < most_slots_ && frame_count_ > slot_count_ / kSlotsPerFrame) grow();
+      if (slot_count_ < most_slots_ && frame_count_ > slot_count_ / 2) grow();
       uint64_t hashes[kBatch];
-      const size_t batch_size = hash_and_prefetch(at, end, hashes);
-      for (const uint64_t hash : std::span(hashes, batch_size)) {
+      const std::span batch(hashes, hash_batch(at, end, hashes));
+      for (const uint64_t hash : batch) prefetch_frame(hash);
+      for (const uint64_t hash : batch) {
         const Frame frame(at);
         Slot* slot = find(frame, hash);
         if (slot->tag != kFree && absorb(Frame(frames_ + slot->offset), frame)) {
@@ -42,6 +44,7 @@ class TallyTable {
         } else if (const std::optional<uint32_t> offset = append(frame)) {
           *slot = {*offset, tag_of(hash)};
           ++frame_count_;
+          frames_end_ += frame.whole().size();
         } else {
           return at;
         }
@@ -56,15 +59,14 @@ class TallyTable {
 
   void clear() {
     std::fill_n(slots_, slot_count_, Slot{});
+    frames_end_ = frames_;
     frame_count_ = 0;
     combined_ = 0;
   }
 
  private:
   static constexpr size_t kBatch = 128;
-  static constexpr size_t kFirstSlots = 1 << 15;
-  static constexpr size_t kSlotsPerFrame = 4;  // with fewer, the table grows if it can
-  static constexpr size_t kGrowth = 4;
+  static constexpr size_t kFirstSlots = 1 << 16;
   static constexpr uint32_t kFree = 0;
 
   struct Slot {
@@ -81,8 +83,8 @@ class TallyTable {
 
   Slot* home(uint64_t hash) const { return slots_ + ((hash >> 32) * slot_count_ >> 32); }
 
-  // Two passes ahead of the real one, so that the cache misses on slots and on frames overlap.
-  size_t hash_and_prefetch(const char* at, const char* end, uint64_t (&hashes)[kBatch]) const {
+  // Hashes the next few frames and prefetches their slots, so that the cache misses overlap.
+  size_t hash_batch(const char* at, const char* end, uint64_t (&hashes)[kBatch]) const {
     size_t size = 0;
     for (; size < kBatch && at < end; ++size) {
       const Frame frame(at);
@@ -90,12 +92,13 @@ class TallyTable {
       hashes[size] = hash_bytes(identity(frame), seed_);
       __builtin_prefetch(home(hashes[size]));
     }
-    for (size_t i = 0; i < size; ++i) {
-      const char* frame = frames_ + home(hashes[i])->offset;
-      __builtin_prefetch(frame);
-      __builtin_prefetch(frame + kCacheLine - 1);
-    }
     return size;
+  }
+
+  void prefetch_frame(uint64_t hash) const {
+    const char* frame = frames_ + home(hash)->offset;
+    __builtin_prefetch(frame);
+    __builtin_prefetch(frame + kCacheLine - 1);
   }
 
   // The slot of a frame like this one, or the free slot where it belongs.
@@ -119,20 +122,22 @@ class TallyTable {
 
   // The old slots are overwritten, and a walk over the buffer finds the frames again.
   void grow() {
-    slot_count_ = std::min(most_slots_, slot_count_ * kGrowth);
+    slot_count_ = std::min(most_slots_, 2 * slot_count_);
     std::fill_n(slots_, slot_count_, Slot{});
-    const char* at = frames_;
-    for (size_t i = 0; i < frame_count_; ++i) {
-      const Frame frame(at);
-      const uint64_t hash = hash_bytes(identity(frame), seed_);
-      *find(frame, hash) = {static_cast<uint32_t>(at - frames_), tag_of(hash)};
-      at = frame.end();
+    for (const char* at = frames_; at < frames_end_;) {
+      uint64_t hashes[kBatch];
+      for (const uint64_t hash : std::span(hashes, hash_batch(at, frames_end_, hashes))) {
+        const Frame frame(at);
+        *find(frame, hash) = {static_cast<uint32_t>(at - frames_), tag_of(hash)};
+        at = frame.end();
+      }
     }
   }
 
   const Operation& operation_;
   size_t totals_size_;
   char* frames_;
+  char* frames_end_;
   Slot* slots_;
   size_t most_slots_;
   size_t slot_count_;

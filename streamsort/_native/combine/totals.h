@@ -14,12 +14,16 @@ namespace streamsort {
 class Totals {
  public:
   explicit Totals(const Operation& operation)
-      : operation_(&operation), tallies_(operation.accumulators.size()) {}
+      : operation_(&operation),
+        tallies_(operation.accumulators.size()),
+        reads_one_value_(operation.read == read_value && tallies_.size() == 1) {}
 
   std::span<const Tally> tallies() const { return tallies_; }
 
   // Becomes the totals of one record. False if the record is to be skipped.
   bool read(const Format& format, const Record& record) {
+    // The commonest case is worth saving a call for.
+    if (reads_one_value_) return format.read_number(record, tallies_[0]);
     return operation_->read(format, record, tallies_);
   }
 
@@ -55,6 +59,7 @@ class Totals {
 
   const Operation* operation_;
   std::vector<Tally> tallies_;
+  bool reads_one_value_;
 };
 
 // Merges stored totals where they lie. False, with nothing changed, unless all stay narrow.

@@ -22,12 +22,12 @@ struct Numeral {
 };
 
 // Removes -?[0-9]*(\.[0-9]*)? from the front of `text`.
-inline Numeral take_numeral(View& text) {
+[[gnu::always_inline]] inline Numeral take_numeral(View& text) {
   Numeral numeral;
-  numeral.negative = take(text, "-");
+  numeral.negative = take(text, '-');
   take_while(text, is_zero);
   numeral.whole = take_while(text, is_digit);
-  if (take(text, ".")) numeral.fraction = take_while(text, is_digit);
+  if (take(text, '.')) numeral.fraction = take_while(text, is_digit);
   while (numeral.fraction.ends_with('0')) numeral.fraction.remove_suffix(1);
   return numeral;
 }

@@ -9,7 +9,7 @@ namespace {
 constexpr char kThousands = '\x80';
 
 std::string without_thousands_separators(View text) {
-  std::string joined(take(text, "-") ? "-0" : "0");
+  std::string joined(take(text, '-') ? "-0" : "0");
   for (const char c : take_while(text, [](char c) { return is_digit(c) || c == kThousands; })) {
     if (is_digit(c)) joined += c;
   }
