@@ -1,0 +1,248 @@
+#include "targets.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <functional>
+#include <map>
+
+#include "formats/binary_format.h"
+#include "formats/text.h"
+#include "merge/fold.h"
+#include "merge/front_coding.h"
+#include "merge/merger.h"
+#include "sort/map_buffer.h"
+
+namespace streamsort {
+namespace {
+
+constexpr size_t kBlockSize = 8 << 10;
+constexpr size_t kSmallBlock = 1 << 10;
+constexpr size_t kBufferSize = 128 << 10;
+constexpr View kSeparators[] = {"", "\t", ",", "::"};
+
+void require(bool condition, const char* what) {
+  if (condition) return;
+  std::fprintf(stderr, "check failed: %s\n", what);
+  std::abort();
+}
+
+Bytes padded(View text) {
+  Bytes bytes(text.size());
+  bytes.append(text);
+  return bytes;
+}
+
+// One run of a target. Settings are taken from the front of the input, and the rest is data.
+struct Trial {
+  size_t below(size_t limit) {
+    if (input.empty()) return 0;
+    const size_t choice = static_cast<uint8_t>(input[0]) % limit;
+    input.remove_prefix(1);
+    return choice;
+  }
+  bool flag() { return below(2) == 1; }
+  template <class T, size_t size>
+  T one_of(const T (&choices)[size]) {
+    return choices[below(size)];
+  }
+
+  // Adds a result to the digest, by FNV-1a.
+  void note(View result) {
+    if (!portable) return;
+    for (const uint8_t byte : result) digest = (digest ^ byte) * 0x100000001b3;
+  }
+
+  View input;
+  bool allows_partial = true;
+  bool portable = true;
+  uint64_t digest = 0xcbf29ce484222325;
+};
+
+Block sorted(const Block& block, const Operation* operation, const Algorithm& algorithm) {
+  MapBuffer buffer(kBufferSize, operation);
+  buffer.add(block, 0);
+  buffer.sort(algorithm);
+  return buffer.gather(0, kBlockSize).first;
+}
+
+std::vector<Block> merged_with_itself(const std::shared_ptr<Block>& run) {
+  Merger merger(2);
+  for (const size_t index : {0, 1}) {
+    merger.feed(index, run);
+    merger.feed(index, nullptr);
+  }
+  std::vector<Block> merged = merger.cut().merge(kSmallBlock);
+  size_t records = 0;
+  View previous;
+  for (const Block& block : merged) {
+    records += block.records();
+    block.for_each([&](const Frame& frame) {
+      require(previous <= frame.key(), "merged keys ascend");
+      previous = frame.key();
+    });
+  }
+  require(records == 2 * run->records(), "a merge keeps every record");
+  return merged;
+}
+
+// Takes the records through the buffer, a spill and a merge, and then through the combiner.
+void shuffle(const Encoder& encoder, Trial& trial) {
+  const Algorithm& algorithm = *trial.one_of(kAlgorithms);
+  const bool partial = trial.flag() && trial.allows_partial;
+  const Bytes chunk = padded(trial.input.substr(0, encoder.format->measure(trial.input).size));
+  const auto [block, used] = encoder.encode(chunk.view(), kBlockSize);
+  if (!encoder.operation && encoder.rank == Rank::none) {
+    require(render(block).view() == chunk.view().first(used), "frames hold the records");
+  }
+
+  const auto run = std::make_shared<Block>(sorted(block, encoder.operation, algorithm));
+  require(run->view() == sorted(block, encoder.operation, kRadix).view(), "algorithms agree");
+  if (const auto coded = front_code(*run)) {
+    require(front_decode(*coded, run->view().size()).view() == run->view(), "a spill reads back");
+  }
+  const std::vector<Block> merged = merged_with_itself(run);
+  for (const Block& each : merged) trial.note(each.view());
+  if (!encoder.operation) return;
+
+  Encoder results = encoder;
+  results.operation = nullptr;
+  Fold fold(*encoder.operation, results, partial, kSmallBlock);
+  for (const Block& each : merged) {
+    for (const Block& folded : fold.feed(each)) trial.note(folded.view());
+  }
+  for (const Block& folded : fold.finish()) trial.note(folded.view());
+}
+
+void combine_or_rank(Encoder& encoder, Trial& trial) {
+  if (trial.flag()) {
+    encoder.operation = trial.one_of(kOperations);
+  } else if (trial.flag()) {
+    encoder.rank = Rank::largest;
+    encoder.grouping = Grouping{Grouping::By::key_fields, 1};
+  }
+}
+
+// Lines, with every way to cut, collate and partition their keys.
+void text(Trial& trial) {
+  const View separator = trial.one_of(kSeparators);
+  const size_t key_fields = 1 + trial.below(3);
+  const LineEnds ends = trial.one_of({LineEnds::exact, LineEnds::crlf, LineEnds::any});
+  Encoder encoder{.format = text_format('\n', ends, std::string(separator), key_fields)};
+  Order& order = encoder.order;
+  order.separator = trial.one_of(kSeparators);
+  order.tab_fields = separator == "\t" ? key_fields : 0;
+  order.last_resort = trial.one_of({LastResort::none, LastResort::key, LastResort::key_then_line});
+  order.reverse_last_resort = trial.flag();
+  order.missing_first = trial.flag();
+  order.fields.resize(trial.below(3));
+  for (KeyField& field : order.fields) {
+    const auto position = [&] { return Position{trial.below(4), trial.below(5), trial.flag()}; };
+    field = {
+        position(),   position(),   trial.one_of(kCollations),
+        trial.flag(), trial.flag(), trial.one_of({Keep::all, Keep::dictionary, Keep::printable})};
+    // As in GNU sort, -g has the precision of the machine's long double.
+    if (field.collation == &kGeneralNumeric) trial.portable = false;
+  }
+  if (trial.flag()) {
+    encoder.partitioner =
+        Partitioner{7, trial.one_of({kBytesHash, kFieldsHash, kStringHash}), order};
+  }
+  if (trial.flag()) encoder.grouping = Grouping{Grouping::By::key_fields, 1};
+  shuffle(encoder, trial);
+}
+
+// Numbers and partial results in text.
+void numbers(Trial& trial) {
+  Encoder encoder{.format = text_format('\n', LineEnds::crlf, "\t", 1)};
+  combine_or_rank(encoder, trial);
+  shuffle(encoder, trial);
+}
+
+// Hadoop's line ends, against a reader that takes one byte at a time, and through `convert`.
+void line_ends(Trial& trial) {
+  const std::string separator(trial.one_of(kSeparators));
+  const View input = trial.input;
+  Measure expected;
+  std::string lines;
+  std::string line;
+  for (size_t i = 0; i < input.size(); ++i) {
+    if (input[i] != '\r' && input[i] != '\n') {
+      line += input[i];
+      continue;
+    }
+    if (input.substr(i, 2) == "\r\n") ++i;
+    if (line.find(separator) == std::string::npos) line += separator;
+    lines += std::exchange(line, "") + '\n';
+    expected = {i + 1, expected.records + 1};
+  }
+
+  const auto hadoop = text_format('\n', LineEnds::any, separator, 1);
+  const auto plain = text_format('\n', LineEnds::exact, separator, 1);
+  const Measure found = hadoop->measure(input);
+  require(found.size == expected.size && found.records == expected.records, "lines are counted");
+  const View chunk = input.substr(0, found.size);
+  require(convert(chunk, *hadoop, *plain).view() == lines, "lines are converted");
+  const auto pairs = kRawBytes.make();
+  const Bytes as_pairs = convert(chunk, *hadoop, *pairs);
+  require(convert(as_pairs.view(), *pairs, *plain).view() == lines, "pairs are converted");
+  trial.note(as_pairs.view());
+}
+
+void binary(const BinaryFormat& format, Trial& trial) {
+  Encoder encoder{.format = format.make()};
+  if (format.collation) {
+    encoder.order.fields.push_back({.collation = format.collation});
+    encoder.order.last_resort = LastResort::none;
+  }
+  if (trial.flag()) encoder.partitioner = Partitioner{7, *format.hash};
+  if (format.has_numbers) combine_or_rank(encoder, trial);
+  // The commands refuse a partial form where the format has no strings to hold it.
+  const bool may_write_strings =
+      encoder.operation && encoder.operation->recombine == Recombine::partial_form;
+  if (may_write_strings && !format.has_strings) trial.allows_partial = false;
+  shuffle(encoder, trial);
+}
+
+// Blocks as they come back from a spill, front-coded or not.
+void runs(Trial& trial) {
+  const size_t size = 16 * trial.below(256);
+  try {
+    Bytes stored = padded(trial.input);
+    trial.note(render(size > 0 ? front_decode(stored, size) : Block(std::move(stored))).view());
+  } catch (const std::invalid_argument& error) {
+    trial.note(error.what());
+  }
+}
+
+using Targets = std::map<View, std::function<void(Trial&)>>;
+
+Targets all_targets() {
+  Targets targets = {
+      {"text", text}, {"numbers", numbers}, {"line-ends", line_ends}, {"runs", runs}};
+  for (const BinaryFormat* format : kBinaryFormats) {
+    targets[format->name] = [format](Trial& trial) { binary(*format, trial); };
+  }
+  return targets;
+}
+
+}  // namespace
+
+std::vector<std::string> target_names() {
+  std::vector<std::string> names;
+  for (const auto& target : all_targets()) names.emplace_back(target.first);
+  return names;
+}
+
+uint64_t run_target(View name, View input) {
+  static const Targets targets = all_targets();
+  Trial trial{input};
+  try {
+    targets.at(name)(trial);
+  } catch (const BadRecord& error) {
+    trial.note(error.what());
+    trial.note(std::to_string(error.offset));
+  }
+  return trial.digest;
+}
+
+}  // namespace streamsort
