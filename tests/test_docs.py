@@ -15,10 +15,14 @@ COMMAND = re.compile(r"^\$ (.*\n(?:> .*\n)*)((?:(?!\$ ).*\n)*)", re.MULTILINE)
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
+def marks_for(page):
+    return [pytest.mark.cluster] if "$ scripts/hadoop" in page.read_text() else []
+
+
 @pytest.mark.parametrize(
     "page",
     [
-        pytest.param(page, id=page.name, marks=[pytest.mark.cluster] * (page.stem == "hadoop"))
+        pytest.param(page, id=page.name, marks=marks_for(page))
         for page in PAGES
         if BLOCK.search(page.read_text())
     ],
