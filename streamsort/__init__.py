@@ -22,11 +22,11 @@ __all__ = [
     "top",
 ]
 
-_HOMES = {
-    "SorterBase": "records.sorters",
-    "repeatable": "base.plugins",
-    "sort": "library",
-    "top": "library",
+_MODULE_OF = {
+    "SorterBase": "streamsort.records.sorters",
+    "repeatable": "streamsort.base.plugins",
+    "sort": "streamsort.library",
+    "top": "streamsort.library",
 }
 
 TYPE_CHECKING = False
@@ -38,8 +38,8 @@ else:
 
     def __getattr__(name):
         """Load the rest on first use, since the commands import this package too."""
-        if name not in _HOMES:
+        if name not in _MODULE_OF:
             raise AttributeError(f"module 'streamsort' has no attribute {name!r}")
         from importlib import import_module
 
-        return getattr(import_module(f"streamsort.{_HOMES[name]}"), name)
+        return getattr(import_module(_MODULE_OF[name]), name)

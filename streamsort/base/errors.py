@@ -1,4 +1,7 @@
-"""Every failure that streamsort reports, under one base class."""
+"""Every failure that streamsort reports, under one base class, and how messages show users' text.
+
+A message is one line, which names the cause and the place.
+"""
 
 
 class StreamsortError(Exception):

@@ -11,8 +11,8 @@ from streamsort import __version__
 from streamsort.base.errors import UsageError, quoted
 from streamsort.base.sizes import parse_size
 from streamsort.cli import exits, progress
+from streamsort.cli.arguments import Arguments, BadChoice
 from streamsort.cli.inputs import Inputs
-from streamsort.cli.options import Arguments, BadChoice, help_text
 from streamsort.cli.outputs import Output
 from streamsort.cli.plan import plan_from
 from streamsort.hadoop.ordering import Ordering
@@ -80,12 +80,10 @@ def _read_options(arguments: Arguments) -> tuple[Plan, int, Tuning]:
 
 
 def _information(arguments: Arguments) -> str:
-    if "completion" in arguments:
-        from streamsort.cli.completion import completion_script
+    if arguments.among(("completion", "help")):
+        from streamsort.cli.help import completion_script, help_text
 
-        return completion_script(arguments)
-    if "help" in arguments:
-        return help_text()
+        return completion_script(arguments) if "completion" in arguments else help_text()
     return f"streamsort {__version__}\n" if "version" in arguments else ""
 
 

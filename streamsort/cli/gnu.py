@@ -1,4 +1,8 @@
-"""GNU sort's ordering options, compiled to an Order."""
+"""GNU sort's ordering options, compiled to an Order.
+
+Each option that says how to compare has a letter. Given by itself it applies to every key that has
+no letters of its own, or with no -k to the whole line.
+"""
 
 from __future__ import annotations
 
@@ -6,17 +10,19 @@ import os
 
 from streamsort._core import Keep, LastResort
 from streamsort.base.errors import UsageError, quoted, reporting
-from streamsort.cli.options import OPTIONS, Arguments, expand_word
-from streamsort.records.order import COLLATIONS, KeyField, Order, Position
+from streamsort.cli.arguments import Arguments, expand_word
+from streamsort.cli.options import KEY_TYPES, OPTIONS, SORT_WORDS
+from streamsort.records.order import COLLATIONS, EDGE, KeyField, Order, Position
 
-# Of two that may be given together, the earlier wins.
-_BY_LETTER = {collation.letter: collation for collation in COLLATIONS.values() if collation.letter}
-_LETTERS = "".join(sorted([*_BY_LETTER, *"bdfir"], key=str.lower))
-_FLAGS = {option.name: option.letter for option in OPTIONS if option.letter in set(_LETTERS)}
-_SORT_WORDS = {name[:-5]: letter for name, letter in _FLAGS.items() if name.endswith("-sort")}
-ORDERING_OPTIONS = ("key", "field-separator", "stable", "unique", "sort", *_FLAGS)
+_LETTERS = "".join(sorted([*(key_type.letter for key_type in KEY_TYPES), *"bdfir"], key=str.lower))
+_GO_WITH_ANY = "bfr"
+_LETTER_OF = {
+    name: option.letter for name, option in OPTIONS.items() if option.letter in {*_LETTERS}
+}
+ORDERING_OPTIONS = ("key", "field-separator", "stable", "unique", "sort", *_LETTER_OF)
 
-_END = rf"\s*\+?([0-9]+)(?:\.\s*\+?([0-9]+))?([{_LETTERS}]*)"
+_KEY_END = rf"\s*\+?([0-9]+)(?:\.\s*\+?([0-9]+))?([{_LETTERS}]*)"  # F[.C][LETTERS]
+_SEED_SIZE = 16
 
 
 def field_separator(arguments: Arguments) -> bytes | None:
@@ -36,35 +42,37 @@ def gnu_order(arguments: Arguments) -> Order:
             f"in GNU order -t takes one byte, not {quoted(separator)}; "
             "with --order streaming it may be longer"
         )
-    letters = "".join(_FLAGS[name] for name in arguments.among(_FLAGS))
-    letters += "".join(
-        _SORT_WORDS[expand_word("sort", w, _SORT_WORDS)] for w in arguments.all("sort")
-    )
+    letters = _global_letters(arguments)
     fields = [_parse_key(text, letters) for text in arguments.all("key")]
     if not fields and letters.strip("r"):
-        fields = [_key_field(Position(), Position(), letters, letters)]
-    keys_only = fields and arguments.among(("stable", "unique"))
-    shuffles = any(field.collation.seeded for field in fields)
+        fields = [_key_field(EDGE, EDGE, letters, letters)]
+    by_keys_alone = fields and arguments.among(("stable", "unique"))
     source = arguments.only("random-source")
     return Order(
         tuple(fields),
         separator,
-        last_resort=LastResort.NONE if keys_only else LastResort.KEY,
+        last_resort=LastResort.NONE if by_keys_alone else LastResort.KEY,
         reverse_last_resort="r" in letters,
-        random_seed=_random_seed(source) if shuffles else 0,
+        random_seed=_random_seed(source) if any(f.collation.seeded for f in fields) else 0,
     )
+
+
+def _global_letters(arguments: Arguments) -> str:
+    letters = [_LETTER_OF[name] for name in arguments.among(_LETTER_OF)]
+    letters += [SORT_WORDS[expand_word("sort", word, SORT_WORDS)] for word in arguments.all("sort")]
+    return "".join(letters)
 
 
 def _parse_key(text: str, global_letters: str) -> KeyField:
     import re
 
-    match = re.fullmatch(f"{_END}(?:,{_END})?", text, re.ASCII)
+    match = re.fullmatch(f"{_KEY_END}(?:,{_KEY_END})?", text, re.ASCII)
     if not match:
         raise UsageError(f"invalid key {quoted(text)}; write F[.C][{_LETTERS}][,F[.C][{_LETTERS}]]")
     field, byte, start_letters, end_field, end_byte, end_letters = match.groups("")
-    if not (int(field) and int(byte or 1) and int(end_field or 1)):
+    if 0 in (int(field), int(byte or 1), int(end_field or 1)):
         raise UsageError(f"invalid key {quoted(text)}; fields and characters count from 1")
-    if not start_letters + end_letters:
+    if not (start_letters or end_letters):
         start_letters = end_letters = global_letters
     start = Position(int(field), int(byte or 0))
     end = Position(int(end_field or 0), int(end_byte or 0))
@@ -72,26 +80,35 @@ def _parse_key(text: str, global_letters: str) -> KeyField:
 
 
 def _key_field(start: Position, end: Position, start_letters: str, end_letters: str) -> KeyField:
-    letters = set(start_letters + end_letters)
-    collations = [collation for letter, collation in _BY_LETTER.items() if letter in letters]
-    clashing = "".join(letter for letter in _LETTERS if letter in letters - set("bfr"))
-    if len(clashing) > 1 and any(collation.exclusive for collation in collations):
-        raise UsageError(f"options '-{clashing}' are incompatible")
+    letters = start_letters + end_letters
+    # Of two key types that may be given together, the earlier in the list wins.
+    key_types = [key_type for key_type in KEY_TYPES if key_type.letter in letters]
+    rivals = [letter for letter in _LETTERS if letter in letters and letter not in _GO_WITH_ANY]
+    if len(rivals) > 1 and any(key_type.exclusive for key_type in key_types):
+        raise UsageError(f"options '-{''.join(rivals)}' are incompatible")
     return KeyField(
-        start._replace(skip_blanks="b" in start_letters),
-        end._replace(skip_blanks="b" in end_letters),
-        collations[0] if collations else COLLATIONS["bytes"],
+        start.replace(skip_blanks="b" in start_letters),
+        end.replace(skip_blanks="b" in end_letters),
+        key_types[0] if key_types else COLLATIONS["bytes"],
         reverse="r" in letters,
         fold_case="f" in letters,
-        keep=Keep.DICTIONARY if "d" in letters else Keep.PRINTABLE if "i" in letters else Keep.ALL,
+        keep=_bytes_to_keep(letters),
     )
+
+
+def _bytes_to_keep(letters: str) -> Keep:
+    if "d" in letters:
+        return Keep.DICTIONARY
+    return Keep.PRINTABLE if "i" in letters else Keep.ALL
 
 
 def _random_seed(source: str | None) -> int:
     if source is None:
         return int.from_bytes(os.urandom(8))
     with reporting(f"read {quoted(source)}"), open(source, "rb") as file:
-        seed = file.read(16)
-    if len(seed) < 16:
-        raise UsageError(f"--random-source needs 16 bytes, and {quoted(source)} has fewer")
+        seed = file.read(_SEED_SIZE)
+    if len(seed) < _SEED_SIZE:
+        raise UsageError(
+            f"--random-source needs {_SEED_SIZE} bytes, and {quoted(source)} has fewer"
+        )
     return int.from_bytes(seed[:8]) ^ int.from_bytes(seed[8:], "little")

@@ -12,7 +12,8 @@ from contextlib import closing
 
 from streamsort._core import Bytes
 from streamsort.base.errors import UsageError, quoted
-from streamsort.cli.options import Arguments
+from streamsort.cli.arguments import Arguments
+from streamsort.cli.gnu import field_separator
 from streamsort.pipeline.chunks import Chunk, read_chunks
 from streamsort.pipeline.presorted import Source
 from streamsort.pipeline.stats import BYTES_IN, RECORDS_IN, Stats
@@ -35,9 +36,7 @@ class Inputs:
         self._merging = "merge" in arguments
         self._has_headers = "header" in arguments
         self._headers: dict[int, bytes] = {}
-        self._has_nuls = b"\0" in format.terminator + format.separator or any(
-            separator == "\\0" for separator in arguments.all("field-separator")
-        )
+        self._has_nuls = b"\0" in format.terminator + (field_separator(arguments) or b"")
         # Under --order gnu bytes are bytes, any 8 bytes are an intwritable record, and a mapper
         # that writes a binary format may read anything.
         self._goes_by_content = not (

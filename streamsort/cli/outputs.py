@@ -11,8 +11,8 @@ from itertools import chain
 
 from streamsort._core import Block
 from streamsort.base.errors import quoted, reporting
+from streamsort.cli.arguments import Arguments
 from streamsort.cli.inputs import Inputs
-from streamsort.cli.options import Arguments
 from streamsort.pipeline.delivery import by_partition, rendered
 from streamsort.pipeline.plan import Plan
 from streamsort.pipeline.stats import Stats

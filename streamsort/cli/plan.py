@@ -1,4 +1,4 @@
-"""What the filter's options say about the output's bytes."""
+"""The filter's options as a Plan. An option that the plan cannot honour is refused by name."""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ from streamsort._core import GroupBy, LineEnds, Operation, Partitioner, Rank, Re
 from streamsort.base import plugins
 from streamsort.base.errors import UsageError, quoted
 from streamsort.cli import gnu
-from streamsort.cli.options import Arguments, spelling
+from streamsort.cli.arguments import Arguments
+from streamsort.cli.options import spelling
 from streamsort.hadoop import names
 from streamsort.hadoop.ordering import Ordering
 from streamsort.pipeline.plan import Method, Plan, Ranking, UserCombiner
@@ -62,24 +63,31 @@ def _method(arguments: Arguments, order: Order) -> Method:
 def _chooses_gnu_order(arguments: Arguments, ordering: Ordering) -> bool:
     chosen = arguments.choice("order", ("gnu", "streaming"))
     from_gnu = arguments.among(gnu.ORDERING_OPTIONS)
-    streaming = [spelling(name) for name in arguments.among(_STREAMING_OPTIONS)]
-    streaming += [f"-D {name}" for name in ordering.given]
-    streaming += ["--format"] * (arguments.last("format", "text") != "text")
-    streaming += ["--order streaming"] * (chosen == "streaming")
-    if not streaming and (chosen == "gnu" or from_gnu):
+    reason = _reason_for_streaming_order(arguments, ordering)
+    if reason is None and (chosen == "gnu" or from_gnu):
         return True
+    if chosen == "gnu":
+        raise UsageError(f"{reason} needs Streaming order; drop --order gnu")
+    for name in from_gnu:
+        if name not in _IN_BOTH_ORDERS:
+            advice = _in_streaming_terms(name, arguments)
+            raise UsageError(
+                f"{spelling(name)} is GNU sort's and cannot go with {reason}; {advice}"
+            )
     if "random-source" in arguments:
         raise UsageError("--random-source seeds -R, which is not in force")
-    if not streaming:
-        return False
-    if chosen == "gnu":
-        raise UsageError(f"{streaming[0]} needs Streaming order; drop --order gnu")
-    if foreign := [name for name in from_gnu if name not in _IN_BOTH_ORDERS]:
-        raise UsageError(
-            f"{spelling(foreign[0])} is GNU sort's and cannot go with {streaming[0]}; "
-            + _in_streaming_terms(foreign[0], arguments)
-        )
     return False
+
+
+def _reason_for_streaming_order(arguments: Arguments, ordering: Ordering) -> str | None:
+    """The first option that needs it."""
+    if options := arguments.among(_STREAMING_OPTIONS):
+        return spelling(options[0])
+    for name in ordering.given:
+        return f"-D {name}"
+    if arguments.last("format", "text") != "text":
+        return "--format"
+    return "--order streaming" if arguments.only("order") == "streaming" else None
 
 
 def _in_streaming_terms(name: str, arguments: Arguments) -> str:
@@ -87,7 +95,9 @@ def _in_streaming_terms(name: str, arguments: Arguments) -> str:
         return "for one record a key, use --limit 1 --per K, or --combine count"
     if name not in ("key", "numeric-sort"):
         return f"pipe the result to streamsort {spelling(name)}"
-    words = [f"-k{key}" for key in arguments.all("key")] + ["-n"] * ("numeric-sort" in arguments)
+    words = [f"-k{key}" for key in arguments.all("key")]
+    if "numeric-sort" in arguments:
+        words.append("-n")
     return (
         "choose the key with --key-fields N, rank by value with --top N, or order the key with "
         f"-D {names.COMPARATOR}={names.FIELD_COMPARATOR} "
@@ -140,32 +150,39 @@ def _combiner(arguments: Arguments, format: RecordFormat) -> Operation | UserCom
     arguments.refuse_together(["combine"], ["combiner"])
     arguments.refuse_together(_PARTIAL, _RANKS, "a part's winners need not win overall")
     name, command = arguments.only("combine"), arguments.only("combiner")
-    partial = arguments.among(_PARTIAL)
+    partial_option = next(map(spelling, arguments.among(_PARTIAL)), None)
     if command is not None:
         from streamsort.pipeline.command_combiner import CommandCombiner
 
         return CommandCombiner(command, format, is_live="as-combiner" in arguments)
-    if name is None:
-        if partial:
-            raise UsageError(f"{spelling(partial[0])} needs --combine")
-        return None
-    if ":" in name:
-        from streamsort.pipeline.function_combiner import FunctionCombiner
+    if name is not None:
+        load = _function if ":" in name else _built_in
+        return load(name, format, partial_option)
+    if partial_option:
+        raise UsageError(f"{partial_option} needs --combine")
+    return None
 
-        standard_streams.hide()
-        if not callable(function := plugins.load(name)):
-            raise UsageError(f"{quoted(name)} is not a function")
-        if partial and not plugins.is_repeatable(function):
-            raise UsageError(f"{spelling(partial[0])} needs {name} to be @streamsort.repeatable")
-        return FunctionCombiner(function, format)
+
+def _function(reference: str, format: RecordFormat, partial_option: str | None) -> UserCombiner:
+    from streamsort.pipeline.function_combiner import FunctionCombiner
+
+    standard_streams.hide()
+    if not callable(function := plugins.load(reference)):
+        raise UsageError(f"{quoted(reference)} is not a function")
+    if partial_option and not plugins.is_repeatable(function):
+        raise UsageError(f"{partial_option} needs {reference} to be @streamsort.repeatable")
+    return FunctionCombiner(function, format)
+
+
+def _built_in(name: str, format: RecordFormat, partial_option: str | None) -> Operation:
     if name not in OPERATIONS:
         choices = ", ".join(OPERATIONS)
         raise UsageError(f"--combine takes {choices} or module:function, not {quoted(name)}")
     _require_numbers("--combine", format)
     operation = OPERATIONS[name]
-    if partial and operation.recombine is Recombine.NEVER:
-        raise UsageError(f"{name} cannot go with {spelling(partial[0])}, since {operation.why_not}")
-    needs_strings = partial and operation.recombine is Recombine.PARTIAL_FORM
+    if partial_option and operation.recombine is Recombine.NEVER:
+        raise UsageError(f"{name} cannot go with {partial_option}, since {operation.why_not}")
+    needs_strings = partial_option and operation.recombine is Recombine.PARTIAL_FORM
     if needs_strings and format.binary and not format.binary.has_strings:
         raise UsageError(f"{format.name} cannot hold a partial {name}, which is a string")
     return operation
@@ -200,11 +217,11 @@ def _ranking(
 
 
 def _require_fields(per: int, format: RecordFormat, has_totals: bool) -> None:
-    advice = f"; add --key-fields {per + 1}" if format.is_text else ""
+    advice = f"add --key-fields {per + 1}" if format.is_text else "drop --per"
     if per > format.key_fields:
-        raise UsageError(f"--per {per} is more fields than the key has{advice}")
+        raise UsageError(f"--per {per} is more fields than the key has; {advice}")
     if per == format.key_fields and has_totals:
         raise UsageError(
             f"--per {per} is the whole key, which leaves one total in each group and nothing to "
-            f"rank; lower or drop --per{advice.replace(';', ', or')}"
+            f"rank; use --per {per - 1}, or {advice}"
         )

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from streamsort.cli import exits
+from streamsort.cli.arguments import Arguments
 from streamsort.cli.inputs import Inputs
-from streamsort.cli.options import Arguments
 from streamsort.pipeline.stats import BYTES_IN, OF_FILTER, RECORDS_IN, RECORDS_OUT, Stats
 from streamsort.system import standard_streams
 from streamsort.system.threads import ticking

@@ -151,7 +151,7 @@ class JobSettings:
         elif delimiter := self._properties.separator(names.RECORD_DELIMITER):
             if len(delimiter) > 1:
                 raise UsageError(f"{names.RECORD_DELIMITER} is supported only as one byte")
-            lines = lines._replace(terminator=delimiter, line_ends=LineEnds.EXACT)
+            lines = lines.replace(terminator=delimiter, line_ends=LineEnds.EXACT)
 
         if input_class != names.KEY_VALUE_INPUT:
             self._ignore(names.KEY_VALUE_SEPARATOR, "add -inputformat KeyValueTextInputFormat")
@@ -162,7 +162,7 @@ class JobSettings:
             self.warnings.append(
                 f"as in Hadoop, {names.KEY_VALUE_SEPARATOR} is cut to one byte, {quoted(separator)}"
             )
-        return lines._replace(separator=separator)
+        return lines.replace(separator=separator)
 
     def _read_streams(self, input_class: str) -> StreamSettings:
         map_input = self._read_stream(names.MAP_INPUT)
@@ -185,7 +185,7 @@ class JobSettings:
         separator_name, count_name = _KEY_ENDS[stream]
         if kind == "text":
             key_fields = read_key_fields(properties, count_name) if count_name else None
-            return WHOLE_LINES._replace(
+            return WHOLE_LINES.replace(
                 separator=properties.separator(separator_name) or b"\t", key_fields=key_fields or 1
             )
         if kind not in ("typedbytes", "rawbytes", "keyonlytext"):

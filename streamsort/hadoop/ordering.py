@@ -76,7 +76,7 @@ class Ordering:
                 f"the comparator sorts on field {furthest}, but it sees only the key, which ends "
                 f"with field {format.key_fields}; add -D {names.KEY_FIELDS}={furthest}"
             )
-        return natural_order(format)._replace(
+        return natural_order(format).replace(
             fields=self.sort_fields, separator=separator, missing_first=True
         )
 

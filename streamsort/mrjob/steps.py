@@ -144,6 +144,6 @@ def _keeping_lines(job: Job) -> Job:
     if not isinstance(last, Command) or last.writes.separator != b"\t":
         return job
     last = replace(last, writes=WHOLE_LINES)
-    lines = job.output_format.lines._replace(separator=b"")
+    lines = job.output_format.lines.replace(separator=b"")
     job = job._replace(output_format=job.output_format._replace(lines=lines))
     return job._replace(reducer=last) if job.reducers else job._replace(mapper=last)

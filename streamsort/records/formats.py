@@ -1,23 +1,32 @@
-"""How a stream of bytes divides into records, and a record into key and value."""
+"""How a stream of bytes divides into records, and a record into key and value.
+
+Text has settings of its own. The binary formats have none, and come from the core's list.
+"""
 
 from __future__ import annotations
 
 from streamsort import _core
 from streamsort._core import LineEnds
-from streamsort.base.hints import NamedTuple, TypeAlias
+from streamsort.base.frozen import Frozen
 
-Data: TypeAlias = "bytes | memoryview | _core.Bytes"
-
-_BINARY = {format.name: format for format in _core.BINARY_FORMATS}
-FORMAT_NAMES = ("text", *_BINARY)
+BINARY_FORMATS = {format.name: format for format in _core.BINARY_FORMATS}
+FORMAT_NAMES = ("text", *BINARY_FORMATS)
 
 
-class RecordFormat(NamedTuple):
-    name: str = "text"
-    separator: bytes = b"\t"  # if empty, the whole line is the key
-    key_fields: int = 1
-    terminator: bytes = b"\n"
-    line_ends: LineEnds = LineEnds.CRLF
+class RecordFormat(Frozen):
+    def __init__(
+        self,
+        name: str = "text",
+        separator: bytes = b"\t",
+        key_fields: int = 1,
+        terminator: bytes = b"\n",
+        line_ends: LineEnds = LineEnds.CRLF,
+    ) -> None:
+        self.name = name
+        self.separator = separator  # if it is empty, the whole line is the key
+        self.key_fields = key_fields
+        self.terminator = terminator
+        self.line_ends = line_ends
 
     @property
     def is_text(self) -> bool:
@@ -26,11 +35,9 @@ class RecordFormat(NamedTuple):
     @property
     def binary(self) -> _core.BinaryFormat | None:
         """What the core knows about the format, unless it is text."""
-        return None if self.is_text else _BINARY[self.name]
+        return None if self.is_text else BINARY_FORMATS[self.name]
 
     def native(self) -> _core.Format:
-        if self.is_text:
-            return _core.text_format(
-                self.terminator, self.line_ends, self.separator, self.key_fields
-            )
-        return _BINARY[self.name].format
+        if self.binary:
+            return self.binary.format
+        return _core.text_format(self.terminator, self.line_ends, self.separator, self.key_fields)

@@ -1,11 +1,14 @@
-"""The sort algorithms. One base owns the buffer, and each algorithm adds only its sort."""
+"""The sort algorithms: the core's list, one in Python, and the base for users' own.
+
+The choice never changes the output, since ties are put back in arrival order afterwards. A sort
+done in Python is checked, so that it cannot lose or alter a record.
+"""
 
 from __future__ import annotations
 
 from streamsort._core import ALGORITHMS, Algorithm, MapBuffer
 from streamsort.base import plugins
 from streamsort.base.errors import PluginError, UsageError, quoted
-from streamsort.base.hints import ClassVar
 
 
 class SorterBase:
@@ -17,11 +20,10 @@ class SorterBase:
 
     offsets: memoryview
     data: memoryview
+    _buffer: MapBuffer
 
     # Peak memory as a multiple of the buffer, which is made smaller to match.
-    memory_factor: ClassVar[int] = 1
-
-    _buffer: MapBuffer
+    memory_factor = 1
 
     def key(self, offset: int) -> bytes:
         """The bytes by which the record at `offset` sorts."""
@@ -36,15 +38,18 @@ class SorterBase:
         from xxhash import xxh3_64_intdigest as checksum
 
         name = f"the sorter {cls.__name__}"
-        offsets, data = memoryview(buffer.lend_offsets()).cast("I"), memoryview(buffer.frames())
+        offsets = memoryview(buffer.lend_offsets()).cast("I")
+        data = memoryview(buffer.frames())
         before = checksum(data)
         with plugins.blaming(lambda: name):
             sorter = cls()
-            sorter._buffer, sorter.offsets, sorter.data = buffer, offsets, data
+            sorter._buffer = buffer
+            sorter.offsets = offsets
+            sorter.data = data
             sorter.sort()
         if sorter.offsets is not offsets:
             raise PluginError(f"{name} replaced self.offsets; assign to self.offsets[:] instead")
-        if checksum(buffer.frames()) != before:
+        if checksum(memoryview(buffer.frames())) != before:
             raise PluginError(f"{name} changed self.data")
         try:
             buffer.adopt_offsets()
@@ -63,7 +68,7 @@ class Objects(SorterBase):
         self.offsets[:] = array("I", sorted(self.offsets, key=self._buffer.key))
 
 
-def _native(algorithm: Algorithm) -> type[SorterBase]:
+def _in_the_core(algorithm: Algorithm) -> type[SorterBase]:
     class Native(SorterBase):
         @classmethod
         def sort_buffer(cls, buffer: MapBuffer) -> None:
@@ -72,23 +77,27 @@ def _native(algorithm: Algorithm) -> type[SorterBase]:
     return Native
 
 
-BUILT_IN = {**{a.name: _native(a) for a in ALGORITHMS}, "objects": Objects}
-_HADOOP = {
+BUILT_IN = {algorithm.name: _in_the_core(algorithm) for algorithm in ALGORITHMS}
+BUILT_IN["objects"] = Objects
+
+_HADOOP_CLASSES = {
     "org.apache.hadoop.util.QuickSort": "hybrid",  # it too has the two fallbacks
     "org.apache.hadoop.util.HeapSort": "heapsort",
 }
 
 
 def find_sorter(algorithm: str | type[SorterBase]) -> type[SorterBase]:
-    found = algorithm
-    if isinstance(algorithm, str):
-        if ":" in algorithm:
-            found = plugins.load(algorithm)
-        elif (name := _HADOOP.get(algorithm, algorithm)) in BUILT_IN:
-            found = BUILT_IN[name]
-        else:
-            choices = ", ".join([*BUILT_IN, *_HADOOP])
-            raise UsageError(f"unknown algorithm {quoted(name)}; use {choices} or module:Class")
+    """From a name, a `module:Class` or the class itself."""
+    found = _by_name(algorithm) if isinstance(algorithm, str) else algorithm
     if not (isinstance(found, type) and issubclass(found, SorterBase)):
         raise UsageError(f"{quoted(str(algorithm))} is not a subclass of streamsort.SorterBase")
     return found
+
+
+def _by_name(name: str) -> object:
+    if ":" in name:
+        return plugins.load(name)
+    if found := BUILT_IN.get(_HADOOP_CLASSES.get(name, name)):
+        return found
+    choices = ", ".join([*BUILT_IN, *_HADOOP_CLASSES])
+    raise UsageError(f"unknown algorithm {quoted(name)}; use {choices} or module:Class")

@@ -1,4 +1,7 @@
-"""Keys and values as Python objects, for users' functions."""
+"""Keys and values as Python objects, for users' functions and for messages.
+
+A binary format that has no entry here gives its keys and values as bytes.
+"""
 
 from __future__ import annotations
 
@@ -14,45 +17,49 @@ from streamsort.records import typedbytes
 from streamsort.records.formats import RecordFormat
 
 
-class Codec(NamedTuple):
+class ValueCodec(NamedTuple):
     decode: Callable[[bytes], Any]
     encode: Callable[[Any], bytes]
 
 
-def _frozen(value: Any) -> Any:
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+def _hashable(value: Any) -> Any:
+    return tuple(map(_hashable, value)) if isinstance(value, list) else value
 
 
 def _map_of(members: list[tuple[Any, Any]]) -> dict[Any, Any]:
-    return {_frozen(key): value for key, value in members}
+    return {_hashable(key): value for key, value in members}
 
 
 # Whatever was packed unpacks, even a map whose keys were tuples.
 UNPACKING: dict[str, Any] = {"strict_map_key": False, "object_pairs_hook": _map_of}
 
+_AS_BYTES = ValueCodec(bytes, lambda value: memoryview(value).tobytes())
+_BY_FORMAT = {
+    "msgpack": ValueCodec(partial(msgpack.unpackb, **UNPACKING), msgpack.packb),
+    "typedbytes": ValueCodec(typedbytes.decode, typedbytes.encode),
+    "intwritable": ValueCodec(
+        partial(int.from_bytes, signed=True), partial(int.to_bytes, length=4, signed=True)
+    ),
+}
 
-def codec_for(format: RecordFormat) -> Codec:
+
+def codec_for(format: RecordFormat) -> ValueCodec:
+    if not format.is_text:
+        return _BY_FORMAT.get(format.name, _AS_BYTES)
+
     def encode_text(value: Any) -> bytes:
         text = value if isinstance(value, bytes) else str(value).encode(errors="surrogateescape")
         if format.terminator in text:
             raise ValueError("a value holds a line end")
         return text
 
-    as_bytes = Codec(bytes, lambda value: memoryview(value).tobytes())
-    return {
-        "text": Codec(partial(bytes.decode, errors="surrogateescape"), encode_text),
-        "msgpack": Codec(partial(msgpack.unpackb, **UNPACKING), msgpack.packb),
-        "typedbytes": Codec(typedbytes.decode, typedbytes.encode),
-        "intwritable": Codec(
-            partial(int.from_bytes, signed=True), partial(int.to_bytes, length=4, signed=True)
-        ),
-    }.get(format.name, as_bytes)
+    return ValueCodec(partial(bytes.decode, errors="surrogateescape"), encode_text)
 
 
 def as_pair(item: Any) -> tuple[Any, Any]:
     """Raises TypeError for anything else, even text, dicts and sets, which Python unpacks."""
-    if type(item) is tuple and len(item) == 2:
-        return item
+    if type(item) in (tuple, list) and len(item) == 2:
+        return item[0], item[1]
     if isinstance(item, Iterable) and not isinstance(item, str | bytes | bytearray | Mapping | Set):
         members = tuple(islice(item, 3))
         if len(members) == 2:

@@ -36,7 +36,7 @@ CommandLine: TypeAlias = str | Sequence[str]
 
 _JAVA_CLASS = re.compile(r"(?:[a-z]\w*\.){2,}[A-Z][\w$]+")
 _BINARY_AS_TEXT = {"typedbytes": java.typedbytes_text, "rawbytes": java.rawbytes_text}
-_VALUES_ALONE = WHOLE_LINES._replace(line_ends=LineEnds.EXACT)
+_VALUES_ALONE = WHOLE_LINES.replace(line_ends=LineEnds.EXACT)
 # With no mapper, keys come from the input format and may hold any number of tabs.
 _UNCUT_TEXT = RecordFormat(key_fields=2**31)
 

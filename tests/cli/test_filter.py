@@ -1,6 +1,7 @@
 import bz2
 import gzip
 import lzma
+import re
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,10 @@ from support import (
     succeed,
     with_stats,
 )
+
+from streamsort.records.combiners import OPERATIONS
+from streamsort.records.formats import FORMAT_NAMES
+from streamsort.records.sorters import BUILT_IN
 
 BOM = b"\xef\xbb\xbf"
 RECORDS = numbered(30_000)
@@ -141,6 +146,16 @@ def test_progress_goes_to_stderr_when_asked():
     assert succeed(STREAMSORT, "--progress", "--no-progress", stdin=b"a\n").stderr == b""
 
 
+@pytest.mark.parametrize(
+    ("option", "names"),
+    [("--algorithm", BUILT_IN), ("--combine", OPERATIONS), ("--format", FORMAT_NAMES)],
+)
+def test_help_completion_and_errors_name_all_that_is_listed(option, names):
+    help, script = streamsort("--help").decode(), streamsort("--completion", "bash").decode()
+    for text in help, script, refusal(option, "nonesuch"):
+        assert set(names) <= set(re.findall(r"\w+", text))
+
+
 def test_help_version_and_completion():
     assert streamsort("--help").startswith(b"Examples:")
     assert streamsort("--version").startswith(b"streamsort 0.")
@@ -185,4 +200,12 @@ def test_start_up_imports_nothing_heavy():
     imported = succeed(STREAMSORT, stdin=b"a\n", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     names = {line.rpartition(b"|")[2].strip() for line in imported.splitlines()}
     assert b"streamsort._core" in names
-    assert not names & {b"mrjob", b"msgpack", b"isal", b"ctypes", b"subprocess", b"typing"}
+    assert not names & {
+        b"mrjob",
+        b"msgpack",
+        b"isal",
+        b"dataclasses",
+        b"ctypes",
+        b"subprocess",
+        b"typing",
+    }

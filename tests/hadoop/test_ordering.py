@@ -47,7 +47,7 @@ def test_comparator_vectors():
             continue
         order = Ordering.read(properties).order(WHOLE_LINE)
         if order.fields:  # Hadoop has no last resort, so ties must be ties here too
-            order = order._replace(last_resort=LastResort.NONE)
+            order = order.replace(last_resort=LastResort.NONE)
         encoder = Plan(WHOLE_LINE, order).encoder()
         blocks = [encoder.encode(key.encode() + b"\xff", 0)[0] for key in row["keys"]]
         keys = [frame_key(bytes(block)) for block in blocks]

@@ -100,7 +100,7 @@ def test_a_tasks_output_in_any_pieces_gives_the_plain_readers_records():
             del unread[:count]
             return count
 
-        format = WHOLE_LINES._replace(separator=b"\t")
+        format = WHOLE_LINES.replace(separator=b"\t")
         chunks = list(read_chunks(read_into, format, "the output", rng.choice([4, 9, 4096])))
         expected = [line.partition(b"\t")[::2] for _, line in reference(data, bom=b"")]
         assert list(pairs_of(chunks)) == expected, data

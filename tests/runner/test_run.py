@@ -256,7 +256,8 @@ def test_a_program_that_may_fail_must_still_exist():
 
 
 @pytest.mark.parametrize(
-    ("content", "name"), [(gzip.compress(b"a\n"), "gzip"), ("a\n".encode("utf-16"), "UTF-16")]
+    ("content", "name"),
+    [(gzip.compress(b"a\n", mtime=0), "gzip"), ("a\n".encode("utf-16"), "UTF-16")],
 )
 def test_input_that_hadoop_would_read_as_junk_is_named(content, name):
     Path("in").write_bytes(content)

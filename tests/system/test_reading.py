@@ -19,7 +19,7 @@ from streamsort.system.reading import InputFile
 
 TOOLS = {".gz": "gzip", ".bz2": "bzip2", ".xz": "xz", ".zst": "zstd"}
 COMPRESS = {
-    ".gz": gzip.compress,
+    ".gz": lambda data: gzip.compress(data, mtime=0),
     ".bz2": bz2.compress,
     ".xz": lambda data: lzma.compress(data, preset=0),
     ".zst": lambda data: compression.zstd().compress(data),
@@ -38,7 +38,7 @@ def content_of(path):
 
 def named_gzip(data):
     """With every optional field in its header, as bgzip and gzip itself write some."""
-    plain = gzip.compress(data)
+    plain = COMPRESS[".gz"](data)
     return plain[:3] + b"\x1c" + plain[4:10] + b"\6\0BC\2\0xy" + b"name\0comment\0" + plain[10:]
 
 

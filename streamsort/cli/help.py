@@ -1,0 +1,62 @@
+"""The filter's --help, and its completion scripts. Both are drawn from the table of options."""
+
+from __future__ import annotations
+
+from textwrap import fill
+from typing import Any
+
+from streamsort.cli.arguments import Arguments
+from streamsort.cli.options import OPTIONS, SECTIONS, Option
+
+_INTRODUCTION = """\
+Examples:
+  ./map.py < input.txt | streamsort | ./reduce.py          the MapReduce shuffle
+  streamsort --combine sum words.tsv                       a total for each key
+  streamsort --combine count --top 10 words.txt            the ten commonest lines
+  streamsort --key-fields 2 --combine sum --top 50 --per 1 hits.tsv
+                                                           top 50 paths of each day
+  streamsort -t, -k2,2nr -o sales.csv sales.csv            as LC_ALL=C sort does
+
+Usage: streamsort [OPTION]... [FILE]...
+Sort key/value records in fixed memory. With no FILE, or for -, read standard input.
+"""
+_EXIT_STATUS = "Exit status: 0 on success, 1 if -c finds disorder, 2 on any error.\n"
+_WIDTH = 96
+_HELP_COLUMN = 33
+
+
+def help_text() -> str:
+    lines = [_INTRODUCTION]
+    for title, options in SECTIONS.items():
+        lines += [f"{title}:", *(_describe(option) for option in options if option.help), ""]
+    return "\n".join([*lines, _EXIT_STATUS])
+
+
+def _describe(option: Option) -> str:
+    short = f"-{option.letter}," if option.letter else ""
+    usage = f"  {short:3} --{option.name} {option.value}".ljust(_HELP_COLUMN)
+    return fill(option.help, _WIDTH, initial_indent=usage, subsequent_indent=" " * _HELP_COLUMN)
+
+
+def completion_script(arguments: Arguments) -> str:
+    """shtab writes one from an ArgumentParser, so the table is copied into one."""
+    from argparse import ArgumentParser
+
+    import shtab
+
+    paths = {"FILE": shtab.FILE, "DIR": shtab.DIRECTORY}
+    parser = ArgumentParser("streamsort", add_help=False)
+    action: Any = parser.add_argument("FILE", nargs="*")
+    action.complete = shtab.FILE
+    for option in OPTIONS.values():
+        if not option.help:
+            continue
+        flags = [f"-{option.letter}", f"--{option.name}"] if option.letter else [f"--{option.name}"]
+        choices = shtab.SUPPORTED_SHELLS if option.name == "completion" else option.choices
+        if option.value:
+            action = parser.add_argument(*flags, help=option.help, choices=choices or None)
+        else:
+            action = parser.add_argument(*flags, help=option.help, action="count")
+        if option.value in paths:
+            action.complete = paths[option.value]
+    return str(shtab.complete(parser, arguments.choice("completion", shtab.SUPPORTED_SHELLS) or ""))
