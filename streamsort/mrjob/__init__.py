@@ -1,9 +1,12 @@
 """streamsort for mrjob: a runner, and a protocol. docs/jobs.md is the manual.
 
-Two kinds of process run this code. In the launcher, `job` offers the runner to mrjob, `runner` and
-`options` read what mrjob has gathered, and `steps` and `programs` give it to the engine. In a task,
-`worker` runs the user's script, with `script` and `streams` to make it a fresh start, `loops`,
-`batches` and `quick_json` to make it quick, and `stock` to say when that changes nothing.
+Two kinds of process run this code:
+
+- In the launcher, `job` offers the runner to mrjob, `runner` and `options` read what mrjob has
+  gathered, and `steps` and `programs` give it to the engine.
+- In a task, `worker` runs the user's script. `script`, `streams` and `ending` make that like a
+  fresh start. `loops`, `batches`, `quick_json` and `quick_options` are the shortcuts, and `stock`
+  says when one of them changes nothing.
 
 Both use mrjob's private names, which is why its version is pinned.
 """

@@ -79,7 +79,7 @@ class Gatherer:
         self._batching, self._encoding, self._output = batching, encoding, output
         # For each encoded key, its encoded values, with a tab before each.
         self._held: dict[bytes, bytearray] = {}
-        self._held_by_key: dict[Any, bytearray] = {}  # the same, to save encoding simple keys
+        self._held_by_name: dict[Any, bytearray] = {}  # the same, to save encoding a key again
         self._lock = threading.RLock()
 
     def gather(self, pairs: Iterable[tuple[Any, Any]]) -> None:
@@ -93,20 +93,14 @@ class Gatherer:
             self._release()
 
     def _gather(self, pairs: Iterable[tuple[Any, Any]]) -> None:
-        encode_key, encode_value, sequences_are_simple, may_hold_separators = self._encoding
-        held, held_by_key, output = self._held, self._held_by_key, self._output
+        """The commonest pair, a known key with a known integer, needs no encoding and no call."""
+        encode_key, encode_value, sequences_have_names, may_hold_separators = self._encoding
+        held, held_by_name, output = self._held, self._held_by_name, self._output
         integers: dict[int, bytes] = {}
         room = self._batching.memory
         for key, value in pairs:
-            kind = type(key)
-            if kind is str or kind is int or key is None:
-                name = key
-            elif (kind is tuple or kind is list) and sequences_are_simple:
-                name = (kind, *key) if _SIMPLE_TYPES.issuperset(map(type, key)) else _UNNAMED
-            else:
-                name = _UNNAMED
-
-            values = held_by_key.get(name)
+            name = key if type(key) is str else _name_of(key, sequences_have_names)
+            values = held_by_name.get(name)
             if values is None:
                 encoded_key = encode_key(key)
                 if may_hold_separators and _SEPARATOR.search(encoded_key):
@@ -117,7 +111,7 @@ class Gatherer:
                     values = held[encoded_key] = bytearray()
                     room -= _KEY_COST + 2 * len(encoded_key)
                 if name is not _UNNAMED:
-                    held_by_key[name] = values
+                    held_by_name[name] = values
 
             field = integers.get(value) if type(value) is int else None
             if field is None:
@@ -135,7 +129,7 @@ class Gatherer:
             if room < 0:
                 self._release()
                 held.clear()
-                held_by_key.clear()
+                held_by_name.clear()
                 room = self._batching.memory
 
     def _release(self) -> None:
@@ -154,6 +148,15 @@ class Gatherer:
             if lines_saved:
                 with open(self._batching.note, "a") as note:
                     print(lines_saved, file=note)
+
+
+def _name_of(key: Any, sequences_have_names: bool) -> Any:
+    """Something hashable that only keys with the same encoding share, or else _UNNAMED."""
+    kind = type(key)
+    if kind is tuple or kind is list:
+        is_simple = sequences_have_names and _SIMPLE_TYPES.issuperset(map(type, key))
+        return (kind, *key) if is_simple else _UNNAMED
+    return key if kind in _SIMPLE_TYPES else _UNNAMED
 
 
 def plain_lines(batch: bytes, ending: bytes) -> list[bytes]:

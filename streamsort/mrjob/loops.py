@@ -144,10 +144,15 @@ def _groups(job: Any, read: Read, protocol: StockProtocol) -> Iterator[Pair]:
     batched = getattr(job.stdin, "raw", None)
     if isinstance(batched, BatchedInput) and not batched.is_used and _reads_stdin(job):
         for key, batches in _by_key(_read_batches(batched, read, protocol)):
-            yield key, (value for _, values in batches for value in values)
+            yield key, _all_values(batches)
     else:
         for key, pairs in _by_key(_read_pairs(job, read)):
             yield key, (value for _, value in pairs)
+
+
+def _all_values(batches: Iterable[Pair]) -> Iterator[Any]:
+    for _, values in batches:
+        yield from values
 
 
 def _by_key(pairs: Iterable[Pair]) -> Iterator[tuple[Any, Iterator[Pair]]]:
@@ -156,8 +161,9 @@ def _by_key(pairs: Iterable[Pair]) -> Iterator[tuple[Any, Iterator[Pair]]]:
 
     def key_and_types(pair: Pair) -> tuple[Any, Any]:
         nonlocal latest
-        if pair[0] is not latest[0]:  # most protocols give one object for a run of equal keys
-            latest = pair[0], _number_types(pair[0])
+        key = pair[0]
+        if key is not latest[0]:  # most protocols give one object for a run of equal keys
+            latest = key, None if type(key) is str else _number_types(key)
         return latest
 
     for (key, _), group in groupby(pairs, key_and_types):

@@ -91,8 +91,7 @@ class Runner(MRJobBinRunner):  # type: ignore[misc]
             name = self._job_key if may_stay else f".streamsort-{os.urandom(8).hex()}"
             folder = os.path.abspath(os.path.join(parent, name))
             if not self._keeps("cleanup_on_failure"):
-                self._removal = Lifeline()
-                self._removal.remove(folder)
+                self._arrange_removal(folder)
             with reporting(f"create a folder in {quoted(parent)}"):
                 os.makedirs(folder, 0o700)
             self._local_tmp_dir = folder
@@ -112,6 +111,11 @@ class Runner(MRJobBinRunner):  # type: ignore[misc]
         if self._local_tmp_dir:
             self._call_off_removal()
             log.info(f"Keeping the temporary folder {self._local_tmp_dir}")
+
+    def _arrange_removal(self, folder: str) -> None:
+        if not self._removal:
+            self._removal = Lifeline()
+            self._removal.remove(folder)
 
     def _call_off_removal(self) -> None:
         if self._removal:
@@ -140,7 +144,8 @@ class Runner(MRJobBinRunner):  # type: ignore[misc]
     def _run(self) -> None:
         if self.script_was_imported and self._runs_its_script():
             _require_an_entry_point(self._script_path)
-        self._output_dir = self._output_dir or os.path.join(self._get_local_tmp_dir(), "output")
+        scratch = self._get_local_tmp_dir()
+        self._output_dir = self._output_dir or os.path.join(scratch, "output")
         self._create_setup_wrapper_scripts()
         with ExitStack() as stack:
             server = None
@@ -157,6 +162,8 @@ class Runner(MRJobBinRunner):  # type: ignore[misc]
                 raise StepFailedException(str(error), step_num, self._num_steps()) from None
         if self._keeps("cleanup"):
             self._call_off_removal()
+        else:
+            self._arrange_removal(scratch)
 
     def _runs_its_script(self) -> bool:
         """Whether any task does, or all are shell commands."""

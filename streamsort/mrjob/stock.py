@@ -29,7 +29,7 @@ _CHECKED_ONE_BY_ONE = 200
 _BETWEEN_LATER_CHECKS = 2000
 
 
-class _Snapshot:
+class Snapshot:
     """The attributes of some modules, classes or objects, as they are now."""
 
     def __init__(self, *owners: object) -> None:
@@ -66,7 +66,7 @@ if protocol.simplejson:
     _LIBRARIES[protocol.SimpleJSONProtocol] = (protocol.simplejson,)
 if protocol.ujson:
     _LIBRARIES[protocol.UltraJSONProtocol] = (protocol.ujson,)
-_SNAPSHOTS = {kind: _Snapshot(protocol, kind, *used) for kind, used in _LIBRARIES.items()}
+_SNAPSHOTS = {kind: Snapshot(protocol, kind, *used) for kind, used in _LIBRARIES.items()}
 
 # The worker adds its own run_mapper, run_combiner and run_reducer to these.
 ORIGINAL_METHODS: dict[str, Any] = dict(vars(MRJob))
@@ -84,7 +84,7 @@ def has_stock_methods(job: Any, *names: str) -> bool:
 class StockProtocol:
     """An instance of a protocol that was stock when the job picked it."""
 
-    def __init__(self, instance: Any, snapshot: _Snapshot) -> None:
+    def __init__(self, instance: Any, snapshot: Snapshot) -> None:
         self.instance, self.kind, self._snapshot = instance, type(instance), snapshot
 
     def is_intact(self) -> bool:
@@ -101,7 +101,7 @@ def stock_protocol(method: Callable[..., Any], name: str) -> StockProtocol | Non
     return found if found.is_intact() else None
 
 
-def _msgpack_snapshot(kind: Any) -> _Snapshot | None:
+def _msgpack_snapshot(kind: Any) -> Snapshot | None:
     """The job loads our own protocol, so its methods are known by where they were defined."""
     module = sys.modules.get(MSGPACK_MODULE)
     if module is None or kind is not module.MsgpackProtocol:
@@ -109,37 +109,44 @@ def _msgpack_snapshot(kind: Any) -> _Snapshot | None:
     for method in (kind.read, kind.write):
         if getattr(method, "__globals__", None) is not vars(module):
             return None
-    return _Snapshot(module, kind, module.msgpack)
+    return Snapshot(module, kind, module.msgpack)
 
 
 class Watch(Generic[Item]):
     """Cuts a stream where the job, whose code runs between its items, patches a stock part.
 
-    Take the items `while_intact`, by a shortcut, and then the `rest` without it. A patch that comes
-    too late for its place to be known is an error, since the shortcut has already ignored it.
+    Take items by a shortcut `while_intact`, and then the `rest` without it. A patch that comes too
+    late for its place to be known is an error, since the shortcut has already ignored it.
     """
 
     def __init__(self, items: Iterable[Item], is_intact: Callable[[], bool]) -> None:
         self._items, self._is_intact = iter(items), is_intact
         self._put_back: list[Item] = []
+        self._has_unchecked_items = False
 
     def while_intact(self) -> Iterator[Item]:
-        return chain.from_iterable(self._checked_stretches())
+        return chain.from_iterable(self._stretches())
 
-    def rest(self) -> Iterator[Item]:
-        return chain(self._put_back, self._items)
-
-    def _checked_stretches(self) -> Iterator[Iterable[Item]]:
+    def _stretches(self) -> Iterator[Iterable[Item]]:
         for checks, item in enumerate(self._items):
             if not self._is_intact():
                 self._put_back.append(item)
                 return
             yield (item,)
             if checks >= _CHECKED_ONE_BY_ONE:
+                self._has_unchecked_items = True
                 yield islice(self._items, _BETWEEN_LATER_CHECKS)
-                if not self._is_intact():
-                    raise PluginError(
-                        "the job changed its protocol, its JSON library or its standard output "
-                        "part of the way through a task; make the change at the top of the script, "
-                        f"or run with --python-bin {sys.executable}"
-                    )
+                self._check_afterwards()
+
+    def rest(self) -> Iterator[Item]:
+        self._check_afterwards()
+        return chain(self._put_back, self._items)
+
+    def _check_afterwards(self) -> None:
+        if self._has_unchecked_items and not self._is_intact():
+            raise PluginError(
+                "the job changed its protocol, its JSON library or its standard output part of "
+                "the way through a task; make the change at the top of the script, or run with "
+                f"--python-bin {sys.executable}"
+            )
+        self._has_unchecked_items = False

@@ -24,8 +24,13 @@ _PROCESS_EVENTS = frozenset(
 class WatchedOutput(BufferedWriter):
     """Standard output for a loop that holds records back, and so must hear of any other writer."""
 
-    is_used = False
-    before_first_use: Callable[[], None] | None = None
+    # Slots, since a loop reads `is_used` for each record.
+    __slots__ = ("before_first_use", "is_used")
+
+    def __init__(self, raw: FileIO, buffer_size: int) -> None:
+        super().__init__(raw, buffer_size)
+        self.is_used = False
+        self.before_first_use: Callable[[], None] | None = None
 
     def write(self, data: Any) -> int:
         self._note_use()
@@ -35,8 +40,7 @@ class WatchedOutput(BufferedWriter):
         self._note_use()
         super().flush()
 
-    def write_unnoticed(self, data: bytes) -> None:
-        super().write(data)
+    write_unnoticed = BufferedWriter.write
 
     def _note_use(self) -> None:
         if not self.is_used:

@@ -16,7 +16,7 @@ from typing import Any
 
 from mrjob.job import MRJob
 
-from streamsort.mrjob import loops, stock, streams
+from streamsort.mrjob import loops, quick_options, stock, streams
 from streamsort.mrjob.batches import BatchedInput, Batching
 from streamsort.mrjob.ending import Ending
 from streamsort.mrjob.script import run_as_main, shadows_a_loaded_module, site_is_customized
@@ -71,6 +71,7 @@ def main() -> None:
         if site_is_customized():
             return  # that code must run anew in each task
         MRJob([])  # compiles the patterns that every task's option parser needs
+        quick_options.prepare()
         forkserver.serve()
     script, *arguments = sys.argv[1:]
     _run_task(script, arguments)

@@ -122,13 +122,21 @@ def serve() -> None:
         request, descriptors, _, _ = socket.recv_fds(requests, 1, _DESCRIPTORS_IN_A_REQUEST)
         if not request:
             os._exit(0)
-        if os.fork() == 0:
+        if _is_new_child():
             requests.close()
             _become_worker(*descriptors)
             return
         for descriptor in descriptors:
             os.close(descriptor)
         _reap_supervisors()
+
+
+def _is_new_child() -> bool:
+    """Try to fork. A request that gets no child is dropped, and its sender does without."""
+    try:
+        return os.fork() == 0
+    except OSError:
+        return False
 
 
 def _become_worker(connection: int, lifeline: int, report: int, *streams: int) -> None:

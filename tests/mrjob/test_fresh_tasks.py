@@ -1,13 +1,15 @@
 """A task starts and ends as a fresh interpreter would, whatever the launcher has done."""
 
 import os
+import signal
+import subprocess
 import sys
 from pathlib import Path
 from textwrap import dedent
 
 import pytest
 from mrjob_support import OUR_BASE, PLAIN, both_ways, job, ours, pairs
-from support import MRJOB, run, succeed
+from support import ENVIRONMENT, MRJOB, eventually, is_running, run, succeed
 
 
 def install(name, source):
@@ -201,15 +203,41 @@ def test_sitecustomize_runs_in_each_task():
     assert both_ways("in", env=install("sitecustomize", customize)) == b'"0"\t[1;2]\n'
 
 
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("posix", ["", "1"], ids=["linux", "posix"])
+def test_a_killed_job_leaves_no_task_and_no_server(posix, number):
+    job(
+        """
+        def mapper(self, _, line):
+            server = int(open(f"/proc/{os.getppid()}/stat").read().rpartition(")")[2].split()[1])
+            sleeper = subprocess.Popen(["sleep", "100"])
+            with open("pids", "w") as file:
+                print(server, os.getppid(), os.getpid(), sleeper.pid, file=file)
+            os.rename("pids", line)
+            sleeper.wait()
+        """,
+        top="import subprocess",
+        text=os.path.abspath("pids"),
+    )
+    command = (MRJOB, "job.py", "-q", "--local-tmp-dir=tmp", "in")
+    with subprocess.Popen(command, env={**ENVIRONMENT, "STREAMSORT_POSIX": posix}) as launcher:
+        try:
+            eventually(Path("pids").exists)
+        finally:
+            launcher.send_signal(number)
+    assert launcher.returncode == -number
+    pids = Path("pids").read_text().split()
+    eventually(lambda: not any(map(is_running, pids)) and os.listdir("tmp") == [])
+
+
 def test_tasks_start_without_a_server_that_has_gone():
     job(
         """
         def mapper(self, _, line):
-            server = int(subprocess.check_output(["ps", "-oppid=", f"-p{os.getppid()}"]))
+            server = int(open(f"/proc/{os.getppid()}/stat").read().rpartition(")")[2].split()[1])
             if line == "first": os.kill(server, 9)
             yield line, 1
         """,
-        top="import subprocess",
         text="first\n",
     )
     Path("later").write_text("last\n")

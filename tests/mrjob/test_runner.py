@@ -14,7 +14,8 @@ POEMS = sorted((EXAMPLES / "docs-to-classify").iterdir())[:4]
 
 
 def local(*arguments, script="job.py"):
-    return succeed(sys.executable, script, "--no-conf", "-r", "local", *arguments).stdout
+    options = ("--no-conf", "-r", "local", "--no-bootstrap-mrjob")
+    return succeed(sys.executable, script, *options, *arguments).stdout
 
 
 @pytest.mark.parametrize(

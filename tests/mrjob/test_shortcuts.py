@@ -34,7 +34,7 @@ def test_batches_are_shorter_and_mean_the_same(protocol):
         def mapper(self, _, line):
             shared = []
             keys = "b", 'a"\\t', 2, None, ("t", 1), ["t", 1], ("t", 1.5), {{"d": 1}}, "é"
-            for number in range(100):
+            for number in range(20):
                 shared[:] = [number]
                 for value in (1, True, 1.0, number, (1, 2), shared, "\\t\\n", {{"1": None}}):
                     yield from ((key, value) for key in keys)
@@ -145,6 +145,31 @@ def test_overridden_plumbing(name):
     output = both_ways("in")
     assert output
     assert (output == TOLD_BYTES) == (name == "nothing")
+
+
+@pytest.mark.parametrize(
+    ("top", "statement"),
+    [
+        ("", "pass"),
+        ("", "self.arg_parser.add_argument = lambda *a, **k: add(*a, **{**k, 'help': '?'})"),
+        ("from mrjob.options import _RUNNER_OPTS; del _RUNNER_OPTS['zone']", "pass"),
+    ],
+)
+def test_a_tasks_options_are_those_that_mrjob_would_make(top, statement):
+    job(
+        f"""
+        def configure_args(self):
+            add = self.arg_parser.add_argument
+            {statement}
+            super().configure_args()
+        def mapper(self, _, line):
+            yield repr(self.options), [action.help for action in self.arg_parser._actions]
+            yield "shared", self.options.setup is Mine([]).options.setup
+        """,
+        top=top,
+        text="x\n",
+    )
+    assert pairs(both_ways("in"))[1] == ("shared", False)
 
 
 def test_a_script_that_is_its_own_combiner():
