@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from fractions import Fraction
 from itertools import groupby, islice
 from pathlib import Path
 
@@ -135,3 +136,13 @@ def top_lines(hits, top):
     days = groupby(ranked, lambda key: key[0])
     best = [key for _, keys in days for key in islice(keys, top)]
     return [f"{day}\t{path}\t{hits[day, path]}".encode() for day, path in best]
+
+
+# The right result of each built-in combiner, for a list of integers or fractions.
+COMBINER_MODELS = {
+    "sum": sum,
+    "count": len,
+    "min": min,
+    "max": max,
+    "mean": lambda values: Fraction(sum(values), len(values)),
+}

@@ -44,7 +44,9 @@ def test_docstrings():
     assert results.attempted > results.failed == 0
 
 
-@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name
+)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / path if path else page
@@ -52,3 +54,11 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_architecture_names_files_that_exist():
+    paths = re.findall(r"`(\w+/[\w/]+\.(?:py|cpp|h))`", (ROOT / "docs/architecture.md").read_text())
+    assert paths
+    assert [
+        p for p in paths if not ((ROOT / "streamsort" / p).exists() or (ROOT / p).exists())
+    ] == []

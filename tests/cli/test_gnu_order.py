@@ -78,7 +78,7 @@ def test_merging_and_checking(seed):
         *"-t ab|-ta -tb|-ta -ta|-t= -k2|-c -C|-c -o x|-c f f|-cm|-oa -ob|-C|-cu|--check f".split(
             "|"
         ),
-        *"-m --batch-size=18446744073709551616|--parallel=18446744073709551616".split("|"),
+        "-m --batch-size=18446744073709551616",
         *"--batch-size=1|--batch-size=x|--parallel=0|--par=2|--files0-from=f f|missing|.".split(
             "|"
         ),

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import msgpack
 import pytest
+from support import COMBINER_MODELS
 
 import streamsort
 from streamsort._core import GroupBy, Rank
@@ -27,7 +28,7 @@ from streamsort.pipeline.spills import SpillStore
 from streamsort.pipeline.stats import Stats
 from streamsort.records import typedbytes
 from streamsort.records.combiners import OPERATIONS
-from streamsort.records.formats import RecordFormat
+from streamsort.records.formats import FORMAT_NAMES, RecordFormat
 from streamsort.records.order import natural_order
 from streamsort.records.sorters import BUILT_IN
 
@@ -85,11 +86,7 @@ MODELS = {
     ),
 }
 RESULTS = {
-    "sum": sum,
-    "count": len,
-    "min": min,
-    "max": max,
-    "mean": lambda values: Fraction(sum(values), len(values)),
+    **COMBINER_MODELS,
     "function": lambda values: values[0] - values[-1],
     "repeatable": sum,
 }
@@ -99,7 +96,7 @@ RANKINGS = [None, *product([Rank.NONE, Rank.LARGEST, Rank.SMALLEST], [0, 1])]
 def as_function(name, format):
     def function(key, values):
         result = RESULTS[name]([int(value) for value in values])
-        yield key, b"%d" % result if format.name == "rawbytes" else result
+        yield key, b"%d" % result if isinstance(key, bytes) else result
 
     return FunctionCombiner(
         streamsort.repeatable(function) if name == "repeatable" else function, format
@@ -145,19 +142,17 @@ def outcome(inputs, plan, algorithm, buffer, threads):
 
 
 def is_possible(name, combiner, ranking):
-    if name == "rawbytes" and (combiner in OPERATIONS or (ranking and ranking[0] is not Rank.NONE)):
+    binary = RecordFormat(name).binary
+    needs_numbers = combiner in OPERATIONS or (ranking and ranking[0] is not Rank.NONE)
+    if binary and needs_numbers and not binary.has_numbers:
         return False
     return not (
         ranking and ranking[1] and combiner in OPERATIONS and name not in ("text", "msgpack")
     )
 
 
-def test_the_model_knows_every_built_in_combiner():
-    assert set(OPERATIONS) <= set(RESULTS)
-
-
-@pytest.mark.parametrize("combiner", [None, *RESULTS])
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("combiner", [None, *OPERATIONS, "function", "repeatable"])
+@pytest.mark.parametrize("name", FORMAT_NAMES)
 def test_the_cross_product(name, combiner):
     model, rng = MODELS[name], random.Random(f"{name}{combiner}")
     # Whatever a key's count, its mean is whole, which intwritable needs.

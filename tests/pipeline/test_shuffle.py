@@ -5,11 +5,12 @@ import random
 from collections import defaultdict
 from contextlib import closing
 from decimal import Decimal, localcontext
+from fractions import Fraction
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import lines, streaming_sorted
+from support import COMBINER_MODELS, lines, streaming_sorted
 
 from streamsort._core import GroupBy, Rank
 from streamsort.pipeline.budget import Budget
@@ -95,8 +96,11 @@ def random_number(rng):
     )
 
 
-def plain(number):
-    return format(number.normalize() + 0, "f")
+def plain(fraction, is_rounded):
+    with localcontext(prec=200):
+        number = Decimal(fraction.numerator) / fraction.denominator
+    with localcontext(prec=max(17, number.adjusted() + 1) if is_rounded else 200):
+        return format(number.normalize() + 0, "f")
 
 
 @pytest.mark.parametrize("operation", OPERATIONS)
@@ -108,23 +112,9 @@ def test_combiners_are_exact(operation, seed):
     pairs += pairs[:1] * 300
     groups = defaultdict(list)
     for key, value in pairs:
-        groups[key].append(Decimal(value))
-
-    def mean(values):
-        total = sum(values)
-        whole_digits = (total / len(values)).adjusted() + 1
-        with localcontext(prec=max(17, whole_digits)):
-            return total / len(values)
-
-    functions = {
-        "sum": sum,
-        "count": lambda v: Decimal(len(v)),
-        "min": min,
-        "max": max,
-        "mean": mean,
-    }
-    with localcontext(prec=200):
-        expected = [f"{k}\t{plain(functions[operation](groups[k]))}" for k in sorted(groups)]
+        groups[key].append(Fraction(value))
+    results = {key: COMBINER_MODELS[operation](values) for key, values in groups.items()}
+    expected = [f"{key}\t{plain(results[key], operation == 'mean')}" for key in sorted(groups)]
     plan = Plan(TEXT, natural_order(TEXT), combiner=OPERATIONS[operation])
     assert shuffle(lines(map("\t".join, pairs)), plan, rng) == lines(expected)
 
