@@ -2,9 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from textwrap import fill
 from typing import Any
 
+from streamsort._core import (
+    ALGORITHMS,
+    BINARY_FORMATS,
+    OPERATIONS,
+    Algorithm,
+    BinaryFormat,
+    Operation,
+)
 from streamsort.cli.arguments import Arguments
 from streamsort.cli.options import OPTIONS, SECTIONS, Option
 
@@ -20,6 +29,11 @@ Examples:
 Usage: streamsort [OPTION]... [FILE]...
 Sort key/value records in fixed memory. With no FILE, or for -, read standard input.
 """
+_LISTS: dict[str, Iterable[Operation | BinaryFormat | Algorithm]] = {
+    "Built-in combiners": OPERATIONS,
+    "Binary formats": BINARY_FORMATS,
+    "Algorithms in C++": ALGORITHMS,
+}
 _EXIT_STATUS = "Exit status: 0 on success, 1 if -c finds disorder, 2 on any error.\n"
 _WIDTH = 96
 _HELP_COLUMN = 33
@@ -29,13 +43,19 @@ def help_text() -> str:
     lines = [_INTRODUCTION]
     for title, options in SECTIONS.items():
         lines += [f"{title}:", *(_describe(option) for option in options if option.help), ""]
+    for title, listed in _LISTS.items():
+        lines += [f"{title}:", *(_row(f"  {each.name}", each.summary) for each in listed), ""]
     return "\n".join([*lines, _EXIT_STATUS])
 
 
 def _describe(option: Option) -> str:
     short = f"-{option.letter}," if option.letter else ""
-    usage = f"  {short:3} --{option.name} {option.value}".ljust(_HELP_COLUMN)
-    return fill(option.help, _WIDTH, initial_indent=usage, subsequent_indent=" " * _HELP_COLUMN)
+    return _row(f"  {short:3} --{option.name} {option.value}", option.help)
+
+
+def _row(term: str, meaning: str) -> str:
+    indent = " " * _HELP_COLUMN
+    return fill(meaning, _WIDTH, initial_indent=term.ljust(_HELP_COLUMN), subsequent_indent=indent)
 
 
 def completion_script(arguments: Arguments) -> str:

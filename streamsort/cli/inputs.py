@@ -37,11 +37,10 @@ class Inputs:
         self._has_headers = "header" in arguments
         self._headers: dict[int, bytes] = {}
         self._has_nuls = b"\0" in format.terminator + (field_separator(arguments) or b"")
-        # Under --order gnu bytes are bytes, any 8 bytes are an intwritable record, and a mapper
-        # that writes a binary format may read anything.
+        # Under --order gnu bytes are bytes, and a mapper that writes a binary format may read any.
         self._goes_by_content = not (
             arguments.only("order") == "gnu"
-            or format.name == "intwritable"
+            or (format.binary and format.binary.takes_any_bytes)
             or (self._mapper is not None and not format.is_text)
         )
         self._may_fail = set(range(len(self.paths)))

@@ -45,15 +45,20 @@ SECTIONS = {
         Option("key-fields", "N", help="the key is the first N fields"),
         _gnu("t", "field-separator", "SEP", help="fields end at SEP; '\\t' is a tab, '\\0' is NUL"),
         _gnu("r", "reverse", help="reverse the order"),
-        _gnu("s", "stable", help="leave records with equal keys in the order of the input"),
+        _gnu(
+            "s",
+            "stable",
+            help="leave equal keys in the order of the input. Give it with -k or --key-fields: "
+            "alone, it chooses GNU order, where the key is the whole line",
+        ),
         Option("format", "NAME", choices=FORMAT_NAMES, help="the records' format: {choices}"),
         Option("define", "NAME=VALUE", letter="D", help="set a Hadoop property"),
         Option(
             "order",
             "NAME",
             choices=("gnu", "streaming"),
-            help="gnu or streaming. Without --key-fields or a combiner, -t, -r and -s choose gnu, "
-            "in which the key is the whole line",
+            help="streaming, as above, or gnu. By default the other options decide, "
+            "and -t, -r or -s alone means gnu",
         ),
     ],
     "GNU sort's keys. With these, the output is that of LC_ALL=C sort": [

@@ -39,6 +39,7 @@ THREADS = [0, 3]
 
 class Text:
     format = RecordFormat(key_fields=2)
+    has_floats = True
 
     def key(self, number):
         return f"g{number % 3}\t{number:03}"
@@ -56,13 +57,13 @@ class Text:
 
 
 class Binary:
-    def __init__(self, name, key, order, write, group=None):
+    def __init__(self, name, key, order, write, group=None, has_floats=True):
         self.format, self.key, self.order, self._write = RecordFormat(name), key, order, write
-        self.group = group or order
+        self.group, self.has_floats = group or order, has_floats
 
     def write(self, key, value):
         if isinstance(value, Fraction):
-            value = int(value) if self.format.name == "intwritable" else float(value)
+            value = float(value) if self.has_floats else int(value)
         return self._write(key, value)
 
 
@@ -77,7 +78,9 @@ MODELS = {
         typedbytes.encode,
         lambda *pair: b"".join(map(typedbytes.encode, pair)),
     ),
-    "intwritable": Binary("intwritable", lambda n: n - 9, int, lambda *p: struct.pack(">ii", *p)),
+    "intwritable": Binary(
+        "intwritable", lambda n: n - 9, int, lambda *p: struct.pack(">ii", *p), has_floats=False
+    ),
     "rawbytes": Binary(
         "rawbytes",
         lambda n: b"%d" % n,
@@ -155,8 +158,7 @@ def is_possible(name, combiner, ranking):
 @pytest.mark.parametrize("name", FORMAT_NAMES)
 def test_the_cross_product(name, combiner):
     model, rng = MODELS[name], random.Random(f"{name}{combiner}")
-    # Whatever a key's count, its mean is whole, which intwritable needs.
-    unit = 720_720 if name == "intwritable" else 1
+    unit = 1 if model.has_floats else 720_720  # which makes every mean whole
     pairs = [(model.key(rng.randrange(30)), unit * rng.randint(-9, 9)) for _ in range(90)]
     data = b"".join(model.write(*pair) for pair in pairs)
     for ranking in RANKINGS:

@@ -65,6 +65,7 @@ void bind_formats(nb::module_& m) {
       .def_ro("collation", &BinaryFormat::collation, nb::rv_policy::reference,
               nb::sig("def collation(self) -> Collation | None"))
       .def_ro("hash", &BinaryFormat::hash, nb::rv_policy::reference)
+      .def_ro("takes_any_bytes", &BinaryFormat::takes_any_bytes)
       .def_ro("has_numbers", &BinaryFormat::has_numbers)
       .def_ro("has_strings", &BinaryFormat::has_strings)
       .def_ro("has_fields", &BinaryFormat::has_fields);

@@ -21,6 +21,10 @@ struct BinaryFormat {
   // Keys that the collation finds equal must hash alike.
   const Hash* hash = &kBytesHash;
 
+  // Any bytes can start a record, as in a format of fixed width. Input that starts like a
+  // compressed file is then not taken for one.
+  bool takes_any_bytes = false;
+
   // Which of Format's optional methods it defines.
   bool has_numbers = false;  // read_number and write_number
   bool has_strings = false;  // read_string and write_string, which can hold a partial result

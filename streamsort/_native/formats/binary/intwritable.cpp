@@ -59,6 +59,7 @@ const BinaryFormat kIntWritable = {
     .make = make_format<IntWritable>,
     .collation = &kByValue,
     .hash = &kHash,
+    .takes_any_bytes = true,
     .has_numbers = true,
 };
 
