@@ -13,7 +13,13 @@ from io import BufferedReader
 from itertools import chain, groupby, repeat
 from typing import Any, TypeAlias
 
-from mrjob.protocol import PickleProtocol, ReprProtocol, StandardJSONProtocol
+from mrjob.protocol import (
+    BytesValueProtocol,
+    PickleProtocol,
+    ReprProtocol,
+    StandardJSONProtocol,
+    TextValueProtocol,
+)
 from mrjob.step import MRStep
 
 from streamsort.mrjob import quick_json
@@ -32,8 +38,9 @@ Pair: TypeAlias = tuple[Any, Any]
 Read: TypeAlias = Callable[[bytes], Pair]
 Write: TypeAlias = Callable[[Any, Any], bytes]
 
-# A job that overrides one of these may have its combiner read descriptor 0, and not sys.stdin.
-_COMBINERS_INPUT = ("execute", "run_combiner", "_read_input")
+_RAW_READS = (BytesValueProtocol.read, TextValueProtocol.read)
+# A job that overrides one of these may handle the lines between its mapper and its combiner itself.
+_AROUND_BATCHES = ("execute", "run_mapper", "run_combiner", "_read_input")
 _GROUPING = {
     "combiner": ("combine_pairs", "_combine_or_reduce_pairs"),
     "reducer": ("reduce_pairs", "_combine_or_reduce_pairs"),
@@ -43,7 +50,7 @@ _GROUPING = {
 def run_mapper(job: Any, step_num: int, batching: Batching | None) -> None:
     read, write = job.pick_protocols(step_num, "mapper")
     pairs = job.map_pairs(_read_pairs(job, read), step_num=step_num)
-    if batching and has_stock_methods(job, *_COMBINERS_INPUT):
+    if batching and has_stock_methods(job, *_AROUND_BATCHES):
         pairs = _gather_some(job, pairs, write, batching)
     _write_pairs(job, pairs, write)
 
@@ -62,11 +69,20 @@ def run_combiner_or_reducer(job: Any, step_num: int, role: str) -> None:
 
 def _read_pairs(job: Any, read: Read) -> Iterator[Pair]:
     lines = chain.from_iterable(_input_when_needed(job))
+    if getattr(read, "__func__", None) in _RAW_READS:
+        return map(read, lines)
     protocol = stock_protocol(read, "read")
     if protocol is None or protocol.kind is not StandardJSONProtocol:
-        return map(read, lines)
+        return _decoded(lines, read)
     watch = Watch(lines, protocol.is_intact)
-    return chain(map(QuickJSONProtocol().read, watch.while_intact()), map(read, watch.rest()))
+    return chain(map(QuickJSONProtocol().read, watch.while_intact()), _decoded(watch.rest(), read))
+
+
+def _decoded(lines: Iterable[bytes], read: Read) -> Iterator[Pair]:
+    """`map` is quicker, but would take a StopIteration from `read` for the end of the input."""
+    for line in lines:
+        key, value = read(line)
+        yield key, value
 
 
 def _input_when_needed(job: Any) -> Iterator[Iterable[bytes]]:
@@ -163,7 +179,8 @@ def _by_key(pairs: Iterable[Pair]) -> Iterator[tuple[Any, Iterator[Pair]]]:
         nonlocal latest
         key = pair[0]
         if key is not latest[0]:  # most protocols give one object for a run of equal keys
-            latest = key, None if type(key) is str else _number_types(key)
+            number_types = None if type(key) is str else _number_types(key)
+            latest = key, number_types
         return latest
 
     for (key, _), group in groupby(pairs, key_and_types):
@@ -197,7 +214,7 @@ def _read_batches(batched: BatchedInput, read: Read, protocol: StockProtocol) ->
             yield from _read_each(plain_lines(line, ending), read)
     for line in watch.rest():
         lines = plain_lines(line, ending) if line.endswith(ending) else [line.rstrip(b"\r\n")]
-        for key, value in map(read, lines):
+        for key, value in _decoded(lines, read):
             yield key, (value,)
 
 
@@ -210,5 +227,5 @@ def _read_each(lines: list[bytes], read: Read) -> Iterator[Pair]:
         else:
             yield key, (value,)
             next(copies)
-            for key, value in map(read, copies):
+            for key, value in _decoded(copies, read):
                 yield key, (value,)

@@ -39,7 +39,7 @@ def _canonical(key: Any) -> bytes:
     if isinstance(key, list | tuple) and not isinstance(key, msgpack.ExtType):
         return b"".join([msgpack.Packer().pack_array_header(len(key)), *map(_canonical, key)])
     if isinstance(key, float):
-        key = math.nan if math.isnan(key) else key + 0.0  # one NaN, and -0.0 becomes 0.0
+        key = float("nan") if math.isnan(key) else key + 0.0  # one NaN, and -0.0 becomes 0.0
     return bytes(msgpack.packb(key))
 
 

@@ -344,6 +344,20 @@ def test_what_a_mapper_writes_keeps_its_place(statement, environment):
     assert {1, 2, 3} <= set(values)
 
 
+def test_a_protocol_that_raises_stopiteration_does_not_end_the_input():
+    job(
+        """
+        class INPUT_PROTOCOL:
+            def read(self, line): return None, next(iter(line.split())).decode()
+        def mapper(self, _, word): yield word, 1
+        """,
+        text="a\n\nb\n",
+    )
+    result = run(MRJOB, "job.py", "in")
+    assert (result.returncode, result.stdout) == (1, b"")
+    assert b"StopIteration" in result.stderr
+
+
 def test_a_sudden_exit_loses_nothing_that_was_unbuffered():
     job("def mapper(self, _, line): yield line, 1; os._exit(0)", text="x\n")
     assert pairs(both_ways("in", env=UNBUFFERED)) == [("x", 1)]
