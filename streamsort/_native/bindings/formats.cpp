@@ -16,8 +16,8 @@ std::pair<size_t, size_t> measure(const Format& format, View chunk) {
 
 // The keys, and the values.
 std::pair<ListOfBytes, ListOfBytes> split(const Format& format, View chunk) {
-  nb::list keys;
-  nb::list values;
+  ListOfBytes keys{nb::list()};
+  ListOfBytes values{nb::list()};
   format.for_all(chunk, [&](const Record& record) {
     keys.append(record.key);
     values.append(record.value);
