@@ -9,7 +9,7 @@ from __future__ import annotations
 import heapq
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing
-from copy import deepcopy
+from copy import copy
 from functools import cached_property
 from numbers import Number
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -45,7 +45,7 @@ Value = TypeVar("Value")
 _MSGPACK = RecordFormat("msgpack")
 _ORDER = natural_order(_MSGPACK)
 _KEY_ENCODER = Plan(_MSGPACK, _ORDER).encoder(grouping=Grouping(GroupBy.WHOLE_KEY))
-_CANNOT_PACK = (TypeError, ValueError, OverflowError)
+_CANNOT_PACK = (TypeError, ValueError, OverflowError, BufferError)
 
 
 def sort(
@@ -161,6 +161,15 @@ def top(pairs: Iterable[tuple[Key, Value]], n: int) -> list[tuple[Key, Value]]:
     return [(tie.key, value) for value, tie in sorted(best, reverse=True)]
 
 
+def _copied(key: Any) -> Any:
+    """Its containers are new. Other objects are shared, since a copy might not equal them."""
+    if type(key) in (list, tuple):
+        return type(key)(map(_copied, key))
+    if type(key) is dict:
+        return dict(zip(key, map(_copied, key.values()), strict=True))
+    return copy(key) if isinstance(key, list | dict | set | bytearray) else key
+
+
 class _Tie:
     """Ranks pairs whose values are equal. It encodes its key only when that happens."""
 
@@ -170,8 +179,7 @@ class _Tie:
 
     def captured(self) -> _Tie:
         """The caller may go on to change a key that is, or holds, a list or a dict."""
-        if isinstance(self.key, list | dict | tuple | set | bytearray):
-            self.key = deepcopy(self.key)
+        self.key = _copied(self.key)
         return self
 
     @cached_property

@@ -1,3 +1,4 @@
+import json
 import os
 import random
 import signal
@@ -6,6 +7,8 @@ import tracemalloc
 import pytest
 
 import streamsort
+
+DEEP = json.loads("[" * 300 + "]" * 300)
 
 
 def pairs(count, keys=500):
@@ -77,6 +80,7 @@ def test_a_dropped_iterator_closes_its_spills():
             lambda: list(streamsort.sort([(["k" * 300, 1], 2**64 - 1)] * 2, combine="sum")),
             r"the key \['kkk",
         ),
+        (lambda: list(streamsort.sort([(1, 1)], combine=lambda k, v: [(k, DEEP)])), "256 levels"),
         (lambda: streamsort.top([], -1), "at least 0"),
     ],
 )
@@ -112,3 +116,5 @@ def test_top_keeps_a_key_as_it_was_given():
             yield (key, "x"), key[0] // 2
 
     assert streamsort.top(changing(), 3) == [(([2], "x"), 1), (([3], "x"), 1), (([0], "x"), 0)]
+    key = (object(), DEEP)
+    assert streamsort.top([(key, 1)], 1) == [(key, 1)]

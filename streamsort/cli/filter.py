@@ -63,7 +63,8 @@ def run(words: Sequence[str]) -> int:
             return _check(arguments, plan, inputs, resources.budget)
         sources = inputs.sources(resources.budget.chunk_size)
         output = Output(arguments, plan, parts, inputs, resources.stats)
-        output.write(lambda: shuffle(sources, plan, resources))
+        with inputs.blamed_first():
+            output.write(lambda: shuffle(sources, plan, resources))
     return 0
 
 
@@ -120,8 +121,9 @@ def _check(arguments: Arguments, plan: Plan, inputs: Inputs, budget: Budget) -> 
         raise UsageError(f"-c checks one file, so {quoted(inputs.paths[1])} is one too many")
     [source] = inputs.sources(budget.chunk_size)
     try:
-        for _ in require_sorted(source.chunks, plan.encoder(), budget.chunk_size, plan.unique):
-            pass
+        with inputs.blamed_first():
+            for _ in require_sorted(source.chunks, plan.encoder(), budget.chunk_size, plan.unique):
+                pass
     except Disorder as disorder:
         if "check" in arguments:
             record = b": " + disorder.record if plan.format.is_text else b"\n"

@@ -8,10 +8,10 @@ from __future__ import annotations
 import os
 import stat
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 from streamsort._core import Bytes
-from streamsort.base.errors import UsageError, quoted
+from streamsort.base.errors import StreamsortError, UsageError, quoted
 from streamsort.cli.arguments import Arguments
 from streamsort.cli.gnu import field_separator
 from streamsort.pipeline.chunks import Chunk, read_chunks
@@ -21,7 +21,11 @@ from streamsort.records.formats import RecordFormat
 from streamsort.system import standard_streams
 from streamsort.system.compression import Codec, codec_named_by
 from streamsort.system.descriptors import ReadInto
-from streamsort.system.reading import STDIN, InputFile, check_readable
+from streamsort.system.reading import STDIN, InputFile, check_readable, peek_at_compression
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from streamsort.system.child import Child
 
 _RAW_READ_SIZE = 256 << 10
 
@@ -43,6 +47,7 @@ class Inputs:
             or (format.binary and format.binary.takes_any_bytes)
             or (self._mapper is not None and not format.is_text)
         )
+        self._mapper_process: Child | None = None
         self._may_fail = set(range(len(self.paths)))
         if self.paths[0] == STDIN and os.isatty(standard_streams.stdin()) and not self._has_headers:
             self._may_fail.discard(0)
@@ -79,12 +84,20 @@ class Inputs:
     def codec(self, index: int) -> Codec | None:
         """An input's compression, as far as that can be told without disturbing it."""
         path = self.paths[index]
-        if path == STDIN or not stat.S_ISREG(self._statuses[index].st_mode):
+        if not self._goes_by_content:
             return codec_named_by(path)
-        with closing(InputFile(path)) as file:
-            if self._goes_by_content:
-                file.decompress_by_content()
-            return file.codec
+        is_regular = stat.S_ISREG(self._statuses[index].st_mode)
+        return codec_named_by(path.lower()) or (peek_at_compression(path) if is_regular else None)
+
+    @contextmanager
+    def blamed_first(self) -> Iterator[None]:
+        """An error in what a mapper is given outranks one in what it writes, however late."""
+        try:
+            yield
+        except StreamsortError:
+            if self._mapper_process:
+                self._mapper_process.settle(has_failed=True)
+            raise
 
     def sources(self, chunk_size: int) -> list[Source]:
         if self._mapper is not None:
@@ -138,20 +151,27 @@ class Inputs:
     def _mapped(self, command: str, size: int) -> Iterator[Chunk]:
         from streamsort.system.child import Feed, shell
 
-        feed = Feed(self._for_mapper(size), self.rest_matters, self.is_live)
+        def pieces() -> Iterator[memoryview]:
+            for index in self._indexes():
+                for piece in self._for_mapper(index, size):
+                    yield piece
+                    if feed.was_cut_short and index not in self._may_fail:
+                        break  # it may be endless, and later inputs are still to be looked at
+
+        feed: Feed = Feed(pieces(), self.rest_matters, self.is_live)
         with shell("mapper", command, feed) as child:
+            self._mapper_process = child
             yield from read_chunks(child.read_into, self._format, "the mapper's output", size)
 
-    def _for_mapper(self, size: int) -> Iterator[memoryview]:
-        for index, path in enumerate(self.paths):
-            if self._format.is_text:
-                yield from (chunk.data for chunk in self._chunks(index, size))
-                continue
-            with closing(InputFile(path)) as file:  # only what the mapper writes is in the format
-                if file.codec is None:
-                    self._may_fail.discard(index)
-                yield from _pieces(file.read_into)
-            self._may_fail.discard(index)
+    def _for_mapper(self, index: int, size: int) -> Iterator[memoryview]:
+        if self._format.is_text:
+            yield from (chunk.data for chunk in self._chunks(index, size))
+            return
+        with closing(InputFile(self.paths[index])) as file:  # which need not be in the format
+            if file.codec is None:
+                self._may_fail.discard(index)
+            yield from _pieces(file.read_into)
+        self._may_fail.discard(index)
 
     def _counted(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
         for chunk in chunks:

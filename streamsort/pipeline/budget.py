@@ -13,6 +13,7 @@ from streamsort.base.sizes import KIB, MIB
 from streamsort.system import limits
 
 DEFAULT_MEMORY = 100 * MIB
+LARGEST_BLOCK = 128 * KIB
 # A larger record may take a few times its size on top of the budget.
 LARGEST_ORDINARY_RECORD = 256 * KIB
 
@@ -20,14 +21,13 @@ _ALLOWANCE = 24 * MIB
 _HEADROOM = 4 * MIB
 _LEAST_MEMORY = 64 * KIB
 _MOST_THREADS = 16
-_LEAST_FOR_A_THREAD = 32 * KIB
+_THREADS_IN_ANY_BUDGET = 2
 _ADDRESSES_FOR_A_THREAD = 256 * MIB  # its stack, and the heap that malloc reserves for it
 _DEFAULT_WIDTH = 256
 _SMALLEST_BLOCK = 16 * KIB
-_LARGEST_BLOCK = 128 * KIB
 _BLOCKS_IN_BUDGET = 512
-# A thread holds a chunk as it was read, and the blocks that it became.
-_CHUNKS_IN_TRANSIT = 5
+# At worst a thread holds a long record as read, encoded and compressed, and a codec's state.
+_IN_TRANSIT_FOR_A_THREAD = 2 * MIB
 # A merge holds each block as it was read, as merged, and as it is written.
 COPIES_IN_MERGE = 3
 
@@ -44,13 +44,13 @@ class Budget:
         self.threads = min(
             threads,
             _MOST_THREADS,
-            self.memory // _LEAST_FOR_A_THREAD,
+            max(_THREADS_IN_ANY_BUDGET, self.memory // (2 * _IN_TRANSIT_FOR_A_THREAD)),
             limits.spare_descriptors() // 3 + 1,
             addresses // _ADDRESSES_FOR_A_THREAD + 1,
         )
         self.width = width or _DEFAULT_WIDTH
         block_size = self.memory // _BLOCKS_IN_BUDGET // _SMALLEST_BLOCK * _SMALLEST_BLOCK
-        self.block_size = min(_LARGEST_BLOCK, max(_SMALLEST_BLOCK, block_size))
+        self.block_size = min(LARGEST_BLOCK, max(_SMALLEST_BLOCK, block_size))
         self.chunk_size = 2 * self.block_size
         self.slice_size = 4 * self.block_size
 
@@ -64,8 +64,8 @@ class Budget:
         a modest input still keeps all threads busy.
         """
         workers = max(1, self.threads)
-        in_transit = min(workers * _CHUNKS_IN_TRANSIT * self.chunk_size, self.memory // 2)
-        total = self.memory - in_transit if in_transit > _HEADROOM else self.memory
+        in_transit = max(0, workers * _IN_TRANSIT_FOR_A_THREAD - _HEADROOM)
+        total = self.memory - min(in_transit, self.memory // 2)
         largest = MAX_BUFFER if one_each else min(MAX_BUFFER, max(64 * MIB, total // 64))
         count = max(workers, (total + largest - 1) // largest)
         return count, total // count

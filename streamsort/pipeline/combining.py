@@ -100,8 +100,8 @@ class _BuiltIn(Combining):
 
 
 class _ByUser(Combining):
-    """Which keys a run holds depends on the buffer's size. So a failure before a spill is held
-    back, and the last pass, which sees every key in order, names the first key that fails.
+    """Which records a run holds depends on the buffer's size. So a failure before a spill only ends
+    early combining, and the last pass, which sees every key in order, decides whether all is well.
     """
 
     def __init__(self, combiner: UserCombiner, plan: Plan, resources: Resources) -> None:
@@ -109,29 +109,26 @@ class _ByUser(Combining):
         self._combiner = combiner
         self._plan = plan
         self._resources = resources
-        self._early_failure: PluginError | None = None
+        self._runs_early = combiner.repeatable
 
     def before_spill(self, blocks: Iterable[Block]) -> Iterator[Block]:
-        if self._early_failure or not self._combiner.repeatable:
+        if not self._runs_early:
             raise SpillAsItIs
         try:
             yield from glued(self._apply(blocks, is_last=False))
         except PluginError as error:
-            self._early_failure = error
+            if not self._combiner.may_fail_early:
+                raise
+            self._runs_early = False
             raise SpillAsItIs from error
 
     def finish(self, blocks: Iterable[Block], results: Encoder | None = None) -> Iterable[Block]:
-        totals = self._apply_last(blocks)
+        totals = self._apply(blocks, is_last=True)
         if results is None:
             # A key's results stay in the order that the combiner gave them.
             return totals if self._plan.method is Method.NEIGHBOURS else glued(totals)
         chunks = as_chunks(totals, self._plan.format, "the combiner's output")
         return Encoded(chunks, results, self._resources.budget.block_size)
-
-    def _apply_last(self, blocks: Iterable[Block]) -> Iterator[Block]:
-        yield from self._apply(blocks, is_last=True)
-        if self._early_failure:
-            raise self._early_failure
 
     def _apply(self, blocks: Iterable[Block], is_last: bool) -> Iterator[Block]:
         given = self._counted(blocks, COMBINE_INPUT_RECORDS)

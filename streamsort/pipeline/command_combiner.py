@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from streamsort._core import Block, Bytes, Encoder, FirstOfEach
 from streamsort.base.errors import PluginError, quoted
+from streamsort.pipeline.budget import LARGEST_BLOCK
 from streamsort.pipeline.chunks import read_chunks
 from streamsort.pipeline.encoding import Encoded, shown_in
 from streamsort.pipeline.plan import UserCombiner
@@ -15,10 +16,10 @@ from streamsort.pipeline.spills import SpilledRun, SpillStore
 from streamsort.records.formats import RecordFormat
 from streamsort.system.child import Feed, shell
 
-_BLOCKS_IN_MEMORY = 8
-
 
 class CommandCombiner(UserCombiner):
+    memory_share = 1 / 4  # for the keys that the command has yet to answer
+
     def __init__(self, command: str, format: RecordFormat, is_live: bool) -> None:
         """`is_live` says that it is fed straight from the input, and not from a sort."""
         self._command = command
@@ -28,7 +29,8 @@ class CommandCombiner(UserCombiner):
     def apply(
         self, blocks: Iterable[Block], encoder: Encoder, resources: Resources, is_last: bool
     ) -> Iterator[Block]:
-        given = _GivenKeys(resources.store)
+        at_once = 1 if is_last else max(1, resources.budget.threads)
+        given = _GivenKeys(resources.store, resources.budget.memory * self.memory_share / at_once)
 
         def pieces() -> Iterator[Bytes]:
             for block in blocks:
@@ -63,29 +65,46 @@ def _first_frames(block: Block, count: int) -> Iterator[Block]:
 
 
 class _GivenKeys:
-    """The command may read every key before it writes any, so most of them wait on disk."""
+    """The command may read every key before it writes any, so past `memory` they wait on disk."""
 
-    def __init__(self, store: SpillStore) -> None:
+    def __init__(self, store: SpillStore, memory: float) -> None:
         self._store = store
+        self._memory = memory
         self._distinct = FirstOfEach(1, by_group=True)
         self._waiting: deque[Block | SpilledRun] = deque()
-        self._unanswered = self._groups()
+        # The feeding thread changes the first, and the reading thread the second.
+        self._bytes_kept = self._bytes_freed = 0
+        self._unanswered: Iterator[bytes] = iter(())  # what is left of the oldest block
         self._latest: bytes | None = None
 
     def add(self, block: Block) -> None:
-        if len(keys := self._distinct.filter(block)):
-            has_room = len(self._waiting) < _BLOCKS_IN_MEMORY
-            self._waiting.append(keys if has_room else self._store.write([keys]))
+        keys = self._distinct.filter(block)
+        if len(keys) == 0:
+            return
+        if self._bytes_kept - self._bytes_freed < self._memory:
+            self._bytes_kept += _cost(keys)
+            self._waiting.append(keys)
+        else:
+            self._waiting.append(self._store.write([keys]))
 
     def advance_to(self, group: bytes) -> bool:
         """Pass over the keys that the command dropped. False if this one is not still to come."""
-        if group != self._latest and group not in self._unanswered:
-            return False
+        while group != self._latest and group not in self._unanswered:
+            if not self._waiting:
+                return False
+            self._unanswered = iter(self._take_oldest().groups())
         self._latest = group
         return True
 
-    def _groups(self) -> Iterator[bytes]:
-        while self._waiting:
-            keys = self._waiting.popleft()
-            for block in keys.blocks(consume=True) if isinstance(keys, SpilledRun) else [keys]:
-                yield from block.groups()
+    def _take_oldest(self) -> Block:
+        keys = self._waiting.popleft()
+        if isinstance(keys, SpilledRun):
+            [block] = keys.blocks(consume=True)
+            return block
+        self._bytes_freed += _cost(keys)
+        return keys
+
+
+def _cost(keys: Block) -> int:
+    """However few keys a block holds, it may have the memory of a full one."""
+    return max(len(keys), LARGEST_BLOCK)

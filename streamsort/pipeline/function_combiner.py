@@ -11,7 +11,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
-from streamsort._core import Block, Encoder
+from streamsort._core import BadRecord, Block, Encoder
 from streamsort.base import plugins
 from streamsort.base.errors import PluginError, RecordError, quoted, shown
 from streamsort.pipeline.chunks import Chunk, batched
@@ -45,7 +45,10 @@ class FunctionCombiner(UserCombiner):
         records = (record for block in blocks for record in block.pairs(native))
         with self._turn:
             for results in batched(self._results(records)):
-                data = memoryview(native.join(results))
+                try:
+                    data = memoryview(native.join(results))
+                except BadRecord as error:
+                    raise PluginError(f"{self._name} gave a bad result: {error.args[0]}") from None
                 # A line with too few fields has no way to hold both its key and a value.
                 if not is_last and native.split(data)[0] != [key for key, _ in results]:
                     raise SpillAsItIs

@@ -12,11 +12,13 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from streamsort._core import Block
+from streamsort.base.sizes import KIB
 from streamsort.pipeline.encoding import Encoded
 
 # A chunk seldom makes more. The rest is encoded as it is used, since keys can be far larger than
 # their records.
 _BLOCKS_AHEAD = 2
+_BYTES_AHEAD = 512 * KIB
 
 
 class Abandoned(Exception):
@@ -86,7 +88,7 @@ def _with_head_start(blocks: Iterator[Block]) -> Iterator[Block]:
     try:
         for block in blocks:
             ready.append(block)
-            if len(ready) == _BLOCKS_AHEAD:
+            if len(ready) == _BLOCKS_AHEAD or len(block) > _BYTES_AHEAD:
                 break
     except Exception as error:
         blocks = _failing(error)

@@ -27,6 +27,10 @@ class UserCombiner:
 
     # Whether it may be given only some of a key's values, its own results among them.
     repeatable = True
+    # Whether a failure on only some of the records is left for the last pass to repeat.
+    may_fail_early = True
+    # The part of the budget that it needs for itself.
+    memory_share = 0.0
     # How the keys of the blocks that it gets are marked, so that it can tell where each ends.
     grouping: Grouping | None = Grouping(GroupBy.WHOLE_KEY)
 

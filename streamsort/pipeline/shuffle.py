@@ -16,7 +16,7 @@ from streamsort.pipeline.chunks import Chunk, as_chunks
 from streamsort.pipeline.combining import combining_for
 from streamsort.pipeline.encoding import Encoded
 from streamsort.pipeline.merge import Stage, merge_runs
-from streamsort.pipeline.plan import Method, Plan
+from streamsort.pipeline.plan import Method, Plan, UserCombiner
 from streamsort.pipeline.presorted import PresortedRun, Source, require_sorted
 from streamsort.pipeline.ranking import Ranker, require_groups
 from streamsort.pipeline.resources import Resources
@@ -30,6 +30,8 @@ _SHARE_FOR_RANKING_TOTALS = 1 / 8
 def shuffle(sources: Sequence[Source], plan: Plan, resources: Resources) -> Iterable[Block]:
     resources, ranker = _with_ranker(plan, resources)
     combining = combining_for(plan, resources)
+    if isinstance(plan.combiner, UserCombiner) and plan.combiner.memory_share:
+        resources = resources.share(1 - plan.combiner.memory_share)
     stages: list[Stage]
 
     if plan.method is Method.MERGE and plan.combiner is None and ranker is None:

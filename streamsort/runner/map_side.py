@@ -60,6 +60,7 @@ def _combined(chunks: Iterator[Chunk], job: Job, task: Task) -> Iterator[Chunk]:
 class _OnEachPartition(UserCombiner):
     """As in Hadoop, what the combiner writes stays in its partition and is not sorted again."""
 
+    may_fail_early = False  # it would fail the job on a cluster
     grouping = None
 
     def __init__(self, job: Job, task: Task) -> None:

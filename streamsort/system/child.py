@@ -78,9 +78,13 @@ class Child:
     def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
         self._lifeline.close()
         os.close(self._stdout)
-        if error is not None and not _is_failure(error):
-            return
-        if error is None or not self._feed.is_live:
+        if error is None or _is_failure(error):
+            self.settle(has_failed=error is not None)
+
+    def settle(self, has_failed: bool) -> None:
+        """Stop the process, and raise any error that its input holds."""
+        self._lifeline.cut()
+        if not (has_failed and self._feed.is_live):
             while self._feeder.is_alive() and self._feed.rest_matters():
                 self._feeder.join(_SECONDS_BETWEEN_LOOKS)
         if self._feed_error:

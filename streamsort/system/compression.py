@@ -97,6 +97,7 @@ _BZIP2_SIGNATURES = tuple(
     for level in range(1, 10)
     for first in (b"1AY&SY", b"\x17rE8P\x90")  # a block, or the end of an empty stream
 )
+_ZSTD_FRAMES_TO_SKIP = tuple(b"%c*M\x18" % first for first in range(0x50, 0x60))
 
 CODECS = (
     Codec(
@@ -129,7 +130,7 @@ CODECS = (
     Codec(
         "zstd",
         ".zst",
-        signatures=(b"\x28\xb5\x2f\xfd", b"P*M\x18"),  # pzstd starts with a frame to skip
+        signatures=(b"\x28\xb5\x2f\xfd", *_ZSTD_FRAMES_TO_SKIP),
         decoder=lambda: zstd().ZstdDecompressor(),
         encoder=lambda: zstd().ZstdCompressor(),
         memory=3 * MIB,
@@ -137,7 +138,7 @@ CODECS = (
     Codec(
         "zlib",  # Hadoop's default
         ".deflate",
-        signatures=(b"x\x9c",),
+        signatures=(b"x\x9c", b"x\xda"),  # at lower levels, it starts as text might
         decoder=_zlib_decoder,
         encoder=_zlib_encoder,
         memory=MIB // 2,

@@ -11,6 +11,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 
 from streamsort.base.errors import quoted, reporting
 from streamsort.system import descriptors, linux, recognition, standard_streams
@@ -19,6 +20,7 @@ from streamsort.system.descriptors import ReadInto
 from streamsort.system.snapshots import Snapshot
 
 STDIN = "-"
+_LONGEST_SIGNATURE = 16
 
 
 def check_readable(path: str) -> os.stat_result:
@@ -30,6 +32,16 @@ def check_readable(path: str) -> os.stat_result:
         if path != STDIN and not os.access(_target(path), os.R_OK):
             raise OSError(errno.EACCES, os.strerror(errno.EACCES))
     return status
+
+
+def peek_at_compression(path: str) -> Codec | None:
+    """What a regular file's first bytes say, without moving the offset that stdin may share."""
+    with (
+        reporting(f"read {quoted(path)}"),
+        open(_target(path), "rb", closefd=path != STDIN) as file,
+    ):
+        head = os.pread(file.fileno(), _LONGEST_SIGNATURE, 0)
+    return recognition.compression_of(recognition.Lookahead(BytesIO(head).readinto))
 
 
 def _target(path: str) -> str | int:
@@ -60,8 +72,10 @@ class InputFile:
 
     def decompress_by_content(self) -> None:
         """For compressed data under any other name. Call this before reading."""
-        if self.codec is None and (codec := recognition.compression_of(self._content)):
-            self._decompress(codec)
+        if self.codec is None:
+            codec = codec_named_by(self.path.lower()) or recognition.compression_of(self._content)
+            if codec:
+                self._decompress(codec)
 
     def refuse_packed(self) -> None:
         """Fail if what would be read is still compressed."""

@@ -207,6 +207,7 @@ def test_a_reducer_that_exits_early_hides_no_error(options, tail):
 
 def test_endless_or_silent_input_does_not_keep_a_finished_command_waiting():
     assert run("bash", "-c", "yes | streamsort --mapper 'head -1'").stdout == b"y\n"
+    assert run("bash", "-c", "yes | streamsort --mapper 'head -1' - mine.py").stdout == b"y\n"
     for command, sent, status in ("head -1", b"a\n", 0), ("exit 3", b"", 2):
         arguments = [STREAMSORT, f"--mapper={command}"]
         with subprocess.Popen(arguments, stdin=subprocess.PIPE, bufsize=0) as process:
@@ -244,3 +245,14 @@ def test_whatever_a_plug_in_raises_is_a_failure(error):
     Path("late.py").write_text(f"def f(key, values): raise {error}")
     assert "cannot load 'early:f'" in refusal("--combine=early:f", stdin=b"a\n")
     assert "the combiner f, on the key 'a'" in refusal("--combine=late:f", stdin=b"a\n")
+
+
+@pytest.mark.parametrize("mapper", ["cat", "head -1", "echo x; sleep 0.3; cat"])
+def test_an_error_in_a_mappers_input_outranks_one_in_its_output(mapper):
+    Path("cut.gz").write_bytes(gzip.compress(b"a\toops\n" + DATA * 9)[:-4])
+    assert "cannot decompress" in refusal(f"--mapper={mapper}", "--combine=sum", "cut.gz")
+
+
+def test_keys_that_fit_do_not_wait_on_disk_for_a_command():
+    data = lines(b"%06d" % n for n in range(300_000))
+    assert streamsort("--combiner=tac | tac", "-Tmissing", stdin=data) == data

@@ -80,10 +80,21 @@ def distinct(count=1_500_000):
     return b"".join(b"%d\tx\t%d\n" % (n * 7919 % count, n) for n in range(count))
 
 
+def long_versions():
+    rng, as_version = random.Random(1), bytes(b"a1.\0"[n % 4] for n in range(256))
+    return lines(rng.randbytes(250_000).translate(as_version) for _ in range(130))
+
+
 MEMORY_CASES = {
     "empty records": (lambda: b"\n" * 8_000_000, ()),
     "empty records with keys": (lambda: b"\n" * 3_000_000, ("-k1V", "-k2g", "-k3R")),
     "large records": (lambda: lines(b"%d" % (n % 9) * 400_000 for n in range(250)), ()),
+    "long keys on many threads": (long_versions, ("-V", "--parallel=64", "--compress=zstd")),
+    "long totals on many threads": (long_versions, ("--combine=count", "--parallel=64")),
+    "long lines through a command": (
+        lambda: long_versions().replace(b"\0", b"z"),
+        ("--combiner=cat", "--parallel=1"),
+    ),
     "64 threads": (distinct, ("--parallel=64",)),
     "distinct keys": (distinct, ("--key-fields=2", "--combine=sum", "--parallel=64")),
     "many groups": (distinct, ("--key-fields=2", "--top=1", "--per=1")),

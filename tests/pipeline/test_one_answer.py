@@ -7,7 +7,6 @@ from contextlib import closing
 from decimal import Context
 from fractions import Fraction
 from itertools import groupby, islice, product
-from pathlib import Path
 
 import msgpack
 import pytest
@@ -246,13 +245,11 @@ def test_a_command_is_blamed_for_the_first_key_that_it_changes():
     assert (output.count(b"\n"), "the key 'x'" in error) == (19, True)
 
 
-def test_a_command_that_fails_only_before_a_spill_still_fails_the_run():
+def test_a_command_that_fails_on_some_runs_is_judged_on_all_the_records():
     text = RecordFormat()
-    combiner = CommandCombiner("test -e failed || { touch failed; exit 3; }; cat", text, False)
-    plan = Plan(text, natural_order(text), combiner=combiner)
-    _, error = outcome([DESCENDING], plan, "radix", BUFFERS[0], 0)
-    assert Path("failed").exists()
-    assert "exited with status 3" in error
+    plan = Plan(text, natural_order(text), combiner=CommandCombiner("grep ^007", text, False))
+    for buffer in BUFFERS:
+        assert outcome([DESCENDING], plan, "radix", buffer, 0) == (b"007\t1\n", None)
 
 
 def test_lines_with_too_few_fields_keep_their_keys_before_a_spill():

@@ -105,6 +105,21 @@ def test_compressed_data_is_known_under_any_name(suffix):
     assert streamsort("--format=msgpack", stdin=COMPRESS[suffix](b"\x92\1\2")) == b"\x92\1\2"
 
 
+@pytest.mark.parametrize(
+    ("name", "packed"),
+    [
+        ("f", zlib.compress(b"b\na\n", 9)),
+        ("f.DEFLATE", zlib.compress(b"b\na\n", 1)),
+        ("f", b"^" + SKIPPED_FRAME[1:] + COMPRESS[".zst"](b"b\na\n")),
+    ],
+    ids=["zlib at level 9", "zlib at level 1", "zstd after a frame to skip"],
+)
+def test_less_common_starts_are_known_too(name, packed):
+    Path(name).write_bytes(packed)
+    succeed("bash", "-c", f"streamsort -o {name} {'< f' if name == 'f' else name}")
+    assert Path(name).read_bytes() != streamsort(name) == b"a\nb\n"
+
+
 def test_an_integer_key_may_look_like_a_signature():
     record = b"\x1f\x8b\x08\0" + bytes(4)
     assert streamsort("--format=intwritable", stdin=record) == record
