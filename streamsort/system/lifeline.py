@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 
 from streamsort.base.errors import reporting
-from streamsort.system import linux, supervisor
+from streamsort.system import linux, standard_streams, supervisor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,6 +51,7 @@ class Lifeline:
     """
 
     def __init__(self) -> None:
+        standard_streams.occupy_if_closed()  # a supervisor's streams must not replace these pipes
         self._far_end, self._near_end = os.pipe()
         self.report, self._far_report = os.pipe()  # readable once the work has ended
         self._wait: Callable[[], object] | None = None
@@ -81,13 +82,14 @@ class Lifeline:
         with reporting("start a process"):
             pid = os.fork()
         if pid != 0:
-            self.attach(lambda: os.waitpid(pid, 0))
+            self.attach(lambda: _wait_for(pid))
             return
         try:
             os.setsid()
             _held.clear()
             for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
                 signal.signal(number, signal.SIG_DFL)
+            signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # whatever a user's script has chosen
             supervisor.fork_worker(*self.far_ends)
             for standard, descriptor in enumerate(streams):
                 os.dup2(descriptor, standard)
@@ -144,6 +146,11 @@ class Lifeline:
         with reporting("start a process"):
             process = Popen(command, pass_fds=self.far_ends, start_new_session=True, **options)
         self.attach(process.wait)
+
+
+def _wait_for(child: int) -> None:
+    with suppress(ChildProcessError):  # it has ended, under a script that ignores SIGCHLD
+        os.waitpid(child, 0)
 
 
 def cut_all() -> None:

@@ -235,6 +235,23 @@ def test_a_failing_task_shows_its_traceback():
     assert not Path("out").exists()
 
 
+@pytest.mark.parametrize("closed", [">&-", "2>&-", ">&- 2>&-"])
+def test_a_job_started_with_streams_closed(closed):
+    job("def reducer(self, key, lines): yield key, len(list(lines))")
+    succeed("bash", "-c", f'timeout 30 "$0" job.py -q in --output-dir=out {closed}', MRJOB)
+    assert Path("out/part-00000").read_text() == "null\t2\n"
+
+
+@pytest.mark.parametrize("setting", ["SIGPIPE, SIG_DFL", "SIGCHLD, SIG_IGN"])
+def test_the_scripts_signal_settings_do_not_reach_the_engine(setting):
+    job(
+        "def steps(self): return [MRStep(mapper_cmd='true'), MRStep(mapper=lambda *_: ())]",
+        top=f"from signal import *; signal({setting})",
+        text="x\n" * 50_000,
+    )
+    assert ours("in") == b""
+
+
 MEAN = """
     def mapper(self, _, line): yield line[0], [float(line[1:]), 1]
     def combiner(self, key, values):
