@@ -114,6 +114,9 @@ class JobSettings:
         self.output = self._read_output()
         if self.reducers == 0:
             self._ignore(names.COMPARATOR, "a job with no reducers does not sort")
+        if self.ordering.sort_fields is None and self.ordering.partition_fields is None:
+            reason = f"it is for KeyFieldBased classes; did you mean {names.SEPARATOR}?"
+            self._ignore(names.KEY_FIELD_SEPARATOR, reason)
 
     def _ignore(self, name: str, reason: str) -> None:
         if name in self._properties:
@@ -217,7 +220,7 @@ class JobSettings:
         if properties.boolean(names.COMPRESS_OUTPUT):
             codec = properties.java_class(names.OUTPUT_CODEC, tuple(_CODEC_SUFFIXES))
             suffix = _CODEC_SUFFIXES[codec] if codec else ".deflate"
-        elif names.COMPRESS_OUTPUT not in properties:
+        else:
             self._ignore(names.OUTPUT_CODEC, f"add -D {names.COMPRESS_OUTPUT}=true")
         return OutputSettings(
             properties.separator(names.OUTPUT_SEPARATOR),

@@ -200,6 +200,8 @@ def _warnings(
                 yield f"the {role} is not run, since the job has no reduce tasks"
     elif isinstance(reducer, Aggregate) and combiner is not identity:
         yield "the combiner is not run, since -reducer aggregate brings its own"
+    if settings.tasks.most_unique_values is not None and not isinstance(reducer, Aggregate):
+        yield f"{names.MOST_UNIQUE_VALUES} is ignored, since the reducer is not aggregate"
     streams = settings.streams
     if mapper is identity and not (streams.map_input.is_text and streams.map_output.is_text):
         yield f"-io, {names.MAP_INPUT} and {names.MAP_OUTPUT} are ignored, since there is no mapper"
