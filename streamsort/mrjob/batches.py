@@ -8,6 +8,9 @@ A batch stands for the lines `KEY <tab> VALUE`, in that order, and the shuffle s
 it would have sorted them. So the combiner is still a process of its own that runs once on all of
 them; there are only fewer lines to write, sort and read. Other lines may come between batches, and
 the mark, which is random for each step, tells them apart.
+
+Anything may read a combiner's input, and only our loop knows what a batch is. So the engine spells
+batches out as plain lines until that loop has begun to read, and *welcomes* them.
 """
 
 from __future__ import annotations
@@ -16,12 +19,13 @@ import os
 import re
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from io import RawIOBase
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from streamsort.mrjob.streams import WatchedOutput
 
 _VARIABLE = "STREAMSORT_BATCHES"
+_LINES_SAVED, _WELCOME = ".lines-saved", ".batches-welcome"
 _LONGEST_BATCH = 64 << 10
 # Rough costs in bytes of remembering a key, beyond its text, and the most integers to remember.
 _KEY_COST = 300
@@ -37,30 +41,49 @@ class Batching(NamedTuple):
 
     mark: str
     memory: int
-    # A file in which the mapper notes how many lines its batches saved. It exists if any did.
-    note: str
+    folder: str  # the task's, where its programs leave notes for the engine
 
     def as_variables(self) -> dict[str, str]:
-        return {_VARIABLE: f"{self.mark}:{self.memory}:{self.note}"}
+        return {_VARIABLE: f"{self.mark}:{self.memory}:{self.folder}"}
 
     @classmethod
     def take_from_environment(cls) -> Batching | None:
         text = os.environ.pop(_VARIABLE, None)
         if text is None:
             return None
-        mark, memory, note = text.split(":", 2)
-        return cls(mark, int(memory), note)
+        mark, memory, folder = text.split(":", 2)
+        return cls(mark, int(memory), folder)
 
     @property
     def ending(self) -> bytes:
         return f"\t{self.mark}\n".encode()
 
+    def note_lines_saved(self, count: int) -> None:
+        with Path(self.folder, _LINES_SAVED).open("a") as note:
+            print(count, file=note)
+
     def lines_saved(self) -> int:
-        try:
-            with open(self.note) as note:
-                return sum(map(int, note))
-        except FileNotFoundError:
-            return 0
+        note = Path(self.folder, _LINES_SAVED)
+        return sum(map(int, note.read_text().split())) if note.exists() else 0
+
+    def welcome(self) -> None:
+        Path(self.folder, _WELCOME).touch()
+
+    def is_welcome(self) -> bool:
+        return Path(self.folder, _WELCOME).exists()
+
+    def spelt_out(self, records: Iterable[tuple[bytes, bytes]]) -> Iterator[tuple[bytes, bytes]]:
+        """The same keys and values, with no batch among them until batches are welcome."""
+        records, ending = iter(records), self.ending.rstrip(b"\n")
+        for key, fields in records:
+            if not fields.endswith(ending):
+                yield key, fields
+                continue
+            for value in fields.removesuffix(ending).split(b"\t"):
+                yield key, value
+            if self.is_welcome():
+                break
+        yield from records
 
 
 class Encoding(NamedTuple):
@@ -146,8 +169,7 @@ class Gatherer:
                     write(key + fields + (ending if count > 1 else b"\n"))
                     lines_saved += count - 1
             if lines_saved:
-                with open(self._batching.note, "a") as note:
-                    print(lines_saved, file=note)
+                self._batching.note_lines_saved(lines_saved)
 
 
 def _name_of(key: Any, sequences_have_names: bool) -> Any:
@@ -163,32 +185,3 @@ def plain_lines(batch: bytes, ending: bytes) -> list[bytes]:
     """The lines, with no line ends, that a batch stands for."""
     key, *values = batch.removesuffix(ending).split(b"\t")
     return [key + b"\t" + value for value in values]
-
-
-class BatchedInput(RawIOBase):
-    """A combiner's input. It reads as plain lines, unless `take_lines` gets it first."""
-
-    def __init__(self, lines: Iterable[bytes], ending: bytes) -> None:
-        self.ending, self.is_used = ending, False
-        self._lines = iter(lines)
-        self._pending = memoryview(b"")
-
-    def take_lines(self) -> Iterator[bytes]:
-        """The lines as they came, batches among them."""
-        self.is_used = True
-        return self._lines
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        self.is_used = True
-        if not self._pending:
-            line = next(self._lines, b"")
-            if line.endswith(self.ending):
-                line = b"\n".join(plain_lines(line, self.ending)) + b"\n"
-            self._pending = memoryview(line)
-        count = min(len(buffer), len(self._pending))
-        buffer[:count] = self._pending[:count]
-        self._pending = self._pending[count:]
-        return count

@@ -23,7 +23,7 @@ from mrjob.protocol import (
 from mrjob.step import MRStep
 
 from streamsort.mrjob import quick_json
-from streamsort.mrjob.batches import BatchedInput, Batching, Encoding, Gatherer, plain_lines
+from streamsort.mrjob.batches import Batching, Encoding, Gatherer, plain_lines
 from streamsort.mrjob.quick_json import QuickJSONProtocol
 from streamsort.mrjob.stock import (
     MSGPACK_MODULE,
@@ -32,7 +32,7 @@ from streamsort.mrjob.stock import (
     has_stock_methods,
     stock_protocol,
 )
-from streamsort.mrjob.streams import WatchedOutput
+from streamsort.mrjob.streams import WatchedOutput, is_standard_input
 
 Pair: TypeAlias = tuple[Any, Any]
 Read: TypeAlias = Callable[[bytes], Pair]
@@ -55,11 +55,11 @@ def run_mapper(job: Any, step_num: int, batching: Batching | None) -> None:
     _write_pairs(job, pairs, write)
 
 
-def run_combiner_or_reducer(job: Any, step_num: int, role: str) -> None:
+def run_combiner_or_reducer(job: Any, step_num: int, role: str, batching: Batching | None) -> None:
     read, write = job.pick_protocols(step_num, role)
     protocol = stock_protocol(read, "read")
     if protocol and has_stock_methods(job, *_GROUPING[role]):
-        results = _reduce(job, step_num, role, _groups(job, read, protocol))
+        results = _reduce(job, step_num, role, _groups(job, read, protocol, batching))
     elif role == "combiner":
         results = job.combine_pairs(_read_pairs(job, read), step_num=step_num)
     else:
@@ -155,11 +155,13 @@ def _reduce(job: Any, step_num: int, role: str, groups: Iterable[Pair]) -> Itera
             yield key, value
 
 
-def _groups(job: Any, read: Read, protocol: StockProtocol) -> Iterator[Pair]:
+def _groups(
+    job: Any, read: Read, protocol: StockProtocol, batching: Batching | None
+) -> Iterator[Pair]:
     """Each key, with a generator of its values."""
-    batched = getattr(job.stdin, "raw", None)
-    if isinstance(batched, BatchedInput) and not batched.is_used and _reads_stdin(job):
-        for key, batches in _by_key(_read_batches(batched, read, protocol)):
+    if batching and _reads_stdin(job) and is_standard_input(job.stdin):
+        batching.welcome()
+        for key, batches in _by_key(_read_batches(job.stdin, batching.ending, read, protocol)):
             yield key, _all_values(batches)
     else:
         for key, pairs in _by_key(_read_pairs(job, read)):
@@ -197,10 +199,11 @@ def _number_types(key: Any) -> Any:
     return kind if kind is int or kind is float or kind is bool else None
 
 
-def _read_batches(batched: BatchedInput, read: Read, protocol: StockProtocol) -> Iterator[Pair]:
+def _read_batches(
+    stdin: Iterable[bytes], ending: bytes, read: Read, protocol: StockProtocol
+) -> Iterator[Pair]:
     """For each line of a combiner's input, its key and all of its values."""
-    ending = batched.ending
-    watch = Watch(batched.take_lines(), protocol.is_intact)
+    watch = Watch(stdin, protocol.is_intact)
     is_json = protocol.kind is StandardJSONProtocol
     quick_read = QuickJSONProtocol().read if is_json else read
     for line in watch.while_intact():

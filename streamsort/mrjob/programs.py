@@ -13,7 +13,7 @@ from pathlib import Path
 from streamsort._core import Bytes
 from streamsort.base.errors import quoted, reporting
 from streamsort.mrjob.batches import Batching
-from streamsort.pipeline.chunks import Chunk
+from streamsort.pipeline.chunks import Chunk, from_pairs, pairs_of
 from streamsort.pipeline.stats import COMBINE_INPUT_RECORDS, MAP_INPUT_RECORDS, MAP_OUTPUT_RECORDS
 from streamsort.records.formats import RecordFormat
 from streamsort.runner.inputs import open_unchanged
@@ -32,7 +32,7 @@ def with_batches(job: Job) -> Job:
         return job
     if not (_has_key_before_tab(mapper.writes) and _has_key_before_tab(combiner.reads)):
         return job
-    batching = Batching(os.urandom(8).hex(), job.tuning.memory, note=".lines-saved")
+    batching = Batching(os.urandom(8).hex(), job.tuning.memory, folder="")
     return job._replace(
         mapper=_BatchingMapper(mapper, batching), combiner=_BatchedCombiner(combiner, batching)
     )
@@ -43,7 +43,7 @@ def _has_key_before_tab(format: RecordFormat) -> bool:
 
 
 def _in_task(batching: Batching, task: Task) -> Batching:
-    return batching._replace(note=str(task.home / batching.note))
+    return batching._replace(folder=str(task.home))
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,16 @@ class _BatchedCombiner:
         # The engine counts a batch as one record.
         task.stats.add(MAP_OUTPUT_RECORDS, lines_saved)
         task.stats.add(COMBINE_INPUT_RECORDS, lines_saved)
-        return replace(self.command, variables=batching.as_variables())(chunks, task)
+        command = replace(self.command, variables=batching.as_variables())
+        return command(_spelt_out_until_welcome(chunks, batching), task)
+
+
+def _spelt_out_until_welcome(chunks: Iterable[Chunk], batching: Batching) -> Iterator[Chunk]:
+    for chunk in chunks:
+        if batching.is_welcome():
+            yield chunk
+        else:
+            yield from from_pairs(batching.spelt_out(pairs_of([chunk])), chunk.format, chunk.source)
 
 
 class RawMapper(Command):

@@ -39,12 +39,20 @@ class Snapshot:
             names = [name for name in dir(owner) if not name.startswith("__") and name != "default"]
             attributes_of = attrgetter(*names)
             self._noted.append((owner, attributes_of, attributes_of(owner)))
+        self._json_defaults = _json_defaults() if json in owners else None
 
     def is_intact(self) -> bool:
         try:
-            return all(attributes_of(owner) == then for owner, attributes_of, then in self._noted)
+            if any(attributes_of(owner) != then for owner, attributes_of, then in self._noted):
+                return False
         except AttributeError:
             return False
+        return self._json_defaults is None or self._json_defaults == _json_defaults()
+
+
+def _json_defaults() -> list[dict[str, Any]]:
+    """Scripts change these in place, as a short way to turn `ensure_ascii` off everywhere."""
+    return [dict(function.__kwdefaults__ or {}) for function in (json.dumps, json.loads)]
 
 
 _JSON = (

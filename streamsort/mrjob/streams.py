@@ -55,15 +55,19 @@ def open_streams(output_class: type[BufferedWriter]) -> None:
     is_unbuffered = sys.stdout.write_through
     output = output_class(_open(1, "wb", "<stdout>"), BUFFER_SIZE)
     errors = _open(2, "wb", "<stderr>")
-    replace("stdin", BufferedReader(_open(0, "rb", "<stdin>"), BUFFER_SIZE))
-    replace("stdout", output)
-    replace("stderr", errors if is_unbuffered else BufferedWriter(errors))
+    _replace("stdin", BufferedReader(_open(0, "rb", "<stdin>"), BUFFER_SIZE))
+    _replace("stdout", output)
+    _replace("stderr", errors if is_unbuffered else BufferedWriter(errors))
     _flush_before_sudden_exit(output)
     if is_unbuffered:
         _flush_before_other_processes(output)
 
 
-def replace(name: str, binary: Any) -> None:
+def is_standard_input(reader: BufferedReader) -> bool:
+    return isinstance(reader.raw, FileIO) and reader.fileno() == 0
+
+
+def _replace(name: str, binary: Any) -> None:
     """Give one of the three streams a new binary layer, under the same settings for text."""
     old = getattr(sys, name)
     new = TextIOWrapper(

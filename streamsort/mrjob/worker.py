@@ -11,13 +11,13 @@ import os
 import sys
 from collections.abc import Callable
 from functools import wraps
-from io import BufferedReader, BufferedWriter
+from io import BufferedWriter
 from typing import Any
 
 from mrjob.job import MRJob
 
 from streamsort.mrjob import loops, quick_options, stock, streams
-from streamsort.mrjob.batches import BatchedInput, Batching
+from streamsort.mrjob.batches import Batching
 from streamsort.mrjob.ending import Ending
 from streamsort.mrjob.script import run_as_main, shadows_a_loaded_module, site_is_customized
 from streamsort.system import forkserver
@@ -30,8 +30,8 @@ _WAYS_IN = ("execute", "run_mapper", "run_combiner", "run_reducer")
 class _Hooks:
     """Our changes to MRJob, which all jobs in this process inherit."""
 
-    def __init__(self, batching: Batching | None) -> None:
-        self._batching = batching
+    def __init__(self, writing: Batching | None, reading: Batching | None) -> None:
+        self._writing, self._reading = writing, reading
         self.job_has_run = False
 
     def install(self) -> None:
@@ -54,9 +54,9 @@ class _Hooks:
             if site_is_customized() or not stock.has_stock_methods(job, "_wrap_protocols"):
                 run_plainly(job, step_num)
             elif role == "mapper":
-                loops.run_mapper(job, step_num, self._batching)
+                loops.run_mapper(job, step_num, self._writing)
             else:
-                loops.run_combiner_or_reducer(job, step_num, role)
+                loops.run_combiner_or_reducer(job, step_num, role, self._reading)
 
         return run
 
@@ -79,15 +79,12 @@ def main() -> None:
 
 def _run_task(script: str, arguments: list[str]) -> None:
     batching = Batching.take_from_environment()
-    is_mapper = "--mapper" in arguments[:2]  # the job's own options come after the step's number
-    is_given_batches = batching is not None and not is_mapper
-    if not is_given_batches and shadows_a_loaded_module(script):
+    if shadows_a_loaded_module(script):
         os.execv(sys.executable, [sys.executable, script, *arguments])
 
+    is_mapper = "--mapper" in arguments[:2]  # the job's own options come after the step's number
     streams.open_streams(streams.WatchedOutput if batching and is_mapper else BufferedWriter)
-    if batching and is_given_batches:
-        _take_batches_from_stdin(batching)
-    hooks = _Hooks(batching if is_mapper else None)
+    hooks = _Hooks(batching if is_mapper else None, None if is_mapper else batching)
     hooks.install()
     ending = Ending()
     try:
@@ -98,15 +95,6 @@ def _run_task(script: str, arguments: list[str]) -> None:
     if not hooks.job_has_run and _has_unread_input():
         sys.exit(f"{script} ended without running its job; it must call run() on the job's class")
     ending.has_succeeded = True
-
-
-def _take_batches_from_stdin(batching: Batching) -> None:
-    """Descriptor 0 is left unreadable, so that nothing can take a batch for a plain line."""
-    lines = open(os.dup(0), "rb", streams.BUFFER_SIZE)  # noqa: SIM115
-    unreadable = os.open(os.devnull, os.O_WRONLY)
-    os.dup2(unreadable, 0)
-    os.close(unreadable)
-    streams.replace("stdin", BufferedReader(BatchedInput(lines, batching.ending)))
 
 
 def _has_unread_input() -> bool:

@@ -2,14 +2,14 @@
 
 import io
 import json
-import os
+from tempfile import mkdtemp
 
 from hypothesis import given
 from hypothesis import strategies as st
 from mrjob.protocol import StandardJSONProtocol
 
 from streamsort.mrjob import quick_json
-from streamsort.mrjob.batches import BatchedInput, Batching, Encoding, Gatherer
+from streamsort.mrjob.batches import Batching, Encoding, Gatherer
 from streamsort.mrjob.streams import WatchedOutput
 
 ALIKE = st.sampled_from([0, 1, 1.0, True, None, "1", "", "\t"])
@@ -40,7 +40,7 @@ def test_quick_json_reads_what_json_does(text):
 
 @given(st.lists(st.tuples(KEYS, VALUES), max_size=30), st.sampled_from([0, 1000, 1 << 20]))
 def test_batches_stand_for_the_plain_lines(pairs, memory):
-    batching = Batching("mark", memory, f"note-{os.urandom(8).hex()}")
+    batching = Batching("mark", memory, mkdtemp(dir="."))
     encoding = Encoding(quick_json.dumps, quick_json.dumps, True, False)
     written = io.BytesIO()
     output = WatchedOutput(written, 100)
@@ -48,9 +48,9 @@ def test_batches_stand_for_the_plain_lines(pairs, memory):
     output.flush()
 
     def shuffled(lines):
-        return sorted(lines, key=lambda line: line.partition(b"\t")[0])
+        return sorted((tuple(line.split(b"\t", 1)) for line in lines), key=lambda pair: pair[0])
 
-    batches = shuffled(written.getvalue().splitlines(keepends=True))
-    plain = shuffled(StandardJSONProtocol().write(*pair) + b"\n" for pair in pairs)
-    assert list(io.BufferedReader(BatchedInput(batches, batching.ending), 7)) == plain
+    batches = shuffled(written.getvalue().splitlines())
+    plain = shuffled(StandardJSONProtocol().write(*pair) for pair in pairs)
+    assert list(batching.spelt_out(batches)) == plain
     assert batching.lines_saved() == len(plain) - len(batches)

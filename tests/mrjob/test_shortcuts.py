@@ -183,6 +183,31 @@ def test_a_script_that_is_its_own_combiner():
     assert pairs(both_ways("in")) == [("a", [3, 1, 1]), ("b", [2, 0]), ("c", [0])]
 
 
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "sys.stdin = open('/dev/stdin')",
+        "sys.stdin = open(0, encoding='utf-8')",
+        "sys.stdin = io.TextIOWrapper(sys.stdin.buffer, 'utf-8')",
+        "sys.stdout.buffer.write(sys.stdin.buffer.readline())",
+        "sys.stdin = io.TextIOWrapper(os.popen('cat').detach())",
+        "os.execvp('cat', ['cat'])",
+        "assert sys.stdin.name == '<stdin>' and sys.stdin.fileno() == 0",
+    ],
+)
+def test_a_combiners_input_is_plain_lines_to_whatever_reads_it(statement):
+    job(
+        """
+        def mapper(self, _, line): return ((number % 7, 1) for number in range(70_000))
+        def reducer(self, key, values): yield key, sum(values)
+        combiner = reducer
+        """,
+        top=f"import io\nif '--combiner' in sys.argv: {statement}",
+        text="x\n",
+    )
+    assert pairs(ours("in")) == [(key, 10_000) for key in range(7)]
+
+
 def patched_at(place, patch):
     """TELLING, with a statement run at the top of the script or in one of its methods."""
     top = "stock_dumps, stock_loads = json.dumps, json.loads\n"
@@ -202,9 +227,11 @@ def patched_at(place, patch):
     [
         ("top", "json.dumps = lambda value: stock_dumps(value).upper()"),
         ("top", "StandardJSONProtocol.write = lambda self, k, v: b'7\\t7'"),
+        ("top", "json.dumps.__kwdefaults__['separators'] = ',:'"),
         ("mapper_init", "json.JSONEncoder.encode = lambda self, value: '7'"),
         ("mid-mapper", "StandardJSONProtocol._dumps = lambda self, value: b'7'"),
         ("combiner_init", "json.loads = lambda text: [stock_loads(text)]"),
+        ("combiner_init", "json.loads.__kwdefaults__['parse_int'] = float"),
         ("reducer_init", "json._default_encoder.item_separator = ','"),
         ("reducer_init", "json.JSONDecoder.decode = lambda self, text: text"),
     ],
