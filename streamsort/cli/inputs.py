@@ -10,7 +10,6 @@ import stat
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 
-from streamsort._core import Bytes
 from streamsort.base.errors import StreamsortError, UsageError, quoted
 from streamsort.cli.arguments import Arguments
 from streamsort.cli.gnu import field_separator
@@ -20,14 +19,12 @@ from streamsort.pipeline.stats import BYTES_IN, RECORDS_IN, Stats
 from streamsort.records.formats import RecordFormat
 from streamsort.system import standard_streams
 from streamsort.system.compression import Codec, codec_named_by
-from streamsort.system.descriptors import ReadInto
+from streamsort.system.descriptors import pieces_of
 from streamsort.system.reading import STDIN, InputFile, check_readable, peek_at_compression
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from streamsort.system.child import Child
-
-_RAW_READ_SIZE = 256 << 10
 
 
 class Inputs:
@@ -170,7 +167,7 @@ class Inputs:
         with closing(InputFile(self.paths[index])) as file:  # which need not be in the format
             if file.codec is None:
                 self._may_fail.discard(index)
-            yield from _pieces(file.read_into)
+            yield from pieces_of(file.read_into)
         self._may_fail.discard(index)
 
     def _counted(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
@@ -187,16 +184,11 @@ def _paths(arguments: Arguments) -> list[str]:
     if arguments.files:
         raise UsageError(f"{quoted(arguments.files[0])} cannot go with --files0-from")
     with closing(InputFile(listing)) as file:
-        names = b"".join(map(bytes, _pieces(file.read_into))).removesuffix(b"\0").split(b"\0")
+        names = b"".join(map(bytes, pieces_of(file.read_into))).removesuffix(b"\0").split(b"\0")
     for number, name in enumerate(names, start=1):
         if not name or name == b"-":
             raise UsageError(f"{_label(listing)}:{number}: {quoted(name)} is not a file name")
     return list(map(os.fsdecode, names))
-
-
-def _pieces(read_into: ReadInto) -> Iterator[memoryview]:
-    while count := read_into(buffer := memoryview(Bytes(_RAW_READ_SIZE))):
-        yield buffer[:count]
 
 
 def _label(path: str) -> str:

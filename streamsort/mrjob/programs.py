@@ -10,7 +10,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from streamsort._core import Bytes
 from streamsort.base.errors import quoted, reporting
 from streamsort.mrjob.batches import Batching
 from streamsort.pipeline.chunks import Chunk, from_pairs, pairs_of
@@ -21,8 +20,7 @@ from streamsort.runner.job import Job
 from streamsort.runner.programs import Command
 from streamsort.runner.task import Task
 from streamsort.system.compression import is_compressed
-
-_COPY_SIZE = 256 << 10
+from streamsort.system.descriptors import pieces_of
 
 
 def with_batches(job: Job) -> Job:
@@ -90,13 +88,12 @@ class RawMapper(Command):
         assert task.split
         path = task.split.path
         name = Path(path).stem if is_compressed(path) else Path(path).name
-        copy, buffer = task.working_folder / f"input-{name}", memoryview(Bytes(_COPY_SIZE))
+        copy = task.working_folder / f"input-{name}"
         with (
             open_unchanged(task.split.file) as read_into,
             reporting(f"copy {quoted(path)}"),
             copy.open("wb") as file,
         ):
-            while count := read_into(buffer):
-                file.write(buffer[:count])
+            file.writelines(pieces_of(read_into))
         task.stats.add(MAP_INPUT_RECORDS)
         return Command.__call__(replace(self, words=[*self.words, str(copy), path]), (), task)

@@ -10,6 +10,7 @@ from __future__ import annotations
 import ast
 import os
 import sys
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
 from tempfile import gettempdir
@@ -23,9 +24,12 @@ from streamsort.base.errors import StreamsortError, UsageError, quoted, reportin
 from streamsort.hadoop.globs import local_path
 from streamsort.mrjob.options import log, usable_options
 from streamsort.mrjob.steps import Script, Step, run_script
+from streamsort.runner.discovery import files_under
 from streamsort.runner.workspace import Shipped
+from streamsort.system.descriptors import pieces_of
 from streamsort.system.forkserver import ForkServer
 from streamsort.system.lifeline import Lifeline, removed_at_exit
+from streamsort.system.reading import open_input
 
 _WORKER = [sys.executable, os.path.join(os.path.dirname(os.path.abspath(__file__)), "worker.py")]
 _MODES_THAT_REMOVE = {"ALL", "TMP", "LOCAL_TMP"}
@@ -50,6 +54,17 @@ class Runner(MRJobBinRunner):  # type: ignore[misc]
 
     def counters(self) -> list[dict[str, dict[str, int]]]:
         return self._counters
+
+    def cat_output(self) -> Iterator[bytes]:
+        """mrjob's own takes the folder's name for a glob, and knows only gzip and bzip2."""
+        if self.get_output_dir() is None:
+            raise ValueError("Run the job before streaming output")
+        log.info(f"Streaming final output from {self._output_dir}...")
+        for number, path in enumerate(files_under(local_path(self._output_dir))):
+            if number > 0:
+                yield b""  # which is how mrjob marks the end of a file
+            with open_input(path) as read_into:
+                yield from map(bytes, pieces_of(read_into))
 
     def get_hadoop_version(self) -> Any:
         return self._opts["hadoop_version"]

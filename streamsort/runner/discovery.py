@@ -39,20 +39,29 @@ def _visible_matches(pattern: str) -> list[str]:
     raise MissingInput(message)
 
 
+def files_under(folder: str) -> Iterator[str]:
+    """To any depth."""
+    for path in _visible_entries(folder):
+        yield from files_under(path) if os.path.isdir(path) else [path]
+
+
 def _files_in(folder: str, settings: InputSettings) -> Iterator[str]:
-    with reporting(f"list {quoted(folder)}"):
-        entries = sorted(os.listdir(folder), key=os.fsencode)
-    for name in filter(_is_visible, entries):
-        path = os.path.join(folder, name)
+    for path in _visible_entries(folder):
         if not os.path.isdir(path):
             yield path
         elif settings.recursive:
-            yield from _files_in(path, settings)
+            yield from files_under(path)
         elif not settings.ignore_subfolders:
             raise UsageError(
                 f"the input {quoted(path)} is not a file; to read folders inside folders, "
                 f"set {names.RECURSIVE}=true"
             )
+
+
+def _visible_entries(folder: str) -> list[str]:
+    with reporting(f"list {quoted(folder)}"):
+        entries = sorted(os.listdir(folder), key=os.fsencode)
+    return [os.path.join(folder, name) for name in filter(_is_visible, entries)]
 
 
 def _is_visible(path: str) -> bool:

@@ -9,7 +9,6 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from streamsort._core import Bytes
 from streamsort.base.errors import PluginError, quoted
 from streamsort.system import descriptors, linux, threads
 from streamsort.system.lifeline import Lifeline, describe_exit
@@ -18,7 +17,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
 
-_READ_SIZE = 256 << 10
 _SECONDS_BETWEEN_LOOKS = 0.05
 
 
@@ -105,8 +103,7 @@ class Child:
         return 0
 
     def output(self) -> Iterator[memoryview]:
-        while count := self.read_into(buffer := memoryview(Bytes(_READ_SIZE))):
-            yield buffer[:count]
+        return descriptors.pieces_of(self.read_into)
 
     def _write_feed(self, stdin: int) -> None:
         try:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
+from streamsort._core import Bytes
 from streamsort.system import linux
 
 TYPE_CHECKING = False
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 # Fills the start of a buffer, and returns how many bytes. Zero means the end.
 ReadInto = Callable[[memoryview], int]
 Write = Callable[["ReadableBuffer"], object]
+
+_PIECE_SIZE = 256 << 10
 
 
 def read_into(descriptor: int, buffer: memoryview) -> int:
@@ -33,6 +36,12 @@ def read_at(descriptor: int, offset: int, *buffers: ReadableBuffer) -> bool:
         unfilled = _after(count, unfilled)
         offset += count
     return not unfilled
+
+
+def pieces_of(read: ReadInto) -> Iterator[memoryview]:
+    """All that is left to read. Each piece has a buffer of its own."""
+    while count := read(buffer := memoryview(Bytes(_PIECE_SIZE))):
+        yield buffer[:count]
 
 
 def write_all(descriptor: int, *buffers: ReadableBuffer) -> None:

@@ -235,6 +235,18 @@ def test_a_failing_task_shows_its_traceback():
     assert not Path("out").exists()
 
 
+@pytest.mark.parametrize("codec", ["Default", "Gzip", "BZip2", "ZStandard"])
+def test_the_output_is_printed_whatever_its_codec_and_its_folders_name(codec):
+    job("def reducer(self, key, lines): yield key, len(list(lines))")
+    output = ours(
+        "-Dmapred.output.compress=true",
+        f"-Dmapred.output.compression.codec=org.apache.hadoop.io.compress.{codec}Codec",
+        "-Dmapreduce.job.reduces=2",
+        *("--output-dir=out[1]", "--cat-output", "in"),
+    )
+    assert output == b"null\t2\n"
+
+
 @pytest.mark.parametrize("closed", [">&-", "2>&-", ">&- 2>&-"])
 def test_a_job_started_with_streams_closed(closed):
     job("def reducer(self, key, lines): yield key, len(list(lines))")
