@@ -166,8 +166,8 @@ def test_compressed_output_does_not_depend_on_the_buffer(suffix):
     [
         ("truncate -s 0 f", False),
         ("seq -w 3000000 -1 1 > f", False),
-        ("printf X | dd of=f conv=notrunc status=none", False),
-        ("touch -r f g; printf X | dd of=f conv=notrunc status=none; touch -r g f", False),
+        ("printf X 1<> f", False),
+        ("touch -r f g; printf X 1<> f; touch -r g f", False),
         ("chmod 600 f", True),
         ("echo 9999999 >> f", True),
         ("seq 5 > g; mv g f", True),
