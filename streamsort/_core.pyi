@@ -9,11 +9,13 @@ import _typeshed
 class Cause(enum.Enum):
     MALFORMED = 0
 
-    NO_VALUE = 1
+    BAD_QUOTING = 1
 
-    NOT_A_NUMBER = 2
+    NO_VALUE = 2
 
-    RESULT = 3
+    NOT_A_NUMBER = 3
+
+    RESULT = 4
 
 class BadRecord(Exception):
     args: tuple[str, Cause, bytes, int]  # message, cause, the text at fault, offset in the chunk
@@ -115,6 +117,7 @@ MAX_RECORD: int = 1073741824
 class Format:
     def measure(self, chunk: _typeshed.ReadableBuffer) -> tuple[int, int]: ...
     def convert(self, chunk: _typeshed.ReadableBuffer, to: Format) -> Bytes: ...
+    def size_of_first(self, chunk: _typeshed.ReadableBuffer) -> int: ...
     def split(self, chunk: _typeshed.ReadableBuffer) -> tuple[list[bytes], list[bytes]]: ...
     def join(
         self, pairs: Iterable[tuple[_typeshed.ReadableBuffer, _typeshed.ReadableBuffer]]
@@ -130,6 +133,12 @@ class LineEnds(enum.Enum):
 def text_format(
     terminator: _typeshed.ReadableBuffer,
     ends: LineEnds,
+    separator: _typeshed.ReadableBuffer,
+    key_fields: int,
+) -> Format: ...
+def csv_format(
+    delimiters: _typeshed.ReadableBuffer,
+    terminator: _typeshed.ReadableBuffer,
     separator: _typeshed.ReadableBuffer,
     key_fields: int,
 ) -> Format: ...
@@ -207,6 +216,7 @@ class Encoder:
         grouping: Grouping | None = None,
         rank: Rank = Rank.NONE,
         operation: Operation | None = None,
+        skips_empty_rows: bool = False,
     ) -> None: ...
     def encode(self, chunk: _typeshed.ReadableBuffer, block_size: int) -> tuple[Block, int]: ...
 

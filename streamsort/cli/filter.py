@@ -12,7 +12,7 @@ from streamsort.base.errors import UsageError, quoted
 from streamsort.base.sizes import parse_size
 from streamsort.cli import exits, progress
 from streamsort.cli.arguments import Arguments, BadChoice
-from streamsort.cli.inputs import Inputs
+from streamsort.cli.inputs import Inputs, input_paths
 from streamsort.cli.outputs import Output
 from streamsort.cli.plan import plan_from
 from streamsort.hadoop.ordering import Ordering
@@ -48,9 +48,10 @@ def run(words: Sequence[str]) -> int:
         writer(1, "standard output")(text.encode())
         return 0
     _refuse_conflicts(arguments)
-    plan, parts, tuning = _read_options(arguments)
+    paths = input_paths(arguments)
+    plan, parts, tuning = _read_options(arguments, paths)
     resources = _resources(arguments, tuning)
-    inputs = Inputs(arguments, plan.format, resources.stats)
+    inputs = Inputs(arguments, paths, plan.format, resources.stats)
     if progress.is_in_task():
         from streamsort.hadoop.stage import refuse_wrong_results
 
@@ -68,14 +69,14 @@ def run(words: Sequence[str]) -> int:
     return 0
 
 
-def _read_options(arguments: Arguments) -> tuple[Plan, int, Tuning]:
+def _read_options(arguments: Arguments, paths: Sequence[str]) -> tuple[Plan, int, Tuning]:
     """The plan, the number of part files, and what Hadoop's properties say about resources."""
     if "define" not in arguments:
-        return *plan_from(arguments, Ordering()), Tuning()
+        return *plan_from(arguments, paths, Ordering()), Tuning()
     from streamsort.hadoop.defines import Defines
 
     defines = Defines(arguments.all("define"))
-    plan, parts = plan_from(arguments, defines.ordering)
+    plan, parts = plan_from(arguments, paths, defines.ordering)
     defines.refuse_the_rest(plan.format)
     return plan, parts, defines.tuning
 

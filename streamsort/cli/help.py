@@ -24,7 +24,7 @@ Examples:
   streamsort --combine count --top 10 words.txt            the ten commonest lines
   streamsort --key-fields 2 --combine sum --top 50 --per 1 hits.tsv
                                                            top 50 paths of each day
-  streamsort -t, -k2,2nr -o sales.csv sales.csv            as LC_ALL=C sort does
+  streamsort --header -t, -k2,2nr -o sales.csv sales.csv   CSV rows, by their second field
 
 Usage: streamsort [OPTION]... [FILE]...
 Sort key/value records in fixed memory. With no FILE, or for -, read standard input.

@@ -1,4 +1,4 @@
-"""The filter's input: its files, their headers, and a mapper.
+"""The filter's input: its files, and a mapper.
 
 Every file is checked at the start, and opened only when its first chunk is wanted.
 """
@@ -13,6 +13,7 @@ from contextlib import closing, contextmanager
 from streamsort.base.errors import StreamsortError, UsageError, quoted
 from streamsort.cli.arguments import Arguments
 from streamsort.cli.gnu import field_separator
+from streamsort.cli.headers import Headers
 from streamsort.pipeline.chunks import Chunk, read_chunks
 from streamsort.pipeline.presorted import Source
 from streamsort.pipeline.stats import BYTES_IN, RECORDS_IN, Stats
@@ -28,15 +29,17 @@ if TYPE_CHECKING:
 
 
 class Inputs:
-    def __init__(self, arguments: Arguments, format: RecordFormat, stats: Stats) -> None:
-        self.paths = _paths(arguments)
+    def __init__(
+        self, arguments: Arguments, paths: list[str], format: RecordFormat, stats: Stats
+    ) -> None:
+        self.paths = paths
+        self.headers = Headers(format)
         self._statuses = [check_readable(path) for path in self.paths]
         self._format = format
         self._stats = stats
         self._mapper = arguments.only("mapper")
         self._merging = "merge" in arguments
         self._has_headers = "header" in arguments
-        self._headers: dict[int, bytes] = {}
         self._has_nuls = b"\0" in format.terminator + (field_separator(arguments) or b"")
         # Under --order gnu bytes are bytes, and a mapper that writes a binary format may read any.
         self._goes_by_content = not (
@@ -48,11 +51,6 @@ class Inputs:
         self._may_fail = set(range(len(self.paths)))
         if self.paths[0] == STDIN and os.isatty(standard_streams.stdin()) and not self._has_headers:
             self._may_fail.discard(0)
-
-    @property
-    def header(self) -> bytes:
-        """The first one read so far."""
-        return self._headers[min(self._headers)] if self._headers else b""
 
     @property
     def is_live(self) -> bool:
@@ -114,11 +112,13 @@ class Inputs:
         if path != STDIN or self.paths.index(STDIN) == index:  # a merge would read it twice at once
             with closing(InputFile(path)) as file:
                 self._examine(file)
-                in_streaming_order = format.is_text and bool(format.separator)
-                chunks = read_chunks(file.read_into, format, _label(path), size, in_streaming_order)
+                drops_bom = format.is_text and bool(format.separator or format.is_csv)
+                chunks = read_chunks(file.read_into, format, _label(path), size, drops_bom)
+                if format.is_csv:
+                    chunks = self.headers.with_start_examined(chunks, index)
                 if self._has_headers:
-                    yield from self._through_header(chunks, index)
-                if format.is_text and file.codec is None:
+                    yield from self.headers.take_from(chunks, index)
+                if format.is_text and not format.is_csv and file.codec is None:
                     self._may_fail.discard(index)
                 yield from chunks
         self._may_fail.discard(index)
@@ -129,21 +129,6 @@ class Inputs:
             file.refuse_packed()
             if self._format.is_text:
                 file.refuse_wide_text(self._has_nuls)
-
-    def _through_header(self, chunks: Iterator[Chunk], index: int) -> Iterator[Chunk]:
-        """The chunks up to the one with the first line that is not empty, which is set aside."""
-        import re
-
-        end = re.escape(self._format.terminator)
-        empty_line = b"\r?" + end if self._format.terminator == b"\n" else end
-        pattern = re.compile(b"(?:%b)*+([^%b]+%b)" % (empty_line, end, end))
-        for chunk in chunks:
-            if found := pattern.match(chunk.data):
-                self._headers[index] = found[1]
-                yield chunk.between(0, found.start(1))
-                yield chunk.between(found.end(), len(chunk.data))
-                return
-            yield chunk
 
     def _mapped(self, command: str, size: int) -> Iterator[Chunk]:
         from streamsort.system.child import Feed, shell
@@ -177,7 +162,7 @@ class Inputs:
             yield chunk
 
 
-def _paths(arguments: Arguments) -> list[str]:
+def input_paths(arguments: Arguments) -> list[str]:
     if "files0-from" not in arguments:
         return arguments.files or [STDIN]
     listing = arguments.last("files0-from", "")

@@ -92,7 +92,7 @@ SECTIONS = {
         _gnu("o", "output", "FILE", help="write FILE, whole or not at all; it may be an input"),
         Option("output-dir", "DIR", help="write part files and _SUCCESS to a new folder"),
         Option("partitions", "N", help="write N part files, as N reducers would"),
-        Option("header", help="each file starts with a header; write the first on top"),
+        Option("header", help="each file starts with the same header; write it once, on top"),
         _gnu("m", "merge", help="merge files that are already sorted"),
         _gnu("c", "check", help="report the first record out of order, and exit 1"),
         Option("check-quietly", letter="C", help="like -c, with no report"),

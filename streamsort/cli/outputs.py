@@ -79,8 +79,11 @@ class Output:
                 write(output)
 
     def _header(self) -> bytes:
-        header = self._inputs.header
-        return header if self._plan.combiner is None else header.replace(b"\r\n", b"\n")
+        headers = self._inputs.headers
+        if self._plan.combiner is not None:
+            return headers.over_totals(self._plan, names_the_key="mapper" not in self._arguments)
+        byte_order_mark = headers.byte_order_mark if self._reducer is None else b""
+        return byte_order_mark + headers.over_records()
 
     def _rest_matters(self) -> bool:
         """Whether what a reducer leaves unread might yet fail, or comes before other parts."""

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from streamsort._core import GroupBy, LineEnds, Operation, Partitioner, Rank, Recombine
 from streamsort.base import plugins
 from streamsort.base.errors import UsageError, quoted
 from streamsort.cli import gnu
 from streamsort.cli.arguments import Arguments
+from streamsort.cli.csv_rows import csv_delimiters
 from streamsort.cli.options import spelling
 from streamsort.hadoop import names
 from streamsort.hadoop.ordering import Ordering
@@ -17,12 +20,13 @@ from streamsort.records.order import Order
 from streamsort.system import standard_streams
 
 _STREAMING_OPTIONS = ("key-fields", "partitions", "combine", "top", "bottom", "combiner")
+_NEED_KEY_AND_VALUE = ("combine", "combiner", "top", "bottom")
 _IN_BOTH_ORDERS = ("field-separator", "stable", "reverse")
 _RANKS = {"top": Rank.LARGEST, "bottom": Rank.SMALLEST, "limit": Rank.NONE}
 _PARTIAL = ("partial", "as-combiner")
 
 
-def plan_from(arguments: Arguments, ordering: Ordering) -> tuple[Plan, int]:
+def plan_from(arguments: Arguments, paths: Sequence[str], ordering: Ordering) -> tuple[Plan, int]:
     """The plan, and the number of part files."""
     terminator = b"\0" if "zero-terminated" in arguments else b"\n"
     if in_gnu_order := _chooses_gnu_order(arguments, ordering):
@@ -33,6 +37,8 @@ def plan_from(arguments: Arguments, ordering: Ordering) -> tuple[Plan, int]:
         order = ordering.order(format)
         order = order.by_key_alone() if "stable" in arguments else order
         order = order.reversed() if "reverse" in arguments else order
+    separator = format.separator if ordering.separator else gnu.field_separator(arguments)
+    format = format.replace(csv_delimiters=csv_delimiters(arguments, paths, separator or b""))
     parts, partitioner = _partitions(arguments, ordering, format)
     combiner = _combiner(arguments, format)
     plan = Plan(
@@ -44,6 +50,7 @@ def plan_from(arguments: Arguments, ordering: Ordering) -> tuple[Plan, int]:
         combiner=combiner,
         partial=bool(arguments.among(_PARTIAL)),
         ranking=_ranking(arguments, format, in_gnu_order, isinstance(combiner, Operation)),
+        skips_empty_rows="header" in arguments and bool(arguments.among(_NEED_KEY_AND_VALUE)),
     )
     return plan, parts
 

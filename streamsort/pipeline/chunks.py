@@ -8,12 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from streamsort._core import MAX_RECORD, BadRecord, Block, Bytes, LineEnds
+from streamsort._core import MAX_RECORD, BadRecord, Block, Bytes, Cause, LineEnds
 from streamsort.base.errors import RecordError, StreamsortError
 from streamsort.records.formats import RecordFormat
 from streamsort.system.descriptors import ReadInto
 
 BOM = b"\xef\xbb\xbf"
+ENDS_IN_CR = "lines end in CR alone; pipe the file through tr '\\r' '\\n'"
+_AS_LINES = "to read plain lines and not CSV rows, add --format text"
 _BATCH_SIZE = 256 << 10
 _COST_OF_A_PAIR = 64  # Python's, beyond its bytes
 
@@ -34,32 +36,34 @@ class Chunk:
         self.format = format
         self.source = source
         self.records = records
-        self.records_before = records_before
+        self.records_before = records_before  # in an input of CSV, the lines
         self.bytes_before = bytes_before
 
     def number(self, offset: int) -> int:
         """The number of the record at `offset`, counting the source's first as 1."""
-        return self.records_before + self._records_up_to(offset) + 1
+        return self.records_before + _numbers_taken(self.data[:offset], self.format) + 1
 
     def place(self, offset: int) -> str:
         if self.format.is_text:
             return f"{self.source}:{self.number(offset)}"
         return f"{self.source}: byte offset {self.bytes_before + offset}"
 
-    def between(self, start: int, end: int) -> Chunk:
-        skipped = self._records_up_to(start)
-        return Chunk(
-            self.data[start:end],
-            self.format,
-            self.source,
-            self._records_up_to(end) - skipped,
-            self.records_before + skipped,
-            self.bytes_before + start,
+    def first_and_rest(self) -> tuple[Chunk, Chunk]:
+        """The first record, and all the others."""
+        size = self.format.native().size_of_first(self.data)
+        first, rest = self.data[:size], self.data[size:]
+        before = self.records_before, self.bytes_before
+        after = self.records_before + _numbers_taken(first, self.format), self.bytes_before + size
+        return (
+            Chunk(first, self.format, self.source, 1, *before),
+            Chunk(rest, self.format, self.source, self.records - 1, *after),
         )
 
-    def _records_up_to(self, offset: int) -> int:
-        _, records = self.format.native().measure(self.data[:offset])
-        return records
+
+def _numbers_taken(data: memoryview, format: RecordFormat) -> int:
+    """Messages number records, but in CSV they number lines, as an editor does."""
+    _, count = format.replace(csv_delimiters=b"").native().measure(data)
+    return count
 
 
 def read_chunks(
@@ -108,14 +112,17 @@ class _ChunkReader:
         return self._end - self._start >= self._next_look
 
     def whole_records(self) -> Iterator[Chunk]:
+        self._skip_bom()
         data = self._pending()
         if self._format.line_ends is LineEnds.ANY and data and data[-1] == ord("\r"):
             data = data[:-1]  # it may yet turn out to be half of a CRLF
         try:
             size, records = self._measure(data)
         except BadRecord as error:
-            message, _, _, offset = error.args
+            message, cause, text, offset = error.args
             yield from self._deliver(*self._measure(data[:offset]))
+            if cause is Cause.BAD_QUOTING:
+                message = ENDS_IN_CR if text.startswith(b"\r") else f"{message}; {_AS_LINES}"
             raise self._bad_record(message) from None
         yield from self._deliver(size, records)
         left = self._end - self._start
@@ -124,37 +131,46 @@ class _ChunkReader:
         self._next_look = min(left + left // 8, MAX_RECORD + 1) if left > self._size else 0
 
     def last_records(self) -> Iterator[Chunk]:
-        if self._end - self._start == self._bom_size():
+        self._skip_bom()
+        if not self._pending():
             return
         terminator = self._format.terminator[0]
         if self._format.is_text and self._buffer[self._end - 1] != terminator:
             self._buffer[self._end] = terminator
             self._end += 1
         yield from self.whole_records()
+        if self._pending() and self._format.is_csv:
+            raise self._bad_record(f"a quote is never closed; {_AS_LINES}")
         if self._pending():
             raise self._bad_record("the input ends in the middle of a record")
 
     def _pending(self) -> memoryview:
         return self._buffer[self._start : self._end]
 
-    def _bom_size(self) -> int:
+    def _skip_bom(self) -> None:
         is_at_start = self._drop_bom and self._bytes_delivered == 0
-        return len(BOM) if is_at_start and bytes(self._pending()[: len(BOM)]) == BOM else 0
+        if is_at_start and bytes(self._pending()[: len(BOM)]) == BOM:
+            self._start += len(BOM)
+            self._bytes_delivered += len(BOM)
 
     def _deliver(self, size: int, records: int) -> Iterator[Chunk]:
         if size:
-            yield self._chunk(self._bom_size(), size, records)
+            chunk = self._chunk(size, records)
+            yield chunk
             self._start += size
             self._bytes_delivered += size
-            self._records_delivered += records
+            is_csv = self._format.is_csv
+            self._records_delivered += (
+                _numbers_taken(chunk.data, self._format) if is_csv else records
+            )
 
-    def _chunk(self, start: int, end: int, records: int) -> Chunk:
-        before = self._records_delivered, self._bytes_delivered + start
-        return Chunk(self._pending()[start:end], self._format, self._source, records, *before)
+    def _chunk(self, size: int, records: int) -> Chunk:
+        before = self._records_delivered, self._bytes_delivered
+        return Chunk(self._pending()[:size], self._format, self._source, records, *before)
 
     def _bad_record(self, message: str) -> RecordError:
         """About the first record that has not been delivered."""
-        return RecordError(f"{self._chunk(0, 0, 0).place(0)}: {message}")
+        return RecordError(f"{self._chunk(0, 0).place(0)}: {message}")
 
     def _move_to_new_buffer(self) -> None:
         pending = self._pending()

@@ -83,7 +83,7 @@ def _why_not_a_number(value: bytes, format: RecordFormat, on_first_line: bool) -
         return ["if the file is UTF-16, convert it with iconv"]
     reasons = {
         "if the key has more fields, say so with --key-fields": format.separator in value,
-        "quotes are not removed": value.startswith(b'"'),
+        "quotes are removed only in CSV": value.startswith(b'"') and not format.is_csv,
         "a number has no commas": b"," in value and b"," not in format.separator,
         "if this line is a header, add --header": on_first_line,
     }

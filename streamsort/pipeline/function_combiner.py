@@ -74,6 +74,7 @@ class FunctionCombiner(UserCombiner):
             with plugins.blaming(lambda: f"{self._name}, on the key {shown(key)},"):
                 for _, group in groupby(records, itemgetter(0)):
                     _, spelling, first = next(group)
+                    spelling = self._format.without_needless_quotes(spelling)
                     key = self._decode_key(spelling)
                     for result in self._function(key, values(first, group)):
                         if our_errors:

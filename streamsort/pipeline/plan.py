@@ -63,6 +63,7 @@ class Plan:
         combiner: Operation | UserCombiner | None = None,
         partial: bool = False,
         ranking: Ranking | None = None,
+        skips_empty_rows: bool = False,
     ) -> None:
         self.format = format
         self.order = order
@@ -72,6 +73,7 @@ class Plan:
         self.combiner = combiner
         self.partial = partial  # the combiner's results must be fit to combine again
         self.ranking = ranking
+        self.skips_empty_rows = skips_empty_rows  # those that hold nothing but separators
 
     def encoder(
         self,
@@ -82,4 +84,7 @@ class Plan:
     ) -> Encoder:
         """An encoder of this format and partitioner, and unless told otherwise of this order."""
         compiled = (order or self.order).native(self.format)
-        return Encoder(self.format.native(), compiled, self.partitioner, grouping, rank, operation)
+        format, partitioner = self.format.native(), self.partitioner
+        return Encoder(
+            format, compiled, partitioner, grouping, rank, operation, self.skips_empty_rows
+        )

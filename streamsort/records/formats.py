@@ -1,6 +1,7 @@
 """How a stream of bytes divides into records, and a record into key and value.
 
-Text has settings of its own. The binary formats have none, and come from the core's list.
+Text has settings of its own, and CSV is text with quoting. The binary formats have no settings, and
+come from the core's list.
 """
 
 from __future__ import annotations
@@ -21,16 +22,22 @@ class RecordFormat(Frozen):
         key_fields: int = 1,
         terminator: bytes = b"\n",
         line_ends: LineEnds = LineEnds.CRLF,
+        csv_delimiters: bytes = b"",
     ) -> None:
         self.name = name
         self.separator = separator  # if it is empty, the whole line is the key
         self.key_fields = key_fields
         self.terminator = terminator
         self.line_ends = line_ends
+        self.csv_delimiters = csv_delimiters  # each ends a field; with none, quotes are data
 
     @property
     def is_text(self) -> bool:
         return self.name == "text"
+
+    @property
+    def is_csv(self) -> bool:
+        return self.csv_delimiters != b""
 
     @property
     def binary(self) -> _core.BinaryFormat | None:
@@ -40,4 +47,26 @@ class RecordFormat(Frozen):
     def native(self) -> _core.Format:
         if self.binary:
             return self.binary.format
+        if self.is_csv:
+            delimiters = self.csv_delimiters
+            return _core.csv_format(delimiters, self.terminator, self.separator, self.key_fields)
         return _core.text_format(self.terminator, self.line_ends, self.separator, self.key_fields)
+
+    def without_line_end(self, record: bytes) -> bytes:
+        line = record.removesuffix(self.terminator)
+        return line.removesuffix(b"\r") if self.terminator == b"\n" else line
+
+    def without_needless_quotes(self, fields: bytes) -> bytes:
+        """The one spelling of some CSV fields. Other text stays as it is."""
+        if not (self.is_csv and b'"' in fields):
+            return fields
+        import re
+
+        delimiters = re.escape(self.csv_delimiters)
+        needs_quotes = re.compile(b'^"|[\r\n%b%b]' % (re.escape(self.terminator), delimiters))
+
+        def respelt(quoted: re.Match[bytes]) -> bytes:
+            text = quoted[1].replace(b'""', b'"')
+            return quoted[0] if needs_quotes.search(text) else text
+
+        return re.sub(b'(?<![^%b])"((?:[^"]|"")*+)"' % delimiters, respelt, fields)

@@ -33,6 +33,7 @@ def _map_of(members: list[tuple[Any, Any]]) -> dict[Any, Any]:
 # Whatever was packed unpacks, even a map whose keys were tuples.
 UNPACKING: dict[str, Any] = {"strict_map_key": False, "object_pairs_hook": _map_of}
 
+_decode_text = partial(bytes.decode, errors="surrogateescape")
 _AS_BYTES = ValueCodec(bytes, lambda value: memoryview(value).tobytes())
 _BY_FORMAT = {
     "msgpack": ValueCodec(partial(msgpack.unpackb, **UNPACKING), msgpack.packb),
@@ -47,13 +48,18 @@ def codec_for(format: RecordFormat) -> ValueCodec:
     if not format.is_text:
         return _BY_FORMAT.get(format.name, _AS_BYTES)
 
+    def decode_csv(written: bytes) -> str:
+        return _decode_text(format.without_needless_quotes(written))
+
     def encode_text(value: Any) -> bytes:
         text = value if isinstance(value, bytes) else str(value).encode(errors="surrogateescape")
-        if format.terminator in text:
+        if (
+            format.terminator in text and not format.is_csv
+        ):  # which checks each row as it is written
             raise ValueError("a value holds a line end")
         return text
 
-    return ValueCodec(partial(bytes.decode, errors="surrogateescape"), encode_text)
+    return ValueCodec(decode_csv if format.is_csv else _decode_text, encode_text)
 
 
 def as_pair(item: Any) -> tuple[Any, Any]:

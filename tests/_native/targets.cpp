@@ -6,6 +6,7 @@
 #include <map>
 
 #include "formats/binary_format.h"
+#include "formats/csv.h"
 #include "formats/text.h"
 #include "merge/fold.h"
 #include "merge/front_coding.h"
@@ -122,12 +123,8 @@ void combine_or_rank(Encoder& encoder, Trial& trial) {
   }
 }
 
-// Lines, with every way to cut, collate and partition their keys.
-void text(Trial& trial) {
-  const View separator = trial.one_of(kSeparators);
-  const size_t key_fields = 1 + trial.below(3);
-  const LineEnds ends = trial.one_of({LineEnds::exact, LineEnds::crlf, LineEnds::any});
-  Encoder encoder{.format = text_format('\n', ends, std::string(separator), key_fields)};
+// Every way to cut, collate and partition the keys of a format that has these settings.
+void any_order(Encoder encoder, View separator, size_t key_fields, Trial& trial) {
   Order& order = encoder.order;
   order.separator = trial.one_of(kSeparators);
   order.tab_fields = separator == "\t" ? key_fields : 0;
@@ -149,6 +146,22 @@ void text(Trial& trial) {
   }
   if (trial.flag()) encoder.grouping = Grouping{Grouping::By::key_fields, 1};
   shuffle(encoder, trial);
+}
+
+void text(Trial& trial) {
+  const std::string separator(trial.one_of(kSeparators));
+  const size_t key_fields = 1 + trial.below(3);
+  const LineEnds ends = trial.one_of({LineEnds::exact, LineEnds::crlf, LineEnds::any});
+  any_order({.format = text_format('\n', ends, separator, key_fields)}, separator, key_fields,
+            trial);
+}
+
+void csv(Trial& trial) {
+  const std::string separator(trial.one_of(kSeparators));
+  const size_t key_fields = 1 + trial.below(3);
+  Encoder encoder{.format = csv_format("," + separator, '\n', separator, key_fields)};
+  combine_or_rank(encoder, trial);
+  any_order(encoder, separator, key_fields, trial);
 }
 
 // Numbers and partial results in text.
@@ -218,7 +231,7 @@ using Targets = std::map<View, std::function<void(Trial&)>>;
 
 Targets all_targets() {
   Targets targets = {
-      {"text", text}, {"numbers", numbers}, {"line-ends", line_ends}, {"runs", runs}};
+      {"text", text}, {"csv", csv}, {"numbers", numbers}, {"line-ends", line_ends}, {"runs", runs}};
   for (const BinaryFormat* format : kBinaryFormats) {
     targets[format->name] = [format](Trial& trial) { binary(*format, trial); };
   }

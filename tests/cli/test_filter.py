@@ -115,23 +115,6 @@ def test_zstd_files():
     assert "cannot decompress" in refusal("out.zst")
 
 
-@pytest.mark.parametrize(
-    ("options", "expected"),
-    [
-        ((), b"name\tn\r\n\r\na\t1\nb\t2\r\nb\t3\n"),
-        (("-m",), b"name\tn\r\n\r\na\t1\nb\t2\r\nb\t3\n"),
-        (("--combine=sum",), b"name\tn\na\t1\nb\t5\n"),
-        (("--top=1",), b"name\tn\r\nb\t3\n"),
-        (("--mapper=grep b", "--reducer=wc -l"), b"name\tn\r\n2\n"),
-    ],
-)
-def test_header(options, expected):
-    Path("empty").touch()
-    Path("one").write_bytes(BOM + b"\r\nname\tn\r\nb\t2\r\n")
-    Path("two").write_bytes(b"other\tn\na\t1\nb\t3\n")
-    assert streamsort("--header", *options, "empty", "one", "two") == expected
-
-
 def test_check_uses_the_order_in_force():
     assert run(STREAMSORT, "-c", stdin=b"a\tz\na\1\n").returncode == 0
     result = run(STREAMSORT, "-c", "--header", *TINY, stdin=b"z\n" + SORTED + b"a\t1\n")

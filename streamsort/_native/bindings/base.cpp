@@ -42,6 +42,7 @@ auto pairs(const Block& block, const Format& format) {
 void bind_base(nb::module_& m) {
   nb::enum_<BadRecord::Cause>(m, "Cause")
       .value("MALFORMED", BadRecord::Cause::malformed)
+      .value("BAD_QUOTING", BadRecord::Cause::bad_quoting)
       .value("NO_VALUE", BadRecord::Cause::no_value)
       .value("NOT_A_NUMBER", BadRecord::Cause::not_a_number)
       .value("RESULT", BadRecord::Cause::result);

@@ -1,6 +1,7 @@
 // Record formats.
 #include "bindings/bindings.h"
 #include "formats/binary_format.h"
+#include "formats/csv.h"
 #include "formats/text.h"
 
 namespace streamsort {
@@ -12,6 +13,11 @@ using ListOfBytes = nb::typed<nb::list, View>;
 std::pair<size_t, size_t> measure(const Format& format, View chunk) {
   const Measure found = format.measure(chunk);
   return {found.size, found.records};
+}
+
+size_t size_of_first(const Format& format, View chunk) {
+  Record record;
+  return format.read(chunk, record) ? record.whole.size() : 0;
 }
 
 // The keys, and the values.
@@ -45,6 +51,7 @@ void bind_formats(nb::module_& m) {
           "convert",
           [](const Format& self, View chunk, const Format& to) { return convert(chunk, self, to); },
           "chunk"_a, "to"_a, kWithoutGil)
+      .def("size_of_first", &size_of_first, "chunk"_a)
       .def("split", &split, "chunk"_a)
       .def("join", &join, "pairs"_a);
 
@@ -58,6 +65,13 @@ void bind_formats(nb::module_& m) {
         return text_format(terminator.at(0), ends, std::string(separator), key_fields);
       },
       "terminator"_a, "ends"_a, "separator"_a, "key_fields"_a);
+  m.def(
+      "csv_format",
+      [](View delimiters, View terminator, View separator, size_t key_fields) {
+        return csv_format(std::string(delimiters), terminator.at(0), std::string(separator),
+                          key_fields);
+      },
+      "delimiters"_a, "terminator"_a, "separator"_a, "key_fields"_a);
 
   bind_list(m, "BinaryFormat", "BINARY_FORMATS", kBinaryFormats)
       .def_ro("summary", &BinaryFormat::summary)

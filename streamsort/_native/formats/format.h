@@ -8,6 +8,7 @@
 
 #include "base/bad_record.h"
 #include "base/tally.h"
+#include "keys/key.h"
 
 namespace streamsort {
 
@@ -19,7 +20,8 @@ struct Record {
   View line;   // without the line end
   View key;
   View value;
-  bool has_value = true;  // false for a line without enough separators
+  bool has_value = true;    // false for a line without enough separators
+  bool has_quotes = false;  // the views are as written, so they need `unquote`
 };
 
 // The complete records at the start of a chunk.
@@ -39,6 +41,12 @@ class Format {
   // A format overrides this if it has a faster way than reading each record.
   virtual Measure measure(View chunk) const;
 
+  // Some whole fields of a record that has quotes, as an order is to see them.
+  virtual Key unquote(PaddedView written, Bytes& /*scratch*/) const {
+    return Key::as_written(written);
+  }
+  // Whether the record holds nothing but separators.
+  virtual bool is_empty(const Record&) const { return false; }
   // The first `count` fields of a key, as a key.
   virtual PaddedView leading_fields(PaddedView key, size_t /*count*/, Bytes& /*scratch*/) const {
     return key;

@@ -78,6 +78,13 @@ class Text final : public Format {
     return key.first(find_separator(key.data(), end_of(key), end_of(key), count) - key.data());
   }
 
+  bool is_empty(const Record& record) const override {
+    View rest = record.line;
+    while (!separator_.empty() && rest.starts_with(separator_))
+      rest.remove_prefix(separator_.size());
+    return rest.empty();
+  }
+
   bool read_number(const Record& record, Tally& number) const override {
     const bool may_be_blank = record.value.empty() || is_blank(record.value.back());
     if (may_be_blank && trimmed(record.line).empty()) return false;

@@ -75,15 +75,16 @@ std::optional<PaddedView> Order::find(const KeyField& field, PaddedView key) con
   return key.first(std::max(start, end)).after(start);
 }
 
-void Order::append_fields(PaddedView key, size_t count, Bytes& out, Bytes& scratch) const {
+void Order::append_fields(const Key& key, size_t count, Bytes& out, Bytes& scratch) const {
   constexpr uint8_t kMissing = 0;
   constexpr uint8_t kPresent = 1;
   for (size_t i = 0; i < count; ++i) {
     const KeyField& field = fields[i];
     const size_t start = out.size();
-    const auto found = find(field, key);
+    const auto found = find(field, key.outline);
     if (missing_first) out.push(found ? kPresent : kMissing);
-    PaddedView text = found.value_or(PaddedView());
+    PaddedView text;
+    if (found) text = key.text.after(found->data() - key.outline.data()).first(found->size());
     if (field.fold_case || field.keep != Keep::all) text = translated(text, field, scratch);
     field.collation->append(text, random_seed, out);
     if (field.reverse) out.invert_from(start);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "keys/collation.h"
+#include "keys/key.h"
 
 namespace streamsort {
 
@@ -45,7 +46,7 @@ struct Order {
   // The text of a field. Empty if it starts past the key's end.
   std::optional<PaddedView> find(const KeyField& field, PaddedView key) const;
   // Appends the encodings of the first `count` key fields.
-  void append_fields(PaddedView key, size_t count, Bytes& out, Bytes& scratch) const;
+  void append_fields(const Key& key, size_t count, Bytes& out, Bytes& scratch) const;
   // Appends the last resort of a record, whose `line` has no line end. `data` will follow `out`
   // in the frame, and the result is how many of its bytes finish the last resort with no copy.
   size_t append_last_resort(PaddedView key, PaddedView line, View data, Bytes& out) const;

@@ -17,16 +17,24 @@ std::pair<Block, size_t> Encoder::encode(PaddedView chunk, size_t block_size) co
 }
 
 void Encoder::add(const Record& record, PaddedView chunk, Scratch& scratch, Block& block) const {
-  const PaddedView key = chunk.part(record.key);
+  if (skips_empty_rows && format->is_empty(record)) return;
+  const PaddedView written = chunk.part(record.key);
+  const PaddedView line = chunk.part(record.line);
+  const Key key = key_of(record, written, scratch.unquoted);
   Bytes& head = scratch.head;
   head.clear();
-  if (partitioner) append_partition(partitioner->partition(key), head);
-  if (grouping) append_group(key, scratch);
+  if (partitioner) append_partition(partitioner->partition(key.outline), head);
+  if (grouping) append_group(record, written, key, scratch);
   if (rank != Rank::none && !append_rank(record, scratch)) return;
   if (!order.fields.empty()) order.append_fields(key, order.fields.size(), head, scratch.text);
 
-  const PaddedView data = operation ? key : chunk.part(record.whole);
-  const size_t overlap = order.append_last_resort(key, chunk.part(record.line), data, head);
+  const PaddedView data = operation ? written : chunk.part(record.whole);
+  size_t overlap = 0;
+  if (record.has_quotes) {
+    append_unquoted_last_resort(key, line.after(written.size()), scratch);
+  } else {
+    overlap = order.append_last_resort(written, line, data, head);
+  }
   if (!operation) {
     block.add(head.view(), overlap, data);
   } else if (scratch.totals->read(*format, record)) {
@@ -34,19 +42,37 @@ void Encoder::add(const Record& record, PaddedView chunk, Scratch& scratch, Bloc
   }
 }
 
+inline Key Encoder::key_of(const Record& record, PaddedView written, Bytes& scratch) const {
+  return record.has_quotes ? format->unquote(written, scratch) : Key::as_written(written);
+}
+
+// The record does not hold these bytes as they are, so the head gets them all.
+void Encoder::append_unquoted_last_resort(const Key& key, PaddedView rest, Scratch& scratch) const {
+  scratch.line.assign(key.identity);
+  if (order.last_resort == LastResort::key_then_line) {
+    scratch.line.append(format->unquote(rest, scratch.text).text);
+  }
+  const PaddedView line = scratch.line.view();
+  const PaddedView identity = line.first(key.identity.size());
+  const size_t overlap = order.append_last_resort(identity, line, line, scratch.head);
+  scratch.head.append(line.first(overlap));
+}
+
 // Groups sort as their fields do. Encoding them once more leaves one zero byte, to end the group.
-void Encoder::append_group(PaddedView key, Scratch& scratch) const {
+void Encoder::append_group(const Record& record, PaddedView written, Key key,
+                           Scratch& scratch) const {
   Bytes& group = scratch.group;
   group.clear();
   if (grouping->by == Grouping::By::order_fields) {
     order.append_fields(key, grouping->count, group, scratch.text);
   } else if (grouping->by != Grouping::By::nothing) {
     if (grouping->by == Grouping::By::key_fields) {
-      key = format->leading_fields(key, grouping->count, scratch.fields);
+      const PaddedView leading = format->leading_fields(written, grouping->count, scratch.fields);
+      key = key_of(record, leading, scratch.line);
     }
     order.append_fields(key, order.fields.size(), group, scratch.text);
     const size_t start = group.size();
-    if (order.last_resort != LastResort::none) append_terminated(key, group);
+    if (order.last_resort != LastResort::none) append_terminated(key.identity, group);
     if (order.reverse_last_resort) group.invert_from(start);
   }
   append_terminated(group.view(), scratch.head);

@@ -40,6 +40,8 @@ struct Encoder {
     Bytes group;
     Bytes fields;
     Bytes text;
+    Bytes unquoted;
+    Bytes line;
     Tally number;
     std::optional<Totals> totals;
   };
@@ -51,6 +53,7 @@ struct Encoder {
   Rank rank = Rank::none;
   // If set, a frame's data is the record's key and its totals, and not the record.
   const Operation* operation = nullptr;
+  bool skips_empty_rows = false;
 
   // Encodes the records that start `chunk` into a block of about `block_size`, and also returns
   // the bytes used. A record larger than that gets a block to itself.
@@ -59,7 +62,9 @@ struct Encoder {
   void add(const Record& record, PaddedView chunk, Scratch& scratch, Block& block) const;
 
  private:
-  void append_group(PaddedView key, Scratch& scratch) const;
+  Key key_of(const Record& record, PaddedView written, Bytes& scratch) const;
+  void append_group(const Record& record, PaddedView written, Key key, Scratch& scratch) const;
+  void append_unquoted_last_resort(const Key& key, PaddedView rest, Scratch& scratch) const;
   bool append_rank(const Record& record, Scratch& scratch) const;
 };
 

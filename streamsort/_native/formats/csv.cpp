@@ -1,0 +1,199 @@
+#include "formats/csv.h"
+
+#include <array>
+
+#include "formats/text.h"
+
+namespace streamsort {
+namespace {
+
+constexpr char kQuote = '"';
+constexpr size_t kNowhere = View::npos;
+// Without a limit, a quote that is never closed would take in the rest of the file.
+constexpr size_t kLongestWithLineEnds = 8 << 20;
+
+size_t find_quote(View text, size_t from) {
+  const char* found = find_byte(text.data() + from, end_of(text), kQuote);
+  return found == end_of(text) ? kNowhere : found - text.data();
+}
+
+// Where the field that opens at `opening` ends, past its closing quote.
+size_t find_quoted_end(View text, size_t opening) {
+  size_t quote = find_quote(text, opening + 1);
+  while (quote != kNowhere && quote + 1 < text.size() && text[quote + 1] == kQuote) {
+    quote = find_quote(text, quote + 2);
+  }
+  return quote == kNowhere ? kNowhere : quote + 1;
+}
+
+class Csv final : public Format {
+ public:
+  Csv(View delimiters, char terminator, std::string separator, size_t key_fields)
+      : terminator_(terminator),
+        allows_crlf_(terminator == '\n'),
+        separator_(std::move(separator)),
+        key_fields_(key_fields),
+        lines_(text_format(terminator, allows_crlf_ ? LineEnds::crlf : LineEnds::exact, separator_,
+                           key_fields)) {
+    for (const uint8_t byte : delimiters) is_delimiter_[byte] = true;
+  }
+
+  bool read(View input, Record& record) const override {
+    if (!lines_->read(input, record)) return false;
+    record.has_quotes = find_opening(record.line, 0) != kNowhere;
+    if (!record.has_quotes) return true;
+
+    const size_t row_end = find_row_end(input, record.whole.size() - 1);
+    if (row_end == kNowhere) return false;
+    record.whole = input.substr(0, row_end + 1);
+    record.line = input.substr(0, row_end);
+    if (allows_crlf_ && record.line.ends_with('\r')) record.line.remove_suffix(1);
+    const size_t key_end = find_separator(record.line, key_fields_);
+    record.key = record.line.substr(0, key_end);
+    record.has_value = key_end < record.line.size();
+    record.value = record.line.substr(record.has_value ? key_end + separator_.size() : key_end);
+    return true;
+  }
+
+  Record write(View key, View value, Bytes& out) const override {
+    const View written = lines_->write(key, value, out).whole;
+    Record record;
+    if (!read(written, record) || record.whole.size() != written.size()) {
+      throw BadRecord("it is not one CSV row");
+    }
+    return record;
+  }
+
+  Measure measure(View chunk) const override {
+    return find_quote(chunk, 0) == kNowhere ? lines_->measure(chunk) : Format::measure(chunk);
+  }
+
+  Key unquote(PaddedView written, Bytes& scratch) const override {
+    scratch.clear();
+    bool is_ambiguous = false;
+    for_each_part(written, [&](View part, bool is_quoted) {
+      scratch.append(part);
+      is_ambiguous = is_ambiguous || (is_quoted && needs_quotes(part));
+    });
+    if (!is_ambiguous) return Key::as_written(scratch.view());
+
+    // The identity is the text and then the outline. Only such a key can hold a line end.
+    const size_t size = scratch.size();
+    scratch.push(0);
+    scratch.push(terminator_);
+    for_each_part(written, [&](View part, bool is_quoted) {
+      for (const char c : part) scratch.push(is_quoted && is_delimiter(c) ? kQuote : c);
+    });
+    const PaddedView both = scratch.view();
+    return {.text = both.first(size), .outline = both.after(both.size() - size), .identity = both};
+  }
+
+  PaddedView leading_fields(PaddedView key, size_t count, Bytes&) const override {
+    return key.first(find_separator(key, count));
+  }
+
+  bool is_empty(const Record& record) const override { return lines_->is_empty(record); }
+
+  bool read_number(const Record& record, Tally& number) const override {
+    const View value = record.value;
+    if (!value.starts_with(kQuote) || find_quoted_end(value, 0) != value.size()) {
+      return lines_->read_number(record, number);
+    }
+    number.parse(value.substr(1, value.size() - 2));
+    return true;
+  }
+
+  void write_number(const Tally& number, Bytes& out) const override { number.append_plain(out); }
+  std::optional<View> read_string(View value) const override { return value; }
+  void write_string(View text, Bytes& out) const override { out.append(text); }
+
+ private:
+  bool is_delimiter(uint8_t byte) const { return is_delimiter_[byte]; }
+
+  bool needs_quotes(View text) const {
+    return std::ranges::any_of(text, [&](char c) { return is_delimiter(c) || c == terminator_; });
+  }
+
+  // The first quote that starts a field, looking from a place that is outside quotes.
+  size_t find_opening(View text, size_t from) const {
+    size_t quote = find_quote(text, from);
+    while (quote != kNowhere && quote > 0 && !is_delimiter(text[quote - 1])) {
+      quote = find_quote(text, quote + 1);
+    }
+    return quote;
+  }
+
+  // The first line end that is outside quotes, given the first of all.
+  size_t find_row_end(View input, size_t line_end) const {
+    size_t at = 0;
+    while ((at = find_opening(input.substr(0, line_end), at)) != kNowhere) {
+      const size_t field_end = find_quoted_end(input, at);
+      if (field_end > line_end) {
+        if (std::min(field_end, input.size()) - at > kLongestWithLineEnds) {
+          throw BadRecord("a quote is not closed within 8 MiB", BadRecord::Cause::bad_quoting);
+        }
+        line_end = input.find(terminator_, field_end);
+        if (line_end == kNowhere) return kNowhere;
+      }
+      require_delimiter(input.substr(field_end, line_end - field_end));
+      at = field_end;
+    }
+    return line_end;
+  }
+
+  void require_delimiter(View rest_of_line) const {
+    if (rest_of_line.empty() || is_delimiter(rest_of_line[0])) return;
+    if (allows_crlf_ && rest_of_line == "\r") return;
+    throw BadRecord("a quote is not closed, or text follows its closing quote",
+                    BadRecord::Cause::bad_quoting, rest_of_line);
+  }
+
+  // The nth separator that is outside quotes, or else the end.
+  size_t find_separator(View line, size_t n) const {
+    if (separator_.empty()) return line.size();
+    for (size_t start = 0; start < line.size();) {
+      const size_t opening = find_opening(line, start);
+      const View before_quote = line.substr(0, opening);
+      for (size_t at = start; (at = before_quote.find(separator_, at)) != kNowhere;) {
+        if (--n == 0) return at;
+        at += separator_.size();
+      }
+      start = opening == kNowhere ? kNowhere : find_quoted_end(line, opening);
+    }
+    return line.size();
+  }
+
+  // Visits the parts that make up the unquoted text, saying of each whether it was in quotes.
+  template <class Visit>
+  void for_each_part(View written, Visit visit) const {
+    size_t at = 0;
+    for (size_t opening; (opening = find_opening(written, at)) != kNowhere;) {
+      visit(written.substr(at, opening - at), false);
+      at = std::min(find_quoted_end(written, opening), written.size());
+      View inside = written.substr(opening + 1, at - opening - 1);
+      if (inside.ends_with(kQuote)) inside.remove_suffix(1);
+      for (size_t quote; (quote = find_quote(inside, 0)) != kNowhere;) {
+        visit(inside.substr(0, quote + 1), true);
+        inside.remove_prefix(std::min(quote + 2, inside.size()));
+      }
+      visit(inside, true);
+    }
+    visit(written.substr(at), false);
+  }
+
+  char terminator_;
+  bool allows_crlf_;
+  std::string separator_;
+  size_t key_fields_;
+  std::shared_ptr<Format> lines_;
+  std::array<bool, 256> is_delimiter_ = {};
+};
+
+}  // namespace
+
+std::shared_ptr<Format> csv_format(std::string delimiters, char terminator, std::string separator,
+                                   size_t key_fields) {
+  return std::make_shared<Csv>(delimiters, terminator, std::move(separator), key_fields);
+}
+
+}  // namespace streamsort
