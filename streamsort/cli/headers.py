@@ -11,20 +11,21 @@ from itertools import islice
 
 from streamsort._core import Operation
 from streamsort.base.errors import RecordError, quoted
+from streamsort.cli.csv_rows import USUAL_DELIMITERS, outside_quotes
 from streamsort.pipeline.chunks import BOM, ENDS_IN_CR, Chunk
 from streamsort.pipeline.plan import Plan
 from streamsort.records.formats import RecordFormat
-
-_COMMENT_STARTS = (b"##", b"# ")
 
 
 class Headers:
     """Inputs are known by their index, since a merge may read them in any order."""
 
-    def __init__(self, format: RecordFormat) -> None:
+    def __init__(self, format: RecordFormat, separator: bytes | None) -> None:
+        """`separator` is the user's, if they gave one."""
         self._format = format
+        self._separators = (separator,) if separator else USUAL_DELIMITERS
         self._headers: dict[int, Chunk] = {}
-        self._comments: dict[int, list[bytes]] = {}
+        self._comments: dict[int, list[Chunk]] = {}
         self.byte_order_mark = b""
 
     def with_start_examined(self, chunks: Iterator[Chunk], index: int) -> Iterator[Chunk]:
@@ -42,11 +43,16 @@ class Headers:
         for rest in chunks:
             while rest.records:
                 row, rest = rest.first_and_rest()
-                text = bytes(row.data).removeprefix(BOM)
-                if text.startswith(_COMMENT_STARTS):
-                    comments.append(bytes(row.data))
-                elif self._is_empty(text):
+                if _is_comment(self._line(row)):
+                    comments.append(_one_line(row))
+                elif not self._line(row).strip(
+                    self._format.csv_delimiters or self._format.separator
+                ):
                     yield row
+                elif comments and self._is_header_of(comments[-1], row):
+                    self._add(comments.pop(), index)
+                    yield from (row, rest)
+                    return
                 else:
                     self._add(row, index)
                     yield rest
@@ -54,10 +60,12 @@ class Headers:
 
     def over_records(self) -> bytes:
         """The comments, with none repeated by a later input, and then the header."""
-        first, *later = [self._comments[index] for index in sorted(self._comments)] or [[]]
-        known = set(first)
-        added = dict.fromkeys(line for lines in later for line in lines if line not in known)
-        return b"".join([*first, *added, self._header()])
+        lines: list[bytes] = []
+        for index in sorted(self._comments):
+            known = set(lines)
+            comments = (bytes(comment.data) for comment in self._comments[index])
+            lines += [comment for comment in comments if comment not in known]
+        return b"".join([*lines, self._header()])
 
     def over_totals(self, plan: Plan, names_the_key: bool) -> bytes:
         """The header of combined records. Only a built-in combiner's result has a known name."""
@@ -71,9 +79,24 @@ class Headers:
             key, value = _stand_in_for_key(format), b""
         return bytes(format.native().join([(key, _name_of_result(plan.combiner, value, format))]))
 
-    def _is_empty(self, row: bytes) -> bool:
-        separators = self._format.csv_delimiters or self._format.separator
-        return not self._format.without_line_end(row).strip(separators)
+    def _is_header_of(self, comment: Chunk, row: Chunk) -> bool:
+        """A header may look like a comment: NumPy writes `# x,y`, and people write `# of items`."""
+        names, values = self._line(comment), self._line(row)
+        if not names.startswith(b"# ") or values.startswith(b"#"):
+            return False
+        names, values = outside_quotes(names.removeprefix(b"# ")), outside_quotes(values)
+        separator = next((each for each in self._separators if each in values), None)
+        fields = values.split(separator)
+        if len(names.split(separator)) != len(fields):
+            return False
+        if any(field.strip().lstrip(b"-+.")[:1].isdigit() for field in fields):
+            return True
+        if separator:
+            raise RecordError(
+                f"{comment.place(0)}: {quoted(self._line(comment))} may be the header or a "
+                "comment; start a comment with ##, or a header with no space after #"
+            )
+        return False
 
     def _header(self) -> bytes:
         return bytes(self._headers[min(self._headers)].data) if self._headers else b""
@@ -82,22 +105,35 @@ class Headers:
         self._headers[index] = header
         first = self._headers[min(self._headers)]
         for other in self._headers[max(self._headers)], header:
-            if self._names(other) != self._names(first):
+            if self._line(other) != self._line(first):
                 raise RecordError(
-                    f"{other.place(0)}: the header {quoted(self._names(other))} differs from "
-                    f"{quoted(self._names(first))} in {first.source}"
+                    f"{other.place(0)}: the header {quoted(self._line(other))} differs from "
+                    f"{quoted(self._line(first))} in {first.source}"
                 )
 
-    def _names(self, header: Chunk) -> bytes:
-        line = self._format.without_line_end(bytes(header.data).removeprefix(BOM))
+    def _line(self, row: Chunk) -> bytes:
+        """Without what may differ between two copies of it."""
+        line = self._format.without_line_end(bytes(row.data).removeprefix(BOM))
         return self._format.without_needless_quotes(line)
+
+
+def _is_comment(line: bytes) -> bool:
+    is_excels_hint = line.startswith(b"sep=") and len(line) == len(b"sep=;")
+    return line.startswith((b"##", b"# ")) or line == b"#" or is_excels_hint
+
+
+def _one_line(comment: Chunk) -> Chunk:
+    """In CSV, a stray quote could make a comment take in the rows after it."""
+    if bytes(comment.data).count(comment.format.terminator) > 1:
+        raise RecordError(f"{comment.place(0)}: a quote in this comment is not closed")
+    return comment
 
 
 def _refuse_cr_line_ends(chunk: Chunk) -> None:
     """The whole file would pass for one row."""
     first_row, _ = chunk.first_and_rest()
-    outside_quotes = bytes(first_row.data).rstrip(b"\r\n").split(b'"')[::2]
-    if chunk.format.terminator == b"\n" and any(b"\r" in part for part in outside_quotes):
+    line = bytes(first_row.data).rstrip(b"\r\n")
+    if chunk.format.terminator == b"\n" and b"\r" in outside_quotes(line):
         raise RecordError(f"{chunk.place(0)}: {ENDS_IN_CR}")
 
 
@@ -113,4 +149,6 @@ def _name_of_result(operation: Operation, value: bytes, format: RecordFormat) ->
     if name == b"count" or not value:
         return name
     quote = b'"' if value.startswith(b'"') else b""
-    return quote + name + b"_" + value.removeprefix(quote)
+    prefix = quote + name + b"_"
+    is_named_already = value.startswith(prefix)  # as the output of --partial is
+    return value if is_named_already else prefix + value.removeprefix(quote)

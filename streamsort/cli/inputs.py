@@ -33,7 +33,7 @@ class Inputs:
         self, arguments: Arguments, paths: list[str], format: RecordFormat, stats: Stats
     ) -> None:
         self.paths = paths
-        self.headers = Headers(format)
+        self.headers = Headers(format, field_separator(arguments))
         self._statuses = [check_readable(path) for path in self.paths]
         self._format = format
         self._stats = stats

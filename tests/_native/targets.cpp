@@ -129,6 +129,7 @@ void any_order(Encoder encoder, View separator, size_t key_fields, Trial& trial)
   order.separator = trial.one_of(kSeparators);
   order.tab_fields = separator == "\t" ? key_fields : 0;
   order.last_resort = trial.one_of({LastResort::none, LastResort::key, LastResort::key_then_line});
+  if (encoder.operation) order.last_resort = LastResort::key;
   order.reverse_last_resort = trial.flag();
   order.missing_first = trial.flag();
   order.fields.resize(trial.below(3));

@@ -49,7 +49,10 @@ def test_files_as_people_save_them(saved):
             "in:1: the value 'count' is not a number; if this line is a header, add --header",
         ),
         (b"a\t1\nb\t1,5\n", "in:2: the value '1,5' is not a number; a number has no commas"),
-        (b'a\t1\nb\t"2"\n', "in:2: the value '\"2\"' is not a number; quotes are removed only in CSV"),
+        (
+            b'a\t1\nb\t"2"\n',
+            "in:2: the value '\"2\"' is not a number; quotes are removed only in CSV",
+        ),
         (
             b"a\t1\rb\r",
             "in:1: the value '1\\rb' is not a number; if lines end in CR alone, "

@@ -141,6 +141,31 @@ def test_a_quote_inside_a_field_is_data():
     assert streamsort("-t,", "-k1,1", "t.csv") == succeed("sort", "-t,", "-k1,1", "t.csv").stdout
 
 
+@pytest.mark.parametrize("keys", ["", "-k1", "-k1,2", "-k1,2f"])
+def test_rows_that_differ_only_in_where_a_field_ends_are_both_kept(keys):
+    Path("t.csv").write_bytes(b'"a,b",c\na,"b,c"\n"a,b","c"\n')
+    assert parsed(streamsort("-t,", "-u", *keys.split(), "t.csv")) == [["a,b", "c"], ["a", "b,c"]]
+
+
+@pytest.mark.parametrize(
+    ("options", "rows"),
+    [
+        ("-t@ -k2,2 -u", [b'"bo@z.org",1\n', b'"cy@a.org",2\n']),
+        ("-t: -k2,2", [b'a:"x:1":1\n', b'b:"w:\n2":2\n']),
+        ("", [b'b;"x\ny";1\n', b'a;"z";2\n']),
+        ("", [b"3,a\n", b'2,:|"\n', b"1,b\n", b'0,5"\n']),
+    ],
+)
+def test_the_file_shows_its_own_delimiter(options, rows):
+    Path("t.csv").write_bytes(b"".join(rows))
+    assert streamsort(*options.split(), "t.csv") == b"".join(reversed(rows))
+
+
+def test_a_key_cannot_end_inside_quotes():
+    Path("t.csv").write_bytes(b'"bo@z.org",1\n')
+    assert "t.csv:1: the key would end inside" in refusal("-t@", "--combine=count", "t.csv")
+
+
 def test_an_export_sorted_in_place_keeps_its_mark_and_its_line_ends():
     header = BOM + b'"last; first";n\r\n'
     Path("t.csv").write_bytes(header + b'"b; x";"10"\r\n"a\nz";9\r\n')

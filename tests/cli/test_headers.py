@@ -34,6 +34,7 @@ def test_header(options, expected):
         ("--combine=count", b"city,day,n\nx,1,2\n,,\n\n", b"city,count\nx,1\n"),
         ("--combine=count --key-fields=2", b"city,day,n\nx,1,2\n", b"city,day,count\nx,1,1\n"),
         ("--combine=max", b'"a, b","c, d"\nx,1\n,\n', b'"a, b","max_c, d"\nx,1\n'),
+        ("--combine=sum", b'"",""\nk,sum_n\nx,1\n"",""\n', b"k,sum_n\nx,1\n"),
         ("--combine=mean", b',\n"a","b"\nx,1\n', b'"a",mean_b\nx,1\n'),
     ],
 )
@@ -61,3 +62,29 @@ def test_comments_stay_above_the_header():
     top = b"##format=4\n# by hand\n##more\n#CHROM\tPOS\n"
     assert streamsort("--header", "-k1,1n", "one", "two") == top + b"1\t7\n2\t5\n"
     assert streamsort("--header", "--combine=count", "one") == b"#CHROM\tcount\n2\t1\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "top", "rows"),
+    [
+        ("-t,", b"# id,n\n", [b"b,1\n", b"a,2\n"]),
+        ("", b"# made by hand\n# of items\tname\n", [b"9\tb\n", b"3\ta\n"]),
+        ("-k2,2g", b"# x y\n", [b"1.0e+00 5.0e+00\n", b"2.0e+00 -1.0e+00\n"]),
+        ("-t,", b"# one\n#\n# two\nk,v\n", [b"b,1\n", b"a,2\n"]),
+        ("-t;", b"sep=;\nk;v\n", [b"b;1\n", b"a;2\n"]),
+    ],
+)
+def test_the_header_is_told_from_comments(options, top, rows):
+    output = streamsort("--header", *options.split(), stdin=top + b"".join(rows))
+    assert output == top + b"".join(reversed(rows))
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"# name,city\nbo,x\n", "-:1: '# name,city' may be the header or a comment"),
+        (b'## a,"x\nk,v\nb,y"\nc,1\n', "-:1: a quote in this comment is not closed"),
+    ],
+)
+def test_a_doubtful_comment_is_an_error(data, message):
+    assert message in refusal("--header", "-t,", stdin=data)

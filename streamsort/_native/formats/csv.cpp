@@ -36,6 +36,7 @@ class Csv final : public Format {
         lines_(text_format(terminator, allows_crlf_ ? LineEnds::crlf : LineEnds::exact, separator_,
                            key_fields)) {
     for (const uint8_t byte : delimiters) is_delimiter_[byte] = true;
+    cuts_inside_fields_ = !separator_.empty() && separator_ != "\t" && !is_delimiter(separator_[0]);
   }
 
   bool read(View input, Record& record) const override {
@@ -49,6 +50,7 @@ class Csv final : public Format {
     record.line = input.substr(0, row_end);
     if (allows_crlf_ && record.line.ends_with('\r')) record.line.remove_suffix(1);
     const size_t key_end = find_separator(record.line, key_fields_);
+    if (cuts_inside_fields_) require_no_separator_in_quotes(record.line.substr(0, key_end));
     record.key = record.line.substr(0, key_end);
     record.has_value = key_end < record.line.size();
     record.value = record.line.substr(record.has_value ? key_end + separator_.size() : key_end);
@@ -77,7 +79,7 @@ class Csv final : public Format {
     });
     if (!is_ambiguous) return Key::as_written(scratch.view());
 
-    // The identity is the text and then the outline. Only such a key can hold a line end.
+    // The identity is the text and then the outline. No other kind of key holds a line end.
     const size_t size = scratch.size();
     scratch.push(0);
     scratch.push(terminator_);
@@ -92,7 +94,15 @@ class Csv final : public Format {
     return key.first(find_separator(key, count));
   }
 
-  bool is_empty(const Record& record) const override { return lines_->is_empty(record); }
+  bool is_empty(const Record& record) const override {
+    if (!record.line.empty() && record.line[0] != kQuote && !is_delimiter(record.line[0]))
+      return false;
+    bool is_empty = true;
+    for_each_part(record.line, [&](View part, bool is_quoted) {
+      for (const char c : part) is_empty = is_empty && !is_quoted && is_delimiter(c);
+    });
+    return is_empty;
+  }
 
   bool read_number(const Record& record, Tally& number) const override {
     const View value = record.value;
@@ -148,6 +158,14 @@ class Csv final : public Format {
                     BadRecord::Cause::bad_quoting, rest_of_line);
   }
 
+  void require_no_separator_in_quotes(View key) const {
+    for_each_part(key, [&](View part, bool is_quoted) {
+      if (is_quoted && part.find(separator_) != kNowhere) {
+        throw BadRecord("the key would end inside a quoted field", BadRecord::Cause::bad_quoting);
+      }
+    });
+  }
+
   // The nth separator that is outside quotes, or else the end.
   size_t find_separator(View line, size_t n) const {
     if (separator_.empty()) return line.size();
@@ -187,6 +205,7 @@ class Csv final : public Format {
   size_t key_fields_;
   std::shared_ptr<Format> lines_;
   std::array<bool, 256> is_delimiter_ = {};
+  bool cuts_inside_fields_;  // the user chose a separator that is not the file's own
 };
 
 }  // namespace

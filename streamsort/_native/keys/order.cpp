@@ -43,6 +43,20 @@ PaddedView translated(View text, const KeyField& field, Bytes& scratch) {
   return scratch.view();
 }
 
+// What a key field compares, given its part of an outline that is not the key's own text.
+PaddedView unmasked(PaddedView outline, const Key& key, const KeyField& field, Bytes& scratch) {
+  const PaddedView text = key.text.substr(outline.data() - key.outline.data(), outline.size());
+  translated(text, field, scratch);
+  // Across fields, "a,b",c and a,"b,c" have one text, but must not be one key.
+  const bool spans_fields = field.end.field != field.start.field || field.end.field == 0;
+  if (spans_fields && field.collation == &kByteOrder && field.keep == Keep::all &&
+      text != outline) {
+    scratch.push(0);
+    for (size_t i = 0; i < text.size(); ++i) scratch.push(text[i] == outline[i] ? '.' : '"');
+  }
+  return scratch.view();
+}
+
 // Whole lines compare as key and then rest, as long as the tab that ends the key is smaller than
 // any byte that could continue it. Such bytes are rare, so most lines are their own key.
 size_t append_key_then_tab(PaddedView key, View line, size_t last_field_start, Bytes& out) {
@@ -83,9 +97,12 @@ void Order::append_fields(const Key& key, size_t count, Bytes& out, Bytes& scrat
     const size_t start = out.size();
     const auto found = find(field, key.outline);
     if (missing_first) out.push(found ? kPresent : kMissing);
-    PaddedView text;
-    if (found) text = key.text.after(found->data() - key.outline.data()).first(found->size());
-    if (field.fold_case || field.keep != Keep::all) text = translated(text, field, scratch);
+    PaddedView text = found.value_or(PaddedView());
+    if (found && key.outline.data() != key.text.data()) {
+      text = unmasked(text, key, field, scratch);
+    } else if (field.fold_case || field.keep != Keep::all) {
+      text = translated(text, field, scratch);
+    }
     field.collation->append(text, random_seed, out);
     if (field.reverse) out.invert_from(start);
   }

@@ -51,7 +51,8 @@ struct Encoder {
   std::optional<Partitioner> partitioner = {};
   std::optional<Grouping> grouping = {};
   Rank rank = Rank::none;
-  // If set, a frame's data is the record's key and its totals, and not the record.
+  // If set, a frame's data is the record's key and its totals, and not the record. So the order
+  // must not look past the key.
   const Operation* operation = nullptr;
   bool skips_empty_rows = false;
 
