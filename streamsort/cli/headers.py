@@ -45,9 +45,7 @@ class Headers:
                 row, rest = rest.first_and_rest()
                 if _is_comment(self._line(row)):
                     comments.append(_one_line(row))
-                elif not self._line(row).strip(
-                    self._format.csv_delimiters or self._format.separator
-                ):
+                elif self._is_empty(row):
                     yield row
                 elif comments and self._is_header_of(comments[-1], row):
                     self._add(comments.pop(), index)
@@ -79,6 +77,10 @@ class Headers:
             key, value = _stand_in_for_key(format), b""
         return bytes(format.native().join([(key, _name_of_result(plan.combiner, value, format))]))
 
+    def _is_empty(self, row: Chunk) -> bool:
+        separators = self._format.csv_delimiters or self._format.separator
+        return not self._line(row).strip(separators)
+
     def _is_header_of(self, comment: Chunk, row: Chunk) -> bool:
         """A header may look like a comment: NumPy writes `# x,y`, and people write `# of items`."""
         names, values = self._line(comment), self._line(row)
@@ -103,13 +105,13 @@ class Headers:
 
     def _add(self, header: Chunk, index: int) -> None:
         self._headers[index] = header
-        first = self._headers[min(self._headers)]
-        for other in self._headers[max(self._headers)], header:
-            if self._line(other) != self._line(first):
-                raise RecordError(
-                    f"{other.place(0)}: the header {quoted(self._line(other))} differs from "
-                    f"{quoted(self._line(first))} in {first.source}"
-                )
+        first, last = self._headers[min(self._headers)], self._headers[max(self._headers)]
+        other = last if header is first else header
+        if self._line(other) != self._line(first):
+            raise RecordError(
+                f"{other.place(0)}: the header {quoted(self._line(other))} differs from "
+                f"{quoted(self._line(first))} in {first.source}"
+            )
 
     def _line(self, row: Chunk) -> bytes:
         """Without what may differ between two copies of it."""

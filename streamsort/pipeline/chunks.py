@@ -49,9 +49,9 @@ class Chunk:
         return f"{self.source}: byte offset {self.bytes_before + offset}"
 
     def first_and_rest(self) -> tuple[Chunk, Chunk]:
-        """The first record, and all the others."""
+        """The first record, as a copy that keeps no buffer alive, and all the others."""
         size = self.format.native().size_of_first(self.data)
-        first, rest = self.data[:size], self.data[size:]
+        first, rest = memoryview(bytes(self.data[:size])), self.data[size:]
         before = self.records_before, self.bytes_before
         after = self.records_before + _numbers_taken(first, self.format), self.bytes_before + size
         return (
