@@ -38,7 +38,8 @@ class Block {
   }
 
   // Adds a frame of `head`, `data` and `tail`. Its key is `head` and `overlap` more bytes.
-  void add(PaddedView head, size_t overlap, PaddedView data, View tail = {}) {
+  [[gnu::always_inline]] void add(PaddedView head, size_t overlap, PaddedView data,
+                                  View tail = {}) {
     const size_t size = head.size() + data.size() + tail.size();
     char* at = size < Frame::kLongMark ? add_short(size, head.size() + overlap, head.size())
                                        : add_long(size, head.size() + overlap, head.size());
@@ -72,14 +73,14 @@ class Block {
  private:
   static constexpr size_t kSlack = 1024;
 
-  void count_frame(size_t offset, size_t size, uint32_t copies) {
+  [[gnu::always_inline]] void count_frame(size_t offset, size_t size, uint32_t copies) {
     if (frames_++ % kMarkEvery == 0) marks_.push_back(static_cast<uint32_t>(offset));
     last_ = offset;
     records_ += copies;
     weight_ += copies * size;
   }
 
-  char* add_short(size_t size, size_t key_size, size_t data_start) {
+  [[gnu::always_inline]] char* add_short(size_t size, size_t key_size, size_t data_start) {
     count_frame(bytes_.size(), Frame::kShortHeader + size, 1);
     char* at = bytes_.extend(Frame::kShortHeader + size);
     return Frame::write_short_header(at, size, key_size, data_start);

@@ -95,8 +95,12 @@ class TallyTable {
     return size;
   }
 
-  void prefetch_frame(uint64_t hash) const {
-    const char* frame = frames_ + home(hash)->offset;
+  // A frame is nearly always in its home slot or the next. Unless this is inlined, GCC finds that
+  // it has no effect, and drops the call.
+  [[gnu::always_inline]] void prefetch_frame(uint64_t hash) const {
+    const Slot* slot = home(hash);
+    const Slot* next = slot + 1 < slots_ + slot_count_ ? slot + 1 : slots_;
+    const char* frame = frames_ + (slot->tag == tag_of(hash) ? slot : next)->offset;
     __builtin_prefetch(frame);
     __builtin_prefetch(frame + kCacheLine - 1);
   }
