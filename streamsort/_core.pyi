@@ -15,7 +15,9 @@ class Cause(enum.Enum):
 
     NOT_A_NUMBER = 3
 
-    RESULT = 4
+    NOT_A_TIME = 4
+
+    RESULT = 5
 
 class BadRecord(Exception):
     args: tuple[str, Cause, bytes, int]  # message, cause, the text at fault, offset in the chunk
@@ -115,7 +117,7 @@ class Partitioner:
 MAX_RECORD: int = 1073741824
 
 class Format:
-    def measure(self, chunk: _typeshed.ReadableBuffer) -> tuple[int, int]: ...
+    def measure(self, chunk: _typeshed.ReadableBuffer) -> tuple[int, int, int]: ...
     def convert(self, chunk: _typeshed.ReadableBuffer, to: Format) -> Bytes: ...
     def size_of_first(self, chunk: _typeshed.ReadableBuffer) -> int: ...
     def split(self, chunk: _typeshed.ReadableBuffer) -> tuple[list[bytes], list[bytes]]: ...
@@ -173,10 +175,14 @@ class Recombine(enum.Enum):
 
     NEVER = 2
 
+class Absorber:
+    pass
+
 class Operation:
     @property
     def name(self) -> str: ...
     def __repr__(self) -> str: ...
+    def absorber(self) -> Absorber: ...
     @property
     def summary(self) -> str: ...
     @property
@@ -235,7 +241,7 @@ class Region:
     def __buffer__(self, flags: int, /) -> memoryview: ...
 
 class MapBuffer:
-    def __init__(self, capacity: int, operation: Operation | None) -> None: ...
+    def __init__(self, capacity: int, absorber: Absorber | None) -> None: ...
     def __len__(self) -> int: ...
     @property
     def largest_frame(self) -> int: ...
@@ -280,3 +286,208 @@ class Ascent:
     def find_descent(self, block: Block, strict: bool) -> int | None: ...
     def glue_descents(self, block: Block) -> Block: ...
     def finish(self) -> Block: ...
+
+class DecimalMark(enum.Enum):
+    UNSTATED = 0
+
+    POINT = 1
+
+    COMMA = 2
+
+class Reading(enum.Enum):
+    ANY = 0
+
+    NUMBER = 1
+
+    TEXT = 2
+
+    TIME = 3
+
+    YEAR = 4
+
+    MONTH = 5
+
+    DAY = 6
+
+    HOUR = 7
+
+class Column:
+    def __init__(
+        self,
+        cell: int,
+        reading: Reading,
+        reverse: bool,
+        fold_case: bool,
+        is_version: bool,
+        skips_markers: bool,
+        has_types: bool,
+        decimal_mark: DecimalMark,
+        time_format: _typeshed.ReadableBuffer,
+    ) -> None: ...
+
+TIME_DIRECTIVES: str = "aAbBdDefFhHIjmMpRsSTyYzZ%"
+
+class Test(enum.Enum):
+    EQUAL = 0
+
+    UNEQUAL = 1
+
+    LESS = 2
+
+    AT_MOST = 3
+
+    GREATER = 4
+
+    AT_LEAST = 5
+
+    CONTAINS = 6
+
+class Condition:
+    def __init__(self, column: Column, test: Test, constant: _typeshed.ReadableBuffer) -> None: ...
+    @property
+    def is_about_missing(self) -> bool: ...
+
+class Likeness(enum.Enum):
+    WORDS = 0
+
+    HARMLESS = 1
+
+    SEPARATED = 2
+
+    AMOUNT = 3
+
+    DATE = 4
+
+def likeness_of(text: _typeshed.ReadableBuffer) -> Likeness: ...
+def is_number(text: _typeshed.ReadableBuffer, mark: DecimalMark) -> bool: ...
+
+class RowReader:
+    def is_row(self, line: _typeshed.ReadableBuffer) -> bool: ...
+
+def delimited_reader(
+    separator: _typeshed.ReadableBuffer,
+    terminator: _typeshed.ReadableBuffer,
+    has_quotes: bool,
+    fields: Sequence[int],
+    header: _typeshed.ReadableBuffer,
+    most_fields: int | None,
+) -> RowReader: ...
+def json_reader(terminator: _typeshed.ReadableBuffer, names: Sequence[bytes]) -> RowReader: ...
+def log_reader(terminator: _typeshed.ReadableBuffer, fields: Sequence[int]) -> RowReader: ...
+
+LOG_FIELDS: tuple[str, ...]
+
+class Style(enum.Enum):
+    CSV = 0
+
+    TSV = 1
+
+    JSONL = 2
+
+class RowWriter:
+    def __init__(
+        self,
+        style: Style,
+        separator: _typeshed.ReadableBuffer,
+        names: Sequence[bytes],
+        decimal_mark: DecimalMark,
+        is_converted: bool,
+    ) -> None: ...
+    def header(self) -> Bytes: ...
+
+class Aggregate:
+    @property
+    def name(self) -> str: ...
+    def __repr__(self) -> str: ...
+    @property
+    def summary(self) -> str: ...
+    @property
+    def skips_markers(self) -> bool: ...
+    @property
+    def needs_numbers(self) -> bool: ...
+    @property
+    def needs_order(self) -> bool: ...
+
+AGGREGATES: tuple[Aggregate, ...]
+
+MOST_AGGREGATES: int = 250
+
+class Call:
+    def __init__(
+        self, aggregate: Aggregate, column: int | None, percent: _typeshed.ReadableBuffer
+    ) -> None: ...
+
+class Aggregation(Absorber):
+    def __init__(
+        self, columns: Sequence[Column], key_count: int, calls: Sequence[Call]
+    ) -> None: ...
+
+class GroupFold:
+    def __init__(
+        self,
+        aggregation: Aggregation,
+        writer: RowWriter,
+        group_size: int | None,
+        rank: Rank,
+        block_size: int,
+    ) -> None: ...
+    def feed(self, block: Block) -> list[Block]: ...
+    def finish(self) -> list[Block]: ...
+
+class Sample:
+    @property
+    def offset(self) -> int: ...
+    @property
+    def text(self) -> bytes: ...
+    @property
+    def likeness(self) -> Likeness: ...
+
+class Census:
+    @property
+    def has_numbers(self) -> bool: ...
+    @property
+    def has_words(self) -> bool: ...
+    @property
+    def first_text(self) -> Sample | None: ...
+    @property
+    def first_lookalike(self) -> Sample | None: ...
+
+class BadRow:
+    @property
+    def offset(self) -> int: ...
+    @property
+    def message(self) -> str: ...
+    @property
+    def cause(self) -> Cause: ...
+    @property
+    def text(self) -> bytes: ...
+    @property
+    def column(self) -> int | None: ...
+
+class Findings:
+    @property
+    def first_good_row(self) -> int | None: ...
+    @property
+    def bad_rows(self) -> int: ...
+    @property
+    def first_bad_row(self) -> BadRow | None: ...
+    @property
+    def ever_present(self) -> list[int]: ...
+    @property
+    def censuses(self) -> list[Census]: ...
+
+class RowEncoder:
+    def __init__(
+        self,
+        columns: Sequence[Column],
+        key_count: int,
+        conditions: Sequence[Condition],
+        watched: Sequence[int],
+        aggregation: Aggregation | None,
+        group_size: int | None,
+        is_unique: bool,
+        skips_bad_rows: bool,
+    ) -> None: ...
+    def encode(
+        self, reader: RowReader, chunk: _typeshed.ReadableBuffer, arrival: int, block_size: int
+    ) -> tuple[Block, int, Findings]: ...

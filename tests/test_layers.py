@@ -6,7 +6,7 @@ from graphlib import TopologicalSorter
 import pytest
 from support import ROOT
 
-LAYERS = ["base", "system", "records", "pipeline", "hadoop", "runner", "mrjob", "cli"]
+LAYERS = ["base", "system", "records", "pipeline", "tables", "hadoop", "runner", "mrjob", "cli"]
 # The library sits beside the commands, and the package's own file only re-exports it.
 ON_TOP = {"library": len(LAYERS), "__main__": len(LAYERS), "_core": -1}
 SOURCES = {

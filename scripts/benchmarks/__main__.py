@@ -3,12 +3,13 @@
 import shutil
 from argparse import ArgumentParser
 
-from benchmarks import experiments, races
+from benchmarks import experiments, races, table_races
 from benchmarks.timing import SCRATCH
 
 TABLES = {
     table.__name__: table
     for table in (
+        *(table_races.tables, table_races.groups),
         *(races.sorts, races.combining, races.msgpack, races.jobs, races.conditions, races.log),
         *(races.startup, races.scale, experiments.algorithms, experiments.combiner),
     )

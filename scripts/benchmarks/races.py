@@ -15,6 +15,7 @@ from typing import Any
 
 from benchmarks import charts
 from benchmarks.timing import ENVIRONMENT, OUTPUT_FOLDER, ROOT, SCRATCH, Command, print_table, race
+from benchmarks.timing import digest_of_lines_in_any_order as in_any_order
 from benchmarks.workloads import FOLDER, workload
 
 SAME_RESOURCES = ("-S", "100M", "--parallel=2")
@@ -155,7 +156,7 @@ def jobs() -> None:
     for name, script in ("prose", "word_count.py"), ("access", "top_per_day.py"):
         job = (ROOT / "jobs" / script, "--no-conf", "--num-cores=2", workload(name))
         local = {"mrjob -r local": (sys.executable, *job, "-r", "local")}
-        rows += versus(name, ("streamsort-mrjob", *job), local, any_order=True)
+        rows += versus(name, ("streamsort-mrjob", *job), local, digest=in_any_order)
     if shutil.which("java"):
         both = [f"-Dmapreduce.local.{phase}.tasks.maximum=2" for phase in ("map", "reduce")]
         streaming: Command = (
@@ -164,5 +165,7 @@ def jobs() -> None:
             *("-mapper", "tr ' ' '\\n'", "-reducer", "uniq -c"),
         )
         hadoop = {"Hadoop, local mode": (ROOT / "scripts" / "hadoop", "streaming", *streaming)}
-        rows += versus("prose, Streaming", ("streamsort-run", *streaming), hadoop, any_order=True)
+        rows += versus(
+            "prose, Streaming", ("streamsort-run", *streaming), hadoop, digest=in_any_order
+        )
     print_table(HEADER, rows)

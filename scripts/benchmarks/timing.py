@@ -9,7 +9,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -27,6 +27,7 @@ ENVIRONMENT = {
     "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
     "PYTHONPATH": str(ROOT / "scripts"),
     "POLARS_MAX_THREADS": "2",
+    "GOMAXPROCS": "2",  # for Miller
 }
 
 
@@ -61,17 +62,19 @@ def written_files() -> list[Path]:
     return sorted(OUTPUT_FOLDER.glob("part-*")) or [OUTPUT]
 
 
-def _digest(any_order: bool) -> bytes:
-    if any_order:
-        lines = (line for path in written_files() for line in path.read_bytes().splitlines())
-        return hashlib.sha1(b"\n".join(sorted(lines))).digest()
+def digest_of_lines_in_any_order() -> bytes:
+    lines = (line for path in written_files() for line in path.read_bytes().splitlines())
+    return hashlib.sha1(b"\n".join(sorted(lines))).digest()
+
+
+def digest_of_bytes() -> bytes:
     with OUTPUT.open("rb") as file:
         return hashlib.file_digest(file, "sha1").digest()
 
 
 def race(
     commands: Mapping[str, Command],
-    any_order: bool = False,
+    digest: Callable[[], bytes] = digest_of_bytes,
     same_output: bool = True,
     rounds: int = ROUNDS,
 ) -> dict[str, Measured]:
@@ -79,7 +82,7 @@ def race(
     digests = {}
     for name, command in commands.items():
         measure(command)
-        digests[name] = _digest(any_order)
+        digests[name] = digest()
     if same_output and len(set(digests.values())) > 1:
         sys.exit(f"the outputs differ: { {name: d.hex()[:8] for name, d in digests.items()} }")
     runs = [{name: measure(command) for name, command in commands.items()} for _ in range(rounds)]

@@ -105,9 +105,52 @@ def readings(random: Generator) -> Iterator[bytes]:
         yield b"".join(b"%s\t%d.%d\n" % row for row in rows)
 
 
+def table(random: Generator, count: int = 5_000_000) -> Iterator[bytes]:
+    """The group-by input of db-benchmark."""
+    yield b"id1,id2,id3,id4,id5,id6,v1,v2,v3\n"
+    limits = (100, 100, count // 100, 100, 100, count // 100, 5, 15)
+    for _ in range(count // BATCH):
+        columns = [random.integers(1, limit + 1, BATCH).tolist() for limit in limits]
+        decimals = np.round(random.random(BATCH) * 100, 6).tolist()
+        rows = zip(*columns, decimals, strict=True)
+        yield b"".join(b"id%03d,id%03d,id%010d,%d,%d,%d,%d,%d,%a\n" % row for row in rows)
+
+
+def events(random: Generator) -> Iterator[bytes]:
+    line = (
+        b'{"id":%d,"ts":"2024-03-%02dT10:%02d:00Z","type":"page_view",'
+        b'"user":{"id":%d,"name":"%s","country":"%s"},'
+        b'"ms":%d,"title":"The \\"%s\\" caf\\u00e9\\n","tags":["a","b"]}\n'
+    )
+    countries = [word[:2].upper() for word in vocabulary(random, 200)]
+    for batch in zipf(random, vocabulary(random, 50_000), 1_500_000):
+        rows = with_numbers(random, batch, 10**7, 28, 59, 100_000, len(countries), 2000)
+        yield b"".join(
+            line % (number, day, minute, user, word, countries[country - 1], ms, word)
+            for word, number, day, minute, user, country, ms in rows
+        )
+
+
+def weblog(random: Generator) -> Iterator[bytes]:
+    line = (
+        b'192.0.2.%d - - [%02d/Mar/2024:%02d:%02d:%02d +0000] "GET %s HTTP/1.1" 200 %d '
+        b'"https://example.com/" "Mozilla/5.0 (X11; Linux x86_64; rv:%d.0) Gecko/20100101"\n'
+    )
+    for batch in zipf(random, paths(random, 100_000), 3_000_000):
+        rows = with_numbers(random, batch, 254, 7, 23, 59, 59, 50_000, 130)
+        yield b"".join(
+            line % (host, day, hour, minute, second, path, size, version)
+            for path, host, day, hour, minute, second, size, version in rows
+        )
+
+
 GENERATORS: dict[str, Callable[[Generator], Iterator[bytes]]] = {
     **{f.__name__: f for f in (tera, words, urls, fields, hits, pairs, prose, access, readings)},
     "tera-4g": lambda random: tera(random, 40_000_000),
+    "table.csv": table,
+    "table-50m.csv": lambda random: table(random, 50_000_000),
+    "events.jsonl": events,
+    "weblog": weblog,
 }
 
 

@@ -26,6 +26,7 @@ class Arguments:
     """A parsed command line. Options go by their long names."""
 
     def __init__(self, words: Sequence[str]) -> None:
+        self.words = words
         self.given: list[tuple[str, str]] = []
         self.files: list[str] = []
         rest = iter(words)

@@ -8,11 +8,11 @@ from contextlib import closing
 
 from streamsort.base.errors import StreamsortError
 from streamsort.cli.arguments import Arguments
-from streamsort.system.compression import codec_named_by
+from streamsort.records.formats import USUAL_DELIMITERS, outside_quotes
+from streamsort.system.compression import suffix_of
 from streamsort.system.descriptors import pieces_of
 from streamsort.system.reading import InputFile
 
-USUAL_DELIMITERS = (b"\t", b",", b";", b"|")
 _SAMPLE_SIZE = 32 << 10
 
 
@@ -22,7 +22,7 @@ def csv_delimiters(arguments: Arguments, paths: Sequence[str], separator: bytes)
         return b""
     if "header" in arguments and separator in (b",", b";"):
         return separator
-    named = list(filter(_has_csv_name, paths))
+    named = [path for path in paths if suffix_of(path) == ".csv"]
     if not named or "mapper" in arguments:  # a name says nothing about what a mapper writes
         return b""
     if separator in USUAL_DELIMITERS:
@@ -30,16 +30,6 @@ def csv_delimiters(arguments: Arguments, paths: Sequence[str], separator: bytes)
     # Any other -t may be meant to cut inside the file's own fields, as in -t@.
     sample = next(filter(None, map(_start_of, named)), b"")
     return _in_most_rows(sample) or separator or b","
-
-
-def outside_quotes(text: bytes) -> bytes:
-    return b"".join(text.split(b'"')[::2])
-
-
-def _has_csv_name(path: str) -> bool:
-    name = path.lower()
-    codec = codec_named_by(name)
-    return name.removesuffix(codec.suffix if codec else "").endswith(".csv")
 
 
 def _start_of(path: str) -> bytes:

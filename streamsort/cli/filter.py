@@ -2,35 +2,39 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Sequence
 from contextlib import closing
+from functools import partial
 
 from streamsort import __version__
-from streamsort.base.errors import UsageError, quoted
+from streamsort.base.errors import UsageError
 from streamsort.base.sizes import parse_size
-from streamsort.cli import exits, progress
+from streamsort.cli import checking, exits, progress
 from streamsort.cli.arguments import Arguments, BadChoice
-from streamsort.cli.inputs import Inputs, input_paths
+from streamsort.cli.checking import CHECKS
+from streamsort.cli.headers import Headers
+from streamsort.cli.inputs import input_paths
 from streamsort.cli.outputs import Output
 from streamsort.cli.plan import plan_from
+from streamsort.cli.record_inputs import RecordInputs
 from streamsort.hadoop.ordering import Ordering
 from streamsort.hadoop.tuning import Tuning
 from streamsort.pipeline.budget import Budget
 from streamsort.pipeline.plan import Plan
-from streamsort.pipeline.presorted import Disorder, require_sorted
+from streamsort.pipeline.presorted import Disorder
 from streamsort.pipeline.resources import Resources
 from streamsort.pipeline.shuffle import shuffle
 from streamsort.pipeline.spills import CODECS, SpillStore
 from streamsort.pipeline.stats import Stats
+from streamsort.records.formats import TABLE_FORMATS
 from streamsort.records.sorters import find_sorter
 from streamsort.system import limits, standard_streams
 from streamsort.system.writing import writer
 
-_CHECKS = ("check", "check-quietly")
 _WRITING = ("output", "output-dir", "combine", "combiner", "reducer", "top", "bottom", "limit")
 _STARTS_PROCESSES = ("mapper", "combiner", "reducer", "output-dir")
+_FOR_TABLES = ("to", "skip", "skip-bad", "decimal-mark", "time-format")
 _MOST_BATCH_SIZE = 2**32 - 1  # GNU sort refuses more
 
 
@@ -49,24 +53,57 @@ def run(words: Sequence[str]) -> int:
         return 0
     _refuse_conflicts(arguments)
     paths = input_paths(arguments)
+    if arguments.among(CHECKS):
+        checking.require_one_file(paths)
+    if arguments.among(_STARTS_PROCESSES):
+        exits.clean_up_before_dying()
+    if not _is_about_table(arguments):
+        return _run_on_records(arguments, paths)
+    from streamsort.cli.table import run_on_table
+
+    return run_on_table(arguments, paths, _resources(arguments, Tuning()))
+
+
+def _is_about_table(arguments: Arguments) -> bool:
+    if arguments.among(("by", "where")) or arguments.only("format") in TABLE_FORMATS:
+        return True
+    if any("(" in text or "," in text for text in arguments.all("combine")):
+        return True
+    for name in arguments.among(_FOR_TABLES):
+        raise UsageError(f"--{name} is for tables; name a column with --by, --where or --combine")
+    return False
+
+
+def _run_on_records(arguments: Arguments, paths: list[str]) -> int:
     plan, parts, tuning = _read_options(arguments, paths)
     resources = _resources(arguments, tuning)
-    inputs = Inputs(arguments, paths, plan.format, resources.stats)
+    inputs = RecordInputs(arguments, paths, plan.format, resources.stats)
     if progress.is_in_task():
         from streamsort.hadoop.stage import refuse_wrong_results
 
-        refuse_wrong_results(plan, words)
-    if arguments.among(_STARTS_PROCESSES):
-        exits.clean_up_before_dying()
+        refuse_wrong_results(plan, arguments.words)
 
     with progress.reports(arguments, inputs, resources.stats), closing(resources.store):
-        if arguments.among(_CHECKS):
-            return _check(arguments, plan, inputs, resources.budget)
         sources = inputs.sources(resources.budget.chunk_size)
-        output = Output(arguments, plan, parts, inputs, resources.stats)
+        if arguments.among(CHECKS):
+            try:
+                with inputs.blamed_first():
+                    checking.check(sources[0], plan, resources.budget)
+            except Disorder as disorder:
+                return checking.report(disorder, plan, arguments)
+            return 0
+        header = partial(_header, arguments, plan, inputs.headers)
+        output = Output(arguments, inputs, resources.stats, header, parts)
         with inputs.blamed_first():
             output.write(lambda: shuffle(sources, plan, resources))
     return 0
+
+
+def _header(arguments: Arguments, plan: Plan, headers: Headers) -> bytes:
+    if plan.combiner is not None:
+        return headers.over_totals(plan, names_the_key="mapper" not in arguments)
+    byte_order_mark = b"" if "reducer" in arguments else headers.byte_order_mark
+    return byte_order_mark + headers.over_records()
 
 
 def _read_options(arguments: Arguments, paths: Sequence[str]) -> tuple[Plan, int, Tuning]:
@@ -92,7 +129,7 @@ def _information(arguments: Arguments) -> str:
 def _refuse_conflicts(arguments: Arguments) -> None:
     if "debug" in arguments:
         raise UsageError("--debug is not supported; GNU sort --debug shows the same keys")
-    arguments.refuse_together(_CHECKS, _CHECKS + _WRITING)
+    arguments.refuse_together(CHECKS, CHECKS + _WRITING)
     arguments.refuse_together(["output"], ["output-dir"])
     arguments.refuse_together(["merge"], ["mapper", "as-combiner"])
 
@@ -115,19 +152,3 @@ def _resources(arguments: Arguments, tuning: Tuning) -> Resources:
     folders = arguments.all("temporary-directory")
     store = SpillStore(stats, folders, codec if codec in CODECS else "zstd")
     return Resources(budget, find_sorter(algorithm), store, stats)
-
-
-def _check(arguments: Arguments, plan: Plan, inputs: Inputs, budget: Budget) -> int:
-    if len(inputs.paths) > 1:
-        raise UsageError(f"-c checks one file, so {quoted(inputs.paths[1])} is one too many")
-    [source] = inputs.sources(budget.chunk_size)
-    try:
-        with inputs.blamed_first():
-            for _ in require_sorted(source.chunks, plan.encoder(), budget.chunk_size, plan.unique):
-                pass
-    except Disorder as disorder:
-        if "check" in arguments:
-            record = b": " + disorder.record if plan.format.is_text else b"\n"
-            exits.say(os.fsencode(f"streamsort: {disorder.place}: disorder") + record)
-        return 1
-    return 0

@@ -11,10 +11,10 @@ from itertools import islice
 
 from streamsort._core import Operation
 from streamsort.base.errors import RecordError, quoted
-from streamsort.cli.csv_rows import USUAL_DELIMITERS, outside_quotes
 from streamsort.pipeline.chunks import BOM, ENDS_IN_CR, Chunk
 from streamsort.pipeline.plan import Plan
-from streamsort.records.formats import RecordFormat
+from streamsort.records.comments import is_comment, names_the_columns
+from streamsort.records.formats import USUAL_DELIMITERS, RecordFormat, outside_quotes
 
 
 class Headers:
@@ -43,7 +43,7 @@ class Headers:
         for rest in chunks:
             while rest.records:
                 row, rest = rest.first_and_rest()
-                if _is_comment(self._line(row)):
+                if is_comment(self._line(row)):
                     comments.append(_one_line(row))
                 elif self._is_empty(row):
                     yield row
@@ -82,23 +82,8 @@ class Headers:
         return not self._line(row).strip(separators)
 
     def _is_header_of(self, comment: Chunk, row: Chunk) -> bool:
-        """A header may look like a comment: NumPy writes `# x,y`, and people write `# of items`."""
-        names, values = self._line(comment), self._line(row)
-        if not names.startswith(b"# ") or values.startswith(b"#"):
-            return False
-        names, values = outside_quotes(names.removeprefix(b"# ")), outside_quotes(values)
-        separator = next((each for each in self._separators if each in values), None)
-        fields = values.split(separator)
-        if len(names.split(separator)) != len(fields):
-            return False
-        if any(field.strip().lstrip(b"-+.")[:1].isdigit() for field in fields):
-            return True
-        if separator:
-            raise RecordError(
-                f"{comment.place(0)}: {quoted(self._line(comment))} may be the header or a "
-                "comment; start a comment with ##, or a header with no space after #"
-            )
-        return False
+        place = comment.place(0)
+        return names_the_columns(self._line(comment), self._line(row), self._separators, place)
 
     def _header(self) -> bytes:
         return bytes(self._headers[min(self._headers)].data) if self._headers else b""
@@ -117,11 +102,6 @@ class Headers:
         """Without what may differ between two copies of it."""
         line = self._format.without_line_end(bytes(row.data).removeprefix(BOM))
         return self._format.without_needless_quotes(line)
-
-
-def _is_comment(line: bytes) -> bool:
-    is_excels_hint = line.startswith(b"sep=") and len(line) == len(b"sep=;")
-    return line.startswith((b"##", b"# ")) or line == b"#" or is_excels_hint
 
 
 def _one_line(comment: Chunk) -> Chunk:

@@ -7,9 +7,11 @@ from textwrap import fill
 from typing import Any
 
 from streamsort._core import (
+    AGGREGATES,
     ALGORITHMS,
     BINARY_FORMATS,
     OPERATIONS,
+    Aggregate,
     Algorithm,
     BinaryFormat,
     Operation,
@@ -19,17 +21,20 @@ from streamsort.cli.options import OPTIONS, SECTIONS, Option
 
 _INTRODUCTION = """\
 Examples:
+  streamsort --by 'day(time),path' --combine count --top 50 --per 1 access.log
+                                                           top 50 paths of each day
+  streamsort --by carrier --combine 'count,mean(delay),p95(delay)' flights.csv.gz
+  streamsort --by 'class,fare:r' -o people.csv people.csv  rows, by two columns
   ./map.py < input.txt | streamsort | ./reduce.py          the MapReduce shuffle
   streamsort --combine sum words.tsv                       a total for each key
   streamsort --combine count --top 10 words.txt            the ten commonest lines
-  streamsort --key-fields 2 --combine sum --top 50 --per 1 hits.tsv
-                                                           top 50 paths of each day
-  streamsort --header -t, -k2,2nr -o sales.csv sales.csv   CSV rows, by their second field
 
 Usage: streamsort [OPTION]... [FILE]...
-Sort key/value records in fixed memory. With no FILE, or for -, read standard input.
+Sort and sum up tables and key/value records in fixed memory. A folder stands for its files.
+With no FILE, or for -, read standard input.
 """
-_LISTS: dict[str, Iterable[Operation | BinaryFormat | Algorithm]] = {
+_LISTS: dict[str, Iterable[Aggregate | Operation | BinaryFormat | Algorithm]] = {
+    "Aggregates of a table": AGGREGATES,
     "Built-in combiners": OPERATIONS,
     "Binary formats": BINARY_FORMATS,
     "Algorithms in C++": ALGORITHMS,

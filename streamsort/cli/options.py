@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from streamsort.pipeline.spills import CODECS
 from streamsort.records.combiners import OPERATIONS
-from streamsort.records.formats import FORMAT_NAMES
+from streamsort.records.formats import FORMAT_NAMES, TABLE_FORMATS
 from streamsort.records.order import COLLATIONS
 from streamsort.records.sorters import BUILT_IN
 
@@ -41,6 +41,21 @@ KEY_TYPES = [collation for collation in COLLATIONS.values() if collation.letter]
 SORT_WORDS = {key_type.option.removesuffix("-sort"): key_type.letter for key_type in KEY_TYPES}
 
 SECTIONS = {
+    "Tables: CSV, TSV, JSON Lines and web logs. A column is a name, or a number from 1": [
+        Option(
+            "by",
+            "COLUMNS",
+            help="sort or group by these. After one, :r reverses, :n takes only numbers, :s only "
+            "text, :f ignores case and :V compares versions. For times, write time(x), year(x), "
+            "month(x), day(x) or hour(x)",
+        ),
+        Option("where", "'COLUMN OP VALUE'", help="keep these rows; OP is = != < <= > >= or ~"),
+        Option("to", "NAME", choices=("csv", "tsv", "jsonl"), help="write results as {choices}"),
+        Option("skip", "N", help="N lines come before the header"),
+        Option("skip-bad", help="leave out the rows that cannot be read, and count them"),
+        Option("decimal-mark", "MARK", choices=",.", help="a comma or a point, as in 1.234,5"),
+        Option("time-format", "PATTERN", help="read times by this strptime pattern"),
+    ],
     "Keys. By default the key ends at the first tab, and keys sort as bytes": [
         Option("key-fields", "N", help="the key is the first N fields"),
         _gnu("t", "field-separator", "SEP", help="fields end at SEP; '\\t' is a tab, '\\0' is NUL"),
@@ -51,7 +66,12 @@ SECTIONS = {
             help="leave equal keys in the order of the input. Give it with -k or --key-fields: "
             "alone, it chooses GNU order, where the key is the whole line",
         ),
-        Option("format", "NAME", choices=FORMAT_NAMES, help="the records' format: {choices}"),
+        Option(
+            "format",
+            "NAME",
+            choices=(*FORMAT_NAMES, *TABLE_FORMATS),
+            help="the records' or the table's format: {choices}",
+        ),
         Option("define", "NAME=VALUE", letter="D", help="set a Hadoop property"),
         Option(
             "order",
@@ -73,7 +93,12 @@ SECTIONS = {
         _gnu("u", "unique", help="write only the first line of each key"),
     ],
     "Combining: one result for each key": [
-        Option("combine", "OP", choices=OPERATIONS, help="{choices}, or your module:function"),
+        Option(
+            "combine",
+            "OP",
+            choices=OPERATIONS,
+            help="{choices}, or your module:function. For a table, a list like count,mean(x)",
+        ),
         Option("partial", help="write results that a later --combine can take further"),
         Option("as-combiner", help="be Hadoop's -combiner: like --partial, but with no sort"),
     ],
@@ -81,7 +106,7 @@ SECTIONS = {
         Option("top", "N", help="keep the N records, or totals, with the largest values"),
         Option("bottom", "N", help="keep the N with the smallest values"),
         Option("limit", "N", help="keep the first N of the sorted output, whatever their values"),
-        Option("per", "K", help="keep N for each value of the first K key fields, or -k keys"),
+        Option("per", "K", help="keep N for each value of the first K columns or key fields"),
     ],
     "Shell commands": [
         Option("mapper", "CMD", help="pipe the input through CMD, and sort what it writes"),

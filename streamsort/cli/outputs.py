@@ -14,7 +14,6 @@ from streamsort.base.errors import quoted, reporting
 from streamsort.cli.arguments import Arguments
 from streamsort.cli.inputs import Inputs
 from streamsort.pipeline.delivery import by_partition, rendered
-from streamsort.pipeline.plan import Plan
 from streamsort.pipeline.stats import Stats
 from streamsort.system import standard_streams
 from streamsort.system.compression import codec_named_by
@@ -24,13 +23,18 @@ from streamsort.system.writing import open_output, open_standard_output, writer
 
 class Output:
     def __init__(
-        self, arguments: Arguments, plan: Plan, parts: int, inputs: Inputs, stats: Stats
+        self,
+        arguments: Arguments,
+        inputs: Inputs,
+        stats: Stats,
+        header: Callable[[], bytes],
+        parts: int = 1,
     ) -> None:
         self._arguments = arguments
-        self._plan = plan
-        self._parts = parts
         self._inputs = inputs
         self._stats = stats
+        self._header = header
+        self._parts = parts
         self._reducer = arguments.only("reducer")
 
     def write(self, make_blocks: Callable[[], Iterable[Block]]) -> None:
@@ -78,13 +82,7 @@ class Output:
             for output in child.output():
                 write(output)
 
-    def _header(self) -> bytes:
-        headers = self._inputs.headers
-        if self._plan.combiner is not None:
-            return headers.over_totals(self._plan, names_the_key="mapper" not in self._arguments)
-        byte_order_mark = headers.byte_order_mark if self._reducer is None else b""
-        return byte_order_mark + headers.over_records()
-
     def _rest_matters(self) -> bool:
         """Whether what a reducer leaves unread might yet fail, or comes before other parts."""
-        return self._plan.combiner is not None or self._parts > 1 or self._inputs.rest_matters()
+        combines = bool(self._arguments.among(("combine", "combiner")))
+        return combines or self._parts > 1 or self._inputs.rest_matters()

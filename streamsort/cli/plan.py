@@ -10,19 +10,19 @@ from streamsort.base.errors import UsageError, quoted
 from streamsort.cli import gnu
 from streamsort.cli.arguments import Arguments
 from streamsort.cli.csv_rows import csv_delimiters
-from streamsort.cli.options import spelling
+from streamsort.cli.options import OPTIONS, spelling
 from streamsort.hadoop import names
 from streamsort.hadoop.ordering import Ordering
 from streamsort.pipeline.plan import Method, Plan, Ranking, UserCombiner
 from streamsort.records.combiners import OPERATIONS
-from streamsort.records.formats import FORMAT_NAMES, RecordFormat
+from streamsort.records.formats import RecordFormat
 from streamsort.records.order import Order
 from streamsort.system import standard_streams
 
 _STREAMING_OPTIONS = ("key-fields", "partitions", "combine", "top", "bottom", "combiner")
 _NEED_KEY_AND_VALUE = ("combine", "combiner", "top", "bottom")
 _IN_BOTH_ORDERS = ("field-separator", "stable", "reverse")
-_RANKS = {"top": Rank.LARGEST, "bottom": Rank.SMALLEST, "limit": Rank.NONE}
+RANKS = {"top": Rank.LARGEST, "bottom": Rank.SMALLEST, "limit": Rank.NONE}
 _PARTIAL = ("partial", "as-combiner")
 
 
@@ -119,7 +119,7 @@ def _require_agreement(option: str, typed: object, name: str, defined: object) -
 
 
 def _streaming_format(arguments: Arguments, ordering: Ordering, end: bytes) -> RecordFormat:
-    name = arguments.choice("format", FORMAT_NAMES) or "text"
+    name = arguments.choice("format", OPTIONS["format"].choices) or "text"
     if name != "text":
         for_text = ("field-separator", "key-fields", "zero-terminated", "header")
         arguments.refuse_together(["format"], for_text, f"{name} records are not lines")
@@ -155,7 +155,7 @@ def _partitions(
 
 def _combiner(arguments: Arguments, format: RecordFormat) -> Operation | UserCombiner | None:
     arguments.refuse_together(["combine"], ["combiner"])
-    arguments.refuse_together(_PARTIAL, _RANKS, "a part's winners need not win overall")
+    arguments.refuse_together(_PARTIAL, RANKS, "a part's winners need not win overall")
     name, command = arguments.only("combine"), arguments.only("combiner")
     partial_option = next(map(spelling, arguments.among(_PARTIAL)), None)
     if command is not None:
@@ -203,13 +203,13 @@ def _require_numbers(option: str, format: RecordFormat) -> None:
 def _ranking(
     arguments: Arguments, format: RecordFormat, in_gnu_order: bool, has_totals: bool
 ) -> Ranking | None:
-    arguments.refuse_together(_RANKS, _RANKS)
+    arguments.refuse_together(RANKS, RANKS)
     per = arguments.number("per", 0)
-    if not (options := arguments.among(_RANKS)):
+    if not (options := arguments.among(RANKS)):
         if per is not None:
             raise UsageError("--per needs --top, --bottom or --limit")
         return None
-    limit, rank = arguments.number(options[0], 0) or 0, _RANKS[options[0]]
+    limit, rank = arguments.number(options[0], 0) or 0, RANKS[options[0]]
     if rank is not Rank.NONE:
         _require_numbers(spelling(options[0]), format)
     if not per:

@@ -94,3 +94,12 @@ def refuse_wrong_results(plan: Plan, arguments: Sequence[str]) -> None:
             "this job has its own comparator, and sorting again would undo its order; add "
             f"--as-combiner, or repeat the job's -D {names.COMPARATOR} and its options here"
         )
+
+
+def refuse_parts_of_aggregates(arguments: Sequence[str]) -> None:
+    place = _Place(arguments)
+    if place.on_map_side and place.job_has_reducers:
+        raise UsageError(
+            "the map side has only part of each group, and a table's aggregates cannot be "
+            "combined again; move --combine to the reducer"
+        )

@@ -15,8 +15,8 @@ from streamsort.system.descriptors import ReadInto
 
 BOM = b"\xef\xbb\xbf"
 ENDS_IN_CR = "lines end in CR alone; pipe the file through tr '\\r' '\\n'"
-_AS_LINES = "to read plain lines and not CSV rows, add --format text"
 _BATCH_SIZE = 256 << 10
+_ROOM_PAST_LIMIT = 4  # for the byte that passes it, or a line end
 _COST_OF_A_PAIR = 64  # Python's, beyond its bytes
 
 
@@ -62,30 +62,20 @@ class Chunk:
 
 def _numbers_taken(data: memoryview, format: RecordFormat) -> int:
     """Messages number records, but in CSV they number lines, as an editor does."""
-    _, count = format.replace(csv_delimiters=b"").native().measure(data)
-    return count
+    _, _, lines = format.replace(csv_delimiters=b"").native().measure(data)
+    return lines
 
 
 def read_chunks(
     read_into: ReadInto, format: RecordFormat, source: str, size: int, drop_bom: bool = False
 ) -> Iterator[Chunk]:
-    """Yield records as soon as they are whole. The last line gets a terminator if it lacks one."""
-    reader = _ChunkReader(format, source, size, drop_bom)
-    while True:
-        try:
-            ended = not reader.read_more(read_into)
-        except StreamsortError:
-            yield from reader.whole_records()
-            raise
-        if ended:
-            yield from reader.last_records()
-            return
-        if reader.is_worth_a_look():
-            yield from reader.whole_records()
+    return ChunkReader(format, source, size, drop_bom).chunks(read_into)
 
 
-class _ChunkReader:
+class ChunkReader:
     """Holds the bytes that have been read and not yet delivered."""
+
+    advice_on_quoting = "to read plain lines and not CSV rows, add --format text"
 
     def __init__(self, format: RecordFormat, source: str, size: int, drop_bom: bool) -> None:
         self._format = format
@@ -93,12 +83,27 @@ class _ChunkReader:
         self._source = source
         self._size = size
         self._drop_bom = drop_bom
+        self._last_line_end = format.terminator
         self._buffer = memoryview(b"")
         self._start = self._end = 0
-        self._records_delivered = self._bytes_delivered = 0
+        self._lines_delivered = self._bytes_delivered = 0
         self._next_look = 0
 
-    def read_more(self, read_into: ReadInto) -> int:
+    def chunks(self, read_into: ReadInto) -> Iterator[Chunk]:
+        """Yield records as soon as they are whole. The last line gets an end if it lacks one."""
+        while True:
+            try:
+                ended = not self._read_more(read_into)
+            except StreamsortError:
+                yield from self._whole_records()
+                raise
+            if ended:
+                yield from self._last_records()
+                return
+            if self._is_worth_a_look():
+                yield from self._whole_records()
+
+    def _read_more(self, read_into: ReadInto) -> int:
         # A buffer that a chunk has gone out in is never written again.
         is_nearly_full = len(self._buffer) - self._end <= self._size // 4
         if self._start or (is_nearly_full and len(self._buffer) <= MAX_RECORD):
@@ -107,40 +112,42 @@ class _ChunkReader:
         self._end += count
         return count
 
-    def is_worth_a_look(self) -> bool:
+    def _is_worth_a_look(self) -> bool:
         """Looking for the end of a huge record after every read would take quadratic time."""
         return self._end - self._start >= self._next_look
 
-    def whole_records(self) -> Iterator[Chunk]:
+    def _whole_records(self) -> Iterator[Chunk]:
         self._skip_bom()
         data = self._pending()
         if self._format.line_ends is LineEnds.ANY and data and data[-1] == ord("\r"):
             data = data[:-1]  # it may yet turn out to be half of a CRLF
         try:
-            size, records = self._measure(data)
+            whole = self._measure(data)
         except BadRecord as error:
             message, cause, text, offset = error.args
             yield from self._deliver(*self._measure(data[:offset]))
             if cause is Cause.BAD_QUOTING:
-                message = ENDS_IN_CR if text.startswith(b"\r") else f"{message}; {_AS_LINES}"
+                message = f"{message}; {self.advice_on_quoting}"
+            if cause is Cause.BAD_QUOTING and text.startswith(b"\r"):
+                message = ENDS_IN_CR
             raise self._bad_record(message) from None
-        yield from self._deliver(size, records)
+        yield from self._deliver(*whole)
         left = self._end - self._start
         if left > MAX_RECORD:
             raise self._bad_record("the record is past the limit of 1 GiB")
         self._next_look = min(left + left // 8, MAX_RECORD + 1) if left > self._size else 0
 
-    def last_records(self) -> Iterator[Chunk]:
+    def _last_records(self) -> Iterator[Chunk]:
         self._skip_bom()
         if not self._pending():
             return
-        terminator = self._format.terminator[0]
-        if self._format.is_text and self._buffer[self._end - 1] != terminator:
-            self._buffer[self._end] = terminator
-            self._end += 1
-        yield from self.whole_records()
+        if self._format.is_text and self._buffer[self._end - 1] != self._format.terminator[0]:
+            end = self._end + len(self._last_line_end)
+            self._buffer[self._end : end] = self._last_line_end
+            self._end = end
+        yield from self._whole_records()
         if self._pending() and self._format.is_csv:
-            raise self._bad_record(f"a quote is never closed; {_AS_LINES}")
+            raise self._bad_record(f"a quote is never closed; {self.advice_on_quoting}")
         if self._pending():
             raise self._bad_record("the input ends in the middle of a record")
 
@@ -153,19 +160,15 @@ class _ChunkReader:
             self._start += len(BOM)
             self._bytes_delivered += len(BOM)
 
-    def _deliver(self, size: int, records: int) -> Iterator[Chunk]:
+    def _deliver(self, size: int, records: int, lines: int) -> Iterator[Chunk]:
         if size:
-            chunk = self._chunk(size, records)
-            yield chunk
+            yield self._chunk(size, records)
             self._start += size
             self._bytes_delivered += size
-            is_csv = self._format.is_csv
-            self._records_delivered += (
-                _numbers_taken(chunk.data, self._format) if is_csv else records
-            )
+            self._lines_delivered += lines
 
     def _chunk(self, size: int, records: int) -> Chunk:
-        before = self._records_delivered, self._bytes_delivered
+        before = self._lines_delivered, self._bytes_delivered
         return Chunk(self._pending()[:size], self._format, self._source, records, *before)
 
     def _bad_record(self, message: str) -> RecordError:
@@ -176,7 +179,7 @@ class _ChunkReader:
         pending = self._pending()
         # A long record's buffer grows by doubling. Pages cost nothing until they are touched.
         grown = 2 << len(pending).bit_length() if len(pending) > self._size // 2 else 0
-        capacity = min(max(self._size, grown) + self._size // 2, MAX_RECORD + 2)
+        capacity = min(max(self._size, grown) + self._size // 2, MAX_RECORD + _ROOM_PAST_LIMIT)
         self._buffer = memoryview(Bytes(capacity))
         self._buffer[: len(pending)] = pending
         self._start, self._end = 0, len(pending)
@@ -229,7 +232,7 @@ def as_chunks(blocks: Iterable[Block], format: RecordFormat, source: str) -> Ite
     records_before = bytes_before = 0
     for block in blocks:
         data = memoryview(block.render())
-        _, records = format.native().measure(data)  # a glued frame holds several
+        _, records, _ = format.native().measure(data)  # a glued frame holds several
         yield Chunk(data, format, source, records, records_before, bytes_before)
         records_before += records
         bytes_before += len(data)

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from streamsort._core import BadRecord, Block, Encoder, FirstOfEach, Fold, LastResort, Operation
+from streamsort._core import Absorber, BadRecord, Block, Encoder, FirstOfEach, Fold, Operation
 from streamsort.base.errors import PluginError, RecordError, StreamsortError
 from streamsort.pipeline.chunks import as_chunks
-from streamsort.pipeline.encoding import Encoded, shown_in
-from streamsort.pipeline.plan import Method, Plan, UserCombiner
+from streamsort.pipeline.encoding import AnyEncoder, Encoded, shown_in
+from streamsort.pipeline.plan import Aggregates, Method, Plan, UserCombiner
 from streamsort.pipeline.presorted import glued
 from streamsort.pipeline.resources import Resources
 from streamsort.pipeline.stats import (
@@ -20,8 +20,8 @@ from streamsort.pipeline.stats import (
     COMBINE_OUTPUT_RECORDS,
     RECORDS_IN,
     Name,
+    Stats,
 )
-from streamsort.records.order import Order
 
 
 class SpillAsItIs(Exception):
@@ -32,9 +32,11 @@ class Combining:
     """Keeps every record. `encoder` makes the blocks that its methods take."""
 
     # If there is one, the map buffers combine repeated keys as they arrive.
-    operation: Operation | None = None
+    absorber: Absorber | None = None
+    # Whether a full buffer may shrink so far before a spill that it need not spill.
+    may_shrink_to_few = False
 
-    def __init__(self, encoder: Encoder) -> None:
+    def __init__(self, encoder: AnyEncoder) -> None:
         self.encoder = encoder
 
     def in_merge(self, blocks: Iterable[Block]) -> Iterable[Block]:
@@ -43,17 +45,31 @@ class Combining:
     def before_spill(self, blocks: Iterable[Block]) -> Iterable[Block]:
         return self.in_merge(blocks)
 
-    def finish(self, blocks: Iterable[Block], results: Encoder | None = None) -> Iterable[Block]:
-        """The final records. If they are to be ranked, `results` encodes them for that."""
+    def finish(self, blocks: Iterable[Block]) -> Iterable[Block]:
+        """The final records. A combiner's come with the keys that any ranking needs."""
         return self.in_merge(blocks)
 
 
 def combining_for(plan: Plan, resources: Resources) -> Combining:
     if isinstance(plan.combiner, UserCombiner):
         return _ByUser(plan.combiner, plan, resources)
+    if isinstance(plan.combiner, Aggregates):
+        return _Aggregating(plan.combiner, plan, resources)
     if plan.combiner is not None:
         return _BuiltIn(plan.combiner, plan, resources)
-    return _FirstOfKey(plan.encoder()) if plan.unique else Combining(plan.encoder())
+    return (_FirstOfKey if plan.unique else Combining)(plan.sorting_encoder())
+
+
+def _counted(blocks: Iterable[Block], counter: Name, stats: Stats) -> Iterator[Block]:
+    for block in blocks:
+        stats.add(counter, block.records)
+        yield block
+
+
+def _counted_totals(blocks: Iterable[Block], stats: Stats) -> Iterator[Block]:
+    """The results of a combiner that sees each record once."""
+    yield from _counted(blocks, COMBINE_OUTPUT_RECORDS, stats)
+    stats.add(COMBINE_INPUT_RECORDS, stats.counts[RECORDS_IN])
 
 
 class _FirstOfKey(Combining):
@@ -64,27 +80,24 @@ class _FirstOfKey(Combining):
 class _BuiltIn(Combining):
     """Records travel as tallies, which become records again only at the end."""
 
-    operation: Operation
+    may_shrink_to_few = True
 
     def __init__(self, operation: Operation, plan: Plan, resources: Resources) -> None:
         super().__init__(plan.encoder(plan.order.by_key_alone(), operation=operation))
-        self.operation = operation
+        self.absorber = operation.absorber()
+        self._operation = operation
         self._plan = plan
         self._resources = resources
 
     def in_merge(self, blocks: Iterable[Block]) -> Iterable[Block]:
         return self._fold(blocks, None)
 
-    def finish(self, blocks: Iterable[Block], results: Encoder | None = None) -> Iterator[Block]:
-        stats = self._resources.stats
-        keyless = self._plan.encoder(Order(last_resort=LastResort.NONE))
-        for block in self._fold(blocks, results or keyless):
-            stats.add(COMBINE_OUTPUT_RECORDS, block.records)
-            yield block
-        stats.add(COMBINE_INPUT_RECORDS, stats.counts[RECORDS_IN])
+    def finish(self, blocks: Iterable[Block]) -> Iterator[Block]:
+        results = self._plan.encoder_for(self._plan.ranking)
+        return _counted_totals(self._fold(blocks, results), self._resources.stats)
 
     def _fold(self, blocks: Iterable[Block], results: Encoder | None) -> Iterator[Block]:
-        fold = Fold(self.operation, results, self._plan.partial, self._resources.budget.block_size)
+        fold = Fold(self._operation, results, self._plan.partial, self._resources.budget.block_size)
         try:
             for block in blocks:
                 yield from fold.feed(block)
@@ -92,17 +105,33 @@ class _BuiltIn(Combining):
         except BadRecord as error:
             yield from fold.salvage()
             message, _, key, _ = error.args
-            name, shown_key = self.operation.name, shown_in(self._plan.format, key)
+            name, shown_key = self._operation.name, shown_in(self._plan.format, key)
             raise RecordError(f"the {name} for the key {shown_key} {message}") from None
         except StreamsortError:
             yield from fold.salvage()
             raise
 
 
+class _Aggregating(Combining):
+    """A table's rows are combined in the map buffers, and whatever those leave only at the end."""
+
+    def __init__(self, aggregates: Aggregates, plan: Plan, resources: Resources) -> None:
+        super().__init__(plan.sorting_encoder())
+        self.absorber = aggregates.absorber
+        self._aggregates = aggregates
+        self._resources = resources
+
+    def finish(self, blocks: Iterable[Block]) -> Iterator[Block]:
+        results = self._aggregates.results(blocks, self._resources.budget.block_size)
+        return _counted_totals(results, self._resources.stats)
+
+
 class _ByUser(Combining):
     """Which records a run holds depends on the buffer's size. So a failure before a spill only ends
     early combining, and the last pass, which sees every key in order, decides whether all is well.
     """
+
+    encoder: Encoder
 
     def __init__(self, combiner: UserCombiner, plan: Plan, resources: Resources) -> None:
         super().__init__(plan.encoder(grouping=combiner.grouping))
@@ -122,20 +151,16 @@ class _ByUser(Combining):
             self._runs_early = False
             raise SpillAsItIs from error
 
-    def finish(self, blocks: Iterable[Block], results: Encoder | None = None) -> Iterable[Block]:
+    def finish(self, blocks: Iterable[Block]) -> Iterable[Block]:
         totals = self._apply(blocks, is_last=True)
-        if results is None:
+        if self._plan.ranking is None:
             # A key's results stay in the order that the combiner gave them.
             return totals if self._plan.method is Method.NEIGHBOURS else glued(totals)
         chunks = as_chunks(totals, self._plan.format, "the combiner's output")
-        return Encoded(chunks, results, self._resources.budget.block_size)
+        return Encoded(chunks, self._plan.ranking_encoder(), self._resources.budget.block_size)
 
     def _apply(self, blocks: Iterable[Block], is_last: bool) -> Iterator[Block]:
-        given = self._counted(blocks, COMBINE_INPUT_RECORDS)
+        stats = self._resources.stats
+        given = _counted(blocks, COMBINE_INPUT_RECORDS, stats)
         results = self._combiner.apply(given, self.encoder, self._resources, is_last)
-        return self._counted(results, COMBINE_OUTPUT_RECORDS)
-
-    def _counted(self, blocks: Iterable[Block], counter: Name) -> Iterator[Block]:
-        for block in blocks:
-            self._resources.stats.add(counter, block.records)
-            yield block
+        return _counted(results, COMBINE_OUTPUT_RECORDS, stats)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 
 from streamsort._core import BadRecord, Block, Cause, Encoder
 from streamsort.base.errors import RecordError, quoted, shown
@@ -10,10 +11,21 @@ from streamsort.pipeline.chunks import Chunk
 from streamsort.records.formats import RecordFormat
 
 
+class ChunkEncoder:
+    """An encoder that needs more of a chunk than its bytes, as a table's does."""
+
+    def pieces(self, chunk: Chunk, block_size: int) -> Iterator[tuple[Block, int]]:
+        """Each block, and the offset in the chunk at which its records end."""
+        raise NotImplementedError
+
+
+AnyEncoder = Encoder | ChunkEncoder
+
+
 class Encoded:
     """The blocks of some chunks, which threads may also take and encode a chunk at a time."""
 
-    def __init__(self, chunks: Iterable[Chunk], encoder: Encoder, block_size: int) -> None:
+    def __init__(self, chunks: Iterable[Chunk], encoder: AnyEncoder, block_size: int) -> None:
         self._chunks = chunks
         self._encoder = encoder
         self._block_size = block_size
@@ -27,7 +39,15 @@ class Encoded:
         return (encode(chunk, self._encoder, self._block_size) for chunk in self._chunks)
 
 
-def encode(chunk: Chunk, encoder: Encoder, block_size: int) -> Iterator[Block]:
+def encode(chunk: Chunk, encoder: AnyEncoder, block_size: int) -> Iterator[Block]:
+    return map(itemgetter(0), pieces(chunk, encoder, block_size))
+
+
+def pieces(chunk: Chunk, encoder: AnyEncoder, block_size: int) -> Iterator[tuple[Block, int]]:
+    """Each block, and the offset in the chunk at which its records end."""
+    if isinstance(encoder, ChunkEncoder):
+        yield from encoder.pieces(chunk, block_size)
+        return
     start = 0
     while start < len(chunk.data):
         try:
@@ -35,10 +55,10 @@ def encode(chunk: Chunk, encoder: Encoder, block_size: int) -> Iterator[Block]:
         except BadRecord as error:
             message, cause, text, offset = error.args
             block, _ = encoder.encode(chunk.data[start : start + offset], block_size)
-            yield block  # the records before the bad one
+            yield block, start + offset  # the records before the bad one
             raise _explain(chunk, start + offset, message, cause, text) from None
         start += used
-        yield block
+        yield block, start
 
 
 def shown_in(format: RecordFormat, raw: bytes) -> str:

@@ -14,6 +14,7 @@ from itertools import chain
 from streamsort._core import Block
 from streamsort.base.sizes import KIB
 from streamsort.pipeline.encoding import Encoded
+from streamsort.system.threads import ordered_map
 
 # A chunk seldom makes more. The rest is encoded as it is used, since keys can be far larger than
 # their records.
@@ -81,6 +82,11 @@ class Intake:
         with self._changed:
             self._abandoned = self.ended = True
             self._changed.notify_all()
+
+
+def encoded_ahead(encoded: Encoded, threads: int) -> Iterator[Block]:
+    """The blocks in order, for a stage that takes them on one thread while others encode."""
+    return chain.from_iterable(ordered_map(_with_head_start, encoded.by_chunk(), threads))
 
 
 def _with_head_start(blocks: Iterator[Block]) -> Iterator[Block]:

@@ -8,8 +8,20 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from enum import Enum
 
-from streamsort._core import Block, Encoder, GroupBy, Grouping, Operation, Partitioner, Rank
+from streamsort._core import (
+    Absorber,
+    Block,
+    Encoder,
+    GroupBy,
+    Grouping,
+    LastResort,
+    Operation,
+    Partitioner,
+    Rank,
+)
+from streamsort.pipeline.encoding import AnyEncoder
 from streamsort.pipeline.resources import Resources
+from streamsort.records.combiners import OPERATIONS
 from streamsort.records.formats import RecordFormat
 from streamsort.records.order import Order
 
@@ -41,6 +53,16 @@ class UserCombiner:
         raise NotImplementedError
 
 
+class Aggregates:
+    """A table's combiner. Its frames are those of the plan's `sorting_encoder`."""
+
+    absorber: Absorber
+
+    def results(self, blocks: Iterable[Block], block_size: int) -> Iterator[Block]:
+        """One row for each group of the sorted blocks, ready for any ranking."""
+        raise NotImplementedError
+
+
 class Ranking:
     """Keep `limit` records of each group: by value or, with no rank, the first in order."""
 
@@ -60,7 +82,7 @@ class Plan:
         *,
         method: Method = Method.SORT,
         unique: bool = False,
-        combiner: Operation | UserCombiner | None = None,
+        combiner: Operation | UserCombiner | Aggregates | None = None,
         partial: bool = False,
         ranking: Ranking | None = None,
         skips_empty_rows: bool = False,
@@ -74,6 +96,34 @@ class Plan:
         self.partial = partial  # the combiner's results must be fit to combine again
         self.ranking = ranking
         self.skips_empty_rows = skips_empty_rows  # those that hold nothing but separators
+
+    @property
+    def key_field_count(self) -> int:
+        return len(self.order.fields)
+
+    @property
+    def merges_as_it_reads(self) -> bool:
+        """Totals and ranks need more of -m than that: they check each input, and then sort."""
+        return self.method is Method.MERGE and self.combiner is None and self.ranking is None
+
+    def sorting_encoder(self) -> AnyEncoder:
+        return self.encoder()
+
+    def ranking_encoder(self) -> AnyEncoder:
+        return self.encoder_for(self.ranking)
+
+    def checking_encoder(self) -> AnyEncoder:
+        """Where values are numbers, blank lines are skipped, so a check must skip them too."""
+        operation = self.combiner if isinstance(self.combiner, Operation) else None
+        if self.combiner is None and self.ranking and self.ranking.rank is not Rank.NONE:
+            operation = OPERATIONS["sum"]
+        return self.encoder(self.order.by_key_alone(), operation=operation)
+
+    def encoder_for(self, ranking: Ranking | None) -> Encoder:
+        """Of records that are ranked so, or else of records whose order is settled already."""
+        if ranking is None:
+            return self.encoder(Order(last_resort=LastResort.NONE))
+        return self.encoder(grouping=Grouping(ranking.group_by, ranking.fields), rank=ranking.rank)
 
     def encoder(
         self,

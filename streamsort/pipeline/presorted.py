@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
-from streamsort._core import Ascent, Block, Encoder
+from streamsort._core import Ascent, Block
 from streamsort.base.errors import RecordError, StreamsortError
 from streamsort.pipeline.budget import COPIES_IN_MERGE, LARGEST_ORDINARY_RECORD, Budget
 from streamsort.pipeline.chunks import Chunk
-from streamsort.pipeline.encoding import Encoded, encode
+from streamsort.pipeline.encoding import AnyEncoder, Encoded, encode, pieces
 from streamsort.pipeline.runs import Run
 
 
@@ -20,7 +21,7 @@ class Disorder(RecordError):
 
 
 def require_sorted(
-    chunks: Iterable[Chunk], encoder: Encoder, block_size: int, strict: bool = False
+    chunks: Iterable[Chunk], encoder: AnyEncoder, block_size: int, strict: bool = False
 ) -> Iterator[Chunk]:
     """Pass chunks on up to the first record that descends or, if `strict`, repeats a key."""
     ascent = Ascent()
@@ -33,11 +34,10 @@ def require_sorted(
         yield chunk
 
 
-def _disorder_at(chunk: Chunk, frame: int, encoder: Encoder) -> Disorder:
+def _disorder_at(chunk: Chunk, frame: int, encoder: AnyEncoder) -> Disorder:
     start = end = 0
-    for _ in range(frame + 1):
-        _, used = encoder.encode(chunk.data[end:], 0)
-        start, end = end, end + used
+    for _, next_end in islice(pieces(chunk, encoder, 0), frame + 1):
+        start, end = end, next_end
     # Skipped blank lines may lie between `start` and the record.
     inside_record = end - 1 if chunk.format.is_text else start
     return Disorder(chunk.place(inside_record), bytes(chunk.data[start:end]))
@@ -66,24 +66,42 @@ class PresortedRun(Run):
     """One of several inputs, as a run. If more than one has an error, the earliest is blamed."""
 
     def __init__(
-        self, sources: Sequence[Source], index: int, encoder: Encoder, fields: int, budget: Budget
+        self,
+        source: Source,
+        encoder: AnyEncoder,
+        key_fields: int,
+        budget: Budget,
+        earlier: Iterable[PresortedRun],
     ) -> None:
-        self._sources = sources
-        self._index = index
-        self._blocks = Encoded(sources[index].chunks, encoder, budget.block_size)
+        self._source = source
+        self._earlier = earlier
+        self._blocks = self._noting_failure(Encoded(source.chunks, encoder, budget.block_size))
+        self._failure: StreamsortError | None = None
         # Nothing is known of its records yet, and each key field may copy one.
-        self.largest_block = LARGEST_ORDINARY_RECORD * (1 + fields)
+        self.largest_block = LARGEST_ORDINARY_RECORD * (1 + key_fields)
 
     @property
     def footprint(self) -> int:
         # Besides the merge's copies, a record is held as read, as encoded, and as the last key.
-        return 2 * COPIES_IN_MERGE * self.largest_block + self._sources[self._index].memory
+        return 2 * COPIES_IN_MERGE * self.largest_block + self._source.memory
 
     def blocks(self, consume: bool = False) -> Iterator[Block]:
         try:
             yield from glued(self._blocks)
         except StreamsortError:
-            for earlier in self._sources[: self._index]:
-                for _ in earlier.chunks:
-                    pass
+            for run in self._earlier:
+                run._read_to_end()
             raise
+
+    def _noting_failure(self, blocks: Iterable[Block]) -> Iterator[Block]:
+        try:
+            yield from blocks
+        except StreamsortError as error:
+            self._failure = error
+            raise
+
+    def _read_to_end(self) -> None:
+        for _ in self._blocks:
+            pass
+        if self._failure:
+            raise self._failure

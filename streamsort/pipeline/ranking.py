@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from streamsort._core import Block, Cutoff, FirstOfEach, GroupBy, Grouping
+from streamsort._core import Block, Cutoff, FirstOfEach, GroupBy
 from streamsort.base.errors import RecordError, quoted
 from streamsort.pipeline.chunks import Chunk, pairs_of
 from streamsort.pipeline.combining import Combining
@@ -21,8 +21,7 @@ class Ranker(Combining):
     """Dropping a group's losers is a kind of combining, so it too runs before every spill."""
 
     def __init__(self, ranking: Ranking, plan: Plan, resources: Resources) -> None:
-        grouping = Grouping(ranking.group_by, ranking.fields)
-        super().__init__(plan.encoder(grouping=grouping, rank=ranking.rank))
+        super().__init__(plan.ranking_encoder())
         self._limit = ranking.limit
         self._unique = plan.unique
         self._resources = resources

@@ -9,19 +9,19 @@ called; the other stages work as their output is drawn.
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, islice
 
-from streamsort._core import Block, Encoder, Operation, Rank
+from streamsort._core import Block
 from streamsort.pipeline.chunks import Chunk, as_chunks
 from streamsort.pipeline.combining import combining_for
-from streamsort.pipeline.encoding import Encoded
+from streamsort.pipeline.encoding import AnyEncoder, Encoded
+from streamsort.pipeline.intake import encoded_ahead
 from streamsort.pipeline.merge import Stage, merge_runs
 from streamsort.pipeline.plan import Method, Plan, UserCombiner
 from streamsort.pipeline.presorted import PresortedRun, Source, require_sorted
 from streamsort.pipeline.ranking import Ranker, require_groups
 from streamsort.pipeline.resources import Resources
 from streamsort.pipeline.sorting import sort
-from streamsort.records.combiners import OPERATIONS
 
 # Totals are ranked while their merge still runs, so the two share the budget.
 _SHARE_FOR_RANKING_TOTALS = 1 / 8
@@ -34,9 +34,12 @@ def shuffle(sources: Sequence[Source], plan: Plan, resources: Resources) -> Iter
         resources = resources.share(1 - plan.combiner.memory_share)
     stages: list[Stage]
 
-    if plan.method is Method.MERGE and plan.combiner is None and ranker is None:
+    if plan.merges_as_it_reads:
         blocks = _merged(sources, plan, combining.encoder, resources)
         stages = [combining.finish]
+    elif plan.method is Method.NEIGHBOURS and plan.combiner is None:
+        encoded = _encoded(sources, plan, combining.encoder, resources)
+        blocks, stages = encoded_ahead(encoded, resources.budget.threads), []
     elif plan.method is Method.NEIGHBOURS:
         blocks = _encoded(sources, plan, combining.encoder, resources)
         stages = [combining.finish]
@@ -50,7 +53,7 @@ def shuffle(sources: Sequence[Source], plan: Plan, resources: Resources) -> Iter
         blocks = _encoded(sources, plan, combining.encoder, resources)
         stages = [
             lambda records: sort(records, resources, combining),
-            lambda records: combining.finish(records, results=ranker.encoder),
+            combining.finish,
             ranker.rank,
         ]
 
@@ -69,34 +72,29 @@ def _with_ranker(plan: Plan, resources: Resources) -> tuple[Resources, Ranker | 
 
 
 def _encoded(
-    sources: Sequence[Source], plan: Plan, encoder: Encoder, resources: Resources
-) -> Iterable[Block]:
+    sources: Sequence[Source], plan: Plan, encoder: AnyEncoder, resources: Resources
+) -> Encoded:
     """The sources one after another."""
     budget = resources.budget
     inputs: list[Iterable[Chunk]] = [source.chunks for source in sources]
     if plan.method is Method.MERGE:
         # Totals and ranks need order. Checking it file by file, before any result is written,
         # blames the same record whatever the buffer's size.
-        checker = _order_checker(plan)
+        checker = plan.checking_encoder()
         inputs = [require_sorted(chunks, checker, budget.block_size) for chunks in inputs]
     chunks = require_groups(chain.from_iterable(inputs), plan)
     return Encoded(chunks, encoder, budget.chunk_size * 3 // 2)
 
 
-def _order_checker(plan: Plan) -> Encoder:
-    """Where values are numbers, blank lines are skipped, so the check must skip them too."""
-    operation = plan.combiner if isinstance(plan.combiner, Operation) else None
-    if plan.combiner is None and plan.ranking and plan.ranking.rank is not Rank.NONE:
-        operation = OPERATIONS["sum"]
-    return plan.encoder(plan.order.by_key_alone(), operation=operation)
-
-
 def _merged(
-    sources: Sequence[Source], plan: Plan, encoder: Encoder, resources: Resources
+    sources: Sequence[Source], plan: Plan, encoder: AnyEncoder, resources: Resources
 ) -> Iterable[Block]:
     """As GNU's -m, this never sorts: a record that is out of order stays after its neighbour."""
-    fields, budget = len(plan.order.fields), resources.budget
-    runs = [PresortedRun(sources, index, encoder, fields, budget) for index in range(len(sources))]
+    budget = resources.budget
+    runs: list[PresortedRun] = []
+    for source in sources:
+        earlier = islice(runs, len(runs))
+        runs.append(PresortedRun(source, encoder, plan.key_field_count, budget, earlier))
     merged = merge_runs(runs, resources)
     if not plan.unique:
         return merged

@@ -48,11 +48,11 @@ class _Sort:
         self._resources = resources
         self._combining = combining
         self._sift = sift
-        self._in_arrival_order = combining.operation is None
+        self._in_arrival_order = combining.absorber is None
         buffers, size = resources.budget.buffers(one_each=not self._in_arrival_order)
         self._buffer_size = size // resources.sorter.memory_factor
         self._room_for_tallies = 0
-        if not self._in_arrival_order:
+        if combining.may_shrink_to_few:
             self._room_for_tallies = int(self._buffer_size * _FEW_TALLIES)
             self._buffer_size -= self._room_for_tallies
         # None stands for a buffer that has not been needed yet.
@@ -133,7 +133,7 @@ class _Sort:
             with suppress(Empty):
                 buffer = self._free.get_nowait()
                 if buffer is None:
-                    buffer = MapBuffer(self._buffer_size, self._combining.operation)
+                    buffer = MapBuffer(self._buffer_size, self._combining.absorber)
                 return buffer
             self._overflowed = True
             if (buffer := self._evict_oldest(filler)) is not None:
@@ -144,10 +144,10 @@ class _Sort:
             number, run = self._sorted.popleft()
         except IndexError:  # another thread got there first
             return None
-        if self._in_arrival_order:
-            self._spill_buffer(number, run)
-        else:
+        if self._combining.may_shrink_to_few:
             self._spill_unless_few(number, run, filler)
+        else:
+            self._spill_buffer(number, run)
         run.buffer.clear()
         return run.buffer
 

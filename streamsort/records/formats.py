@@ -12,6 +12,12 @@ from streamsort.base.frozen import Frozen
 
 BINARY_FORMATS = {format.name: format for format in _core.BINARY_FORMATS}
 FORMAT_NAMES = ("text", *BINARY_FORMATS)
+TABLE_FORMATS = ("csv", "tsv", "jsonl", "log")
+USUAL_DELIMITERS = (b"\t", b",", b";", b"|")
+
+
+def outside_quotes(text: bytes) -> bytes:
+    return b"".join(text.split(b'"')[::2])
 
 
 class RecordFormat(Frozen):

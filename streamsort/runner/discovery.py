@@ -41,12 +41,12 @@ def _visible_matches(pattern: str) -> list[str]:
 
 def files_under(folder: str) -> Iterator[str]:
     """To any depth."""
-    for path in _visible_entries(folder):
+    for path in visible_entries(folder):
         yield from files_under(path) if os.path.isdir(path) else [path]
 
 
 def _files_in(folder: str, settings: InputSettings) -> Iterator[str]:
-    for path in _visible_entries(folder):
+    for path in visible_entries(folder):
         if not os.path.isdir(path):
             yield path
         elif settings.recursive:
@@ -58,7 +58,7 @@ def _files_in(folder: str, settings: InputSettings) -> Iterator[str]:
             )
 
 
-def _visible_entries(folder: str) -> list[str]:
+def visible_entries(folder: str) -> list[str]:
     with reporting(f"list {quoted(folder)}"):
         entries = sorted(os.listdir(folder), key=os.fsencode)
     return [os.path.join(folder, name) for name in filter(_is_visible, entries)]

@@ -152,3 +152,11 @@ def codec_named_by(path: str) -> Codec | None:
 
 def is_compressed(path: str) -> bool:
     return codec_named_by(path) is not None
+
+
+def suffix_of(path: str) -> str:
+    """Such as `.csv`, in lower case and from before any suffix of compression."""
+    name = path.lower()
+    codec = codec_named_by(name)
+    _, dot, suffix = name.removesuffix(codec.suffix if codec else "").rpartition(".")
+    return dot + suffix if dot else ""

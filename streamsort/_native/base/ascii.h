@@ -37,6 +37,10 @@ inline bool take(View& text, char first) {
   return true;
 }
 
+inline bool equal_in_any_case(View text, View upper_case) {
+  return std::ranges::equal(text, upper_case, {}, to_upper);
+}
+
 inline View trimmed(View text) {
   take_while(text, is_blank);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);

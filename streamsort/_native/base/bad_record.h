@@ -10,7 +10,7 @@
 namespace streamsort {
 
 struct BadRecord : std::runtime_error {
-  enum class Cause { malformed, bad_quoting, no_value, not_a_number, result };
+  enum class Cause { malformed, bad_quoting, no_value, not_a_number, not_a_time, result };
 
   static constexpr size_t kMostQuoted = 256;
 

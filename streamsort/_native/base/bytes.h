@@ -23,6 +23,7 @@ using View = std::string_view;
 
 constexpr size_t kVectorSize = 16;
 constexpr size_t kCacheLine = 64;
+constexpr View kByteOrderMark = "\xef\xbb\xbf";
 
 inline View between(const char* begin, const char* end) { return View(begin, end - begin); }
 inline const char* end_of(View text) { return text.data() + text.size(); }

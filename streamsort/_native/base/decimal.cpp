@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <limits>
+#include <vector>
 
 #include "base/ascii.h"
 
@@ -17,6 +18,11 @@ constexpr int64_t kInt128Digits = 38;
 // Removes a sign, if there is one, and returns whether it was a minus.
 bool take_sign(View& text) { return !take(text, '+') && take(text, '-'); }
 
+std::string digits_of(unsigned __int128 value) {
+  if (value <= UINT64_MAX) return std::to_string(static_cast<uint64_t>(value));
+  return digits_of(value / 10) + static_cast<char>('0' + value % 10);
+}
+
 }  // namespace
 
 Decimal::Decimal(bool negative, View digits, int64_t exponent) {
@@ -28,8 +34,8 @@ Decimal::Decimal(bool negative, View digits, int64_t exponent) {
   exponent_ = exponent;
 }
 
-Decimal::Decimal(int64_t units, int64_t scale)
-    : Decimal(units < 0, std::to_string(units < 0 ? 0 - static_cast<uint64_t>(units) : units),
+Decimal::Decimal(__int128 units, int64_t scale)
+    : Decimal(units < 0, digits_of(units < 0 ? 0 - static_cast<unsigned __int128>(units) : units),
               -scale) {}
 
 Decimal::Decimal(double value) {
@@ -89,6 +95,27 @@ Decimal Decimal::operator+(const Decimal& other) const {
     sum[magnitude() - power] = static_cast<char>('0' + digit - 10 * carry);
   }
   return Decimal(negative_, sum, lowest);
+}
+
+Decimal Decimal::operator*(const Decimal& other) const {
+  std::vector<uint32_t> columns(digits_.size() + other.digits_.size());
+  for (size_t i = 0; i < digits_.size(); ++i) {
+    for (size_t j = 0; j < other.digits_.size(); ++j) {
+      columns[i + j + 1] += (digits_[i] - '0') * (other.digits_[j] - '0');
+    }
+  }
+  std::string product(columns.size(), '0');
+  uint32_t carry = 0;
+  for (size_t i = columns.size(); i--; carry /= 10) {
+    carry += columns[i];
+    product[i] = static_cast<char>('0' + carry % 10);
+  }
+  return Decimal(negative_ != other.negative_, product, exponent_ + other.exponent_);
+}
+
+Decimal Decimal::whole_part() const {
+  if (exponent_ >= 0) return *this;
+  return Decimal(negative_, digits().substr(0, std::max<int64_t>(magnitude(), 0)), 0);
 }
 
 Decimal Decimal::divided(uint64_t divisor, size_t precision) const {

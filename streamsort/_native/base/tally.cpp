@@ -10,7 +10,7 @@ namespace streamsort {
 void Tally::parse_any(View text) {
   auto value = Decimal::parse(trimmed(text));
   if (!value) throw BadRecord("is not a number", BadRecord::Cause::not_a_number, text);
-  if (std::max(value->magnitude(), value->decimal_places()) > Decimal::kMaxPlaces) {
+  if (!value->is_within_limit()) {
     throw BadRecord("has more than 2000 places before or after the point",
                     BadRecord::Cause::not_a_number, text);
   }

@@ -45,6 +45,7 @@ void bind_base(nb::module_& m) {
       .value("BAD_QUOTING", BadRecord::Cause::bad_quoting)
       .value("NO_VALUE", BadRecord::Cause::no_value)
       .value("NOT_A_NUMBER", BadRecord::Cause::not_a_number)
+      .value("NOT_A_TIME", BadRecord::Cause::not_a_time)
       .value("RESULT", BadRecord::Cause::result);
   PyObject* bad_record = PyErr_NewException("streamsort._core.BadRecord", nullptr, nullptr);
   m.attr("BadRecord") = nb::handle(bad_record);

@@ -8,6 +8,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/shared_ptr.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include "base/memory.h"
@@ -46,6 +47,7 @@ void bind_formats(nb::module_& m);
 void bind_combine(nb::module_& m);
 void bind_sort(nb::module_& m);
 void bind_merge(nb::module_& m);
+void bind_tables(nb::module_& m);
 
 constexpr nb::call_guard<nb::gil_scoped_release> kWithoutGil;
 
@@ -88,9 +90,10 @@ nb::type_slots buffer_protocol() {
 }
 
 // Binds a kind of descriptor, and its list as a tuple. Each descriptor has one Python object.
-template <class Descriptor, size_t size>
-nb::class_<Descriptor> bind_list(nb::module_& m, const char* type_name, const char* list_name,
-                                 const Descriptor* const (&descriptors)[size]) {
+template <class Pointers>
+auto bind_list(nb::module_& m, const char* type_name, const char* list_name,
+               const Pointers& descriptors) {
+  using Descriptor = std::remove_cvref_t<decltype(*descriptors[0])>;
   nb::class_<Descriptor> type(m, type_name);
   type.def_ro("name", &Descriptor::name);
   type.def("__repr__", [type_name](const Descriptor& self) {

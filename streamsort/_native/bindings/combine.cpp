@@ -1,6 +1,6 @@
 // The built-in combiners.
 #include "bindings/bindings.h"
-#include "combine/operation.h"
+#include "combine/totals.h"
 
 namespace streamsort {
 
@@ -9,7 +9,9 @@ void bind_combine(nb::module_& m) {
       .value("AS_IS", Recombine::as_is)
       .value("PARTIAL_FORM", Recombine::partial_form)
       .value("NEVER", Recombine::never);
+  nb::class_<Absorber>(m, "Absorber");
   bind_list(m, "Operation", "OPERATIONS", kOperations)
+      .def("absorber", &absorber_of)
       .def_ro("summary", &Operation::summary)
       .def_ro("why_not", &Operation::why_not)
       .def_ro("needs_numbers", &Operation::needs_numbers)

@@ -9,10 +9,10 @@ namespace {
 
 using ListOfBytes = nb::typed<nb::list, View>;
 
-// The size of the complete records at the start of the chunk, and their number.
-std::pair<size_t, size_t> measure(const Format& format, View chunk) {
+// The size of the complete records at the start of the chunk, their number, and their lines.
+std::tuple<size_t, size_t, size_t> measure(const Format& format, View chunk) {
   const Measure found = format.measure(chunk);
-  return {found.size, found.records};
+  return {found.size, found.records, found.lines};
 }
 
 size_t size_of_first(const Format& format, View chunk) {

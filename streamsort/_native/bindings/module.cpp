@@ -9,4 +9,5 @@ NB_MODULE(_core, m) {
   streamsort::bind_combine(m);
   streamsort::bind_sort(m);
   streamsort::bind_merge(m);
+  streamsort::bind_tables(m);
 }

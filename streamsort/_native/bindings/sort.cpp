@@ -44,7 +44,7 @@ void bind_map_buffer(nb::module_& m) {
   m.attr("MAX_BUFFER") = MapBuffer::kMaxCapacity;
   nb::class_<Region>(m, "Region", buffer_protocol<Region, Access::writable>());
   nb::class_<MapBuffer>(m, "MapBuffer")
-      .def(nb::init<size_t, const Operation*>(), "capacity"_a, "operation"_a.none())
+      .def(nb::init<size_t, std::shared_ptr<const Absorber>>(), "capacity"_a, "absorber"_a.none())
       .def("__len__", &MapBuffer::size)
       .def_prop_ro("largest_frame", &MapBuffer::largest_frame)
       .def("add", &MapBuffer::add, "block"_a, "start"_a, kWithoutGil)

@@ -6,10 +6,12 @@
 // from the start of the buffer. The buffer takes so few that the table stays at most half full.
 #pragma once
 
+#include <optional>
 #include <random>
+#include <span>
 
 #include "base/frame.h"
-#include "combine/totals.h"
+#include "combine/absorber.h"
 
 namespace streamsort {
 
@@ -17,9 +19,8 @@ class TallyTable {
  public:
   // `memory` is zeroed. The table starts in a corner of it and doubles when half full, so it
   // touches at most twice the memory that the sort will need there as scratch.
-  TallyTable(const Operation& operation, char* frames, char* memory, size_t size)
-      : operation_(operation),
-        totals_size_(operation.accumulators.size() * sizeof(NarrowTally)),
+  TallyTable(const Absorber& absorber, char* frames, char* memory, size_t size)
+      : absorber_(absorber),
         frames_(frames),
         frames_end_(frames),
         slots_(reinterpret_cast<Slot*>(memory)),
@@ -39,7 +40,7 @@ class TallyTable {
       for (const uint64_t hash : batch) {
         const Frame frame(at);
         Slot* slot = find(frame, hash);
-        if (slot->tag != kFree && absorb(Frame(frames_ + slot->offset), frame)) {
+        if (slot->tag != kFree && absorber_.absorb(Frame(frames_ + slot->offset), frame)) {
           ++combined_;
         } else if (const std::optional<uint32_t> offset = append(frame)) {
           *slot = {*offset, tag_of(hash)};
@@ -76,11 +77,6 @@ class TallyTable {
 
   static uint32_t tag_of(uint64_t hash) { return static_cast<uint32_t>(hash) | 1; }
 
-  // What two frames must share to be combined: all but the fixed part of their totals.
-  PaddedView identity(const Frame& frame) const {
-    return frame.contents().first(frame.size - totals_size_);
-  }
-
   Slot* home(uint64_t hash) const { return slots_ + ((hash >> 32) * slot_count_ >> 32); }
 
   // Hashes the next few frames and prefetches their slots, so that the cache misses overlap.
@@ -89,7 +85,7 @@ class TallyTable {
     for (; size < kBatch && at < end; ++size) {
       const Frame frame(at);
       at = frame.end();
-      hashes[size] = hash_bytes(identity(frame), seed_);
+      hashes[size] = hash_bytes(frame.key(), seed_);
       __builtin_prefetch(home(hashes[size]));
     }
     return size;
@@ -105,23 +101,17 @@ class TallyTable {
     __builtin_prefetch(frame + kCacheLine - 1);
   }
 
-  // The slot of a frame like this one, or the free slot where it belongs.
+  // The slot of a frame with this key, or the free slot where it belongs.
   Slot* find(const Frame& frame, uint64_t hash) const {
     Slot* slot = home(hash);
     while (slot->tag != kFree) {
-      if (slot->tag == tag_of(hash)) {
-        const Frame held(frames_ + slot->offset);
-        if (held.key_size == frame.key_size && same_bytes(identity(held), identity(frame))) break;
+      if (slot->tag == tag_of(hash) &&
+          same_bytes(Frame(frames_ + slot->offset).key(), frame.key())) {
+        break;
       }
       if (++slot == slots_ + slot_count_) slot = slots_;
     }
     return slot;
-  }
-
-  bool absorb(const Frame& held, const Frame& frame) {
-    auto* totals = reinterpret_cast<NarrowTally*>(frames_ + (end_of(identity(held)) - frames_));
-    const auto* next = reinterpret_cast<const NarrowTally*>(end_of(identity(frame)));
-    return absorb_in_place(operation_, totals, next);
   }
 
   // The old slots are overwritten, and a walk over the buffer finds the frames again.
@@ -138,8 +128,7 @@ class TallyTable {
     }
   }
 
-  const Operation& operation_;
-  size_t totals_size_;
+  const Absorber& absorber_;
   char* frames_;
   char* frames_end_;
   Slot* slots_;

@@ -5,8 +5,10 @@
 // A stored wide tally has the length of its digits in `units`.
 #pragma once
 
+#include <memory>
 #include <vector>
 
+#include "combine/absorber.h"
 #include "combine/operation.h"
 
 namespace streamsort {
@@ -62,7 +64,7 @@ class Totals {
   bool reads_one_value_;
 };
 
-// Merges stored totals where they lie. False, with nothing changed, unless all stay narrow.
-bool absorb_in_place(const Operation& operation, NarrowTally* totals, const NarrowTally* next);
+// Merges stored totals where they lie, as long as all stay narrow.
+std::shared_ptr<Absorber> absorber_of(const Operation& operation);
 
 }  // namespace streamsort

@@ -21,15 +21,6 @@ void check_nesting(int depth) {
   if (depth >= kMaxNesting) throw BadRecord("the record nests deeper than the limit of 256 levels");
 }
 
-Record written_record(const Format& format, const Bytes& out, size_t start) {
-  Record record;
-  const View written = out.view().after(start);
-  if (!format.read(written, record) || record.whole.size() != written.size()) {
-    throw BadRecord("the key and value do not make one record");
-  }
-  return record;
-}
-
 void append_double(const Tally& number, const BinaryFormat& format, Bytes& out) {
   const double value = number.value().to_double();
   if (!std::isfinite(value)) refuse_result(number, format);

@@ -68,8 +68,6 @@ size_t read_length(View input, size_t at, size_t least_size);
 size_t skip_sized(View input, size_t at);
 void check_nesting(int depth);
 
-// Reads back the record that was just written from `start` on, to be sure that it is one.
-Record written_record(const Format& format, const Bytes& out, size_t start);
 // Appends the nearest double, big-endian. Refuses a number too large for one.
 void append_double(const Tally& number, const BinaryFormat& format, Bytes& out);
 [[noreturn]] void refuse_result(const Tally& number, const BinaryFormat& format);

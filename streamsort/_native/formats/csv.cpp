@@ -2,12 +2,12 @@
 
 #include <array>
 
+#include "formats/quoting.h"
 #include "formats/text.h"
 
 namespace streamsort {
 namespace {
 
-constexpr char kQuote = '"';
 constexpr size_t kNowhere = View::npos;
 // Without a limit, a quote that is never closed would take in the rest of the file.
 constexpr size_t kLongestWithLineEnds = 8 << 20;
@@ -29,7 +29,8 @@ size_t find_quoted_end(View text, size_t opening) {
 class Csv final : public Format {
  public:
   Csv(View delimiters, char terminator, std::string separator, size_t key_fields)
-      : terminator_(terminator),
+      : delimiters_(delimiters),
+        terminator_(terminator),
         allows_crlf_(terminator == '\n'),
         separator_(std::move(separator)),
         key_fields_(key_fields),
@@ -48,7 +49,7 @@ class Csv final : public Format {
     if (row_end == kNowhere) return false;
     record.whole = input.substr(0, row_end + 1);
     record.line = input.substr(0, row_end);
-    if (allows_crlf_ && record.line.ends_with('\r')) record.line.remove_suffix(1);
+    while (allows_crlf_ && record.line.ends_with('\r')) record.line.remove_suffix(1);
     const size_t key_end = find_separator(record.line, key_fields_);
     if (cuts_inside_fields_) require_no_separator_in_quotes(record.line.substr(0, key_end));
     record.key = record.line.substr(0, key_end);
@@ -58,16 +59,17 @@ class Csv final : public Format {
   }
 
   Record write(View key, View value, Bytes& out) const override {
-    const View written = lines_->write(key, value, out).whole;
-    Record record;
-    if (!read(written, record) || record.whole.size() != written.size()) {
-      throw BadRecord("it is not one CSV row");
-    }
-    return record;
+    const size_t start = out.size();
+    lines_->write(key, value, out);
+    return written_record(out, start);
   }
 
   Measure measure(View chunk) const override {
-    return find_quote(chunk, 0) == kNowhere ? lines_->measure(chunk) : Format::measure(chunk);
+    if (find_quote(chunk, 0) == kNowhere) return lines_->measure(chunk);
+    if (const auto found = measure_by_windows(chunk)) return *found;
+    Measure found = Format::measure(chunk);
+    found.lines = lines_->measure(chunk.substr(0, found.size)).lines;
+    return found;
   }
 
   Key unquote(PaddedView written, Bytes& scratch) const override {
@@ -120,6 +122,38 @@ class Csv final : public Format {
  private:
   bool is_delimiter(uint8_t byte) const { return is_delimiter_[byte]; }
 
+  // A shortcut, which leaves any chunk that could hold an error to the plain path.
+  std::optional<Measure> measure_by_windows(View chunk) const {
+    if (cuts_inside_fields_ || chunk.size() > kLongestWithLineEnds) return {};
+    Measure found;
+    size_t lines = 0;
+    Quoting quoting;
+    for (size_t at = 0; at < chunk.size(); at += Window::kSize) {
+      const Window window(chunk.substr(at));
+      const uint64_t line_ends = window.find(terminator_);
+      uint64_t boundaries = line_ends;
+      for (const char delimiter : delimiters_) boundaries |= window.find(delimiter);
+      quoting.advance(window.find(kQuote), boundaries);
+      for (uint64_t odd = quoting.after_quoted_field(); odd != 0; odd = without_first_bit(odd)) {
+        if (!is_line_end_or_cut_short(chunk.substr(at + first_bit(odd)))) return {};
+      }
+      if (const uint64_t row_ends = line_ends & quoting.outside()) {
+        const size_t last = last_bit(row_ends);
+        found.size = at + last + 1;
+        found.records += count_bits(row_ends);
+        found.lines = lines + count_bits(line_ends << (Window::kSize - 1 - last));
+      }
+      lines += count_bits(line_ends);
+    }
+    return found;
+  }
+
+  // Python's csv module ends lines in CR CR LF on Windows, unless it is told not to.
+  bool is_line_end_or_cut_short(View text) const {
+    if (allows_crlf_) take_while(text, [](char c) { return c == '\r'; });
+    return text.empty() || text[0] == terminator_;
+  }
+
   bool needs_quotes(View text) const {
     return std::ranges::any_of(text, [&](char c) { return is_delimiter(c) || c == terminator_; });
   }
@@ -152,8 +186,7 @@ class Csv final : public Format {
   }
 
   void require_delimiter(View rest_of_line) const {
-    if (rest_of_line.empty() || is_delimiter(rest_of_line[0])) return;
-    if (allows_crlf_ && rest_of_line == "\r") return;
+    if (is_line_end_or_cut_short(rest_of_line) || is_delimiter(rest_of_line[0])) return;
     throw BadRecord("a quote is not closed, or text follows its closing quote",
                     BadRecord::Cause::bad_quoting, rest_of_line);
   }
@@ -199,6 +232,7 @@ class Csv final : public Format {
     visit(written.substr(at), false);
   }
 
+  std::string delimiters_;
   char terminator_;
   bool allows_crlf_;
   std::string separator_;

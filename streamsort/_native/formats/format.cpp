@@ -9,6 +9,7 @@ Measure Format::measure(View chunk) const {
     ++found.records;
     return true;
   });
+  found.lines = found.records;
   return found;
 }
 
@@ -22,6 +23,15 @@ void Format::write_number(const Tally&, Bytes&) const {
 
 void Format::write_string(View, Bytes&) const {
   throw std::logic_error("the format has no strings");
+}
+
+Record Format::written_record(const Bytes& out, size_t start) const {
+  Record record;
+  const View written = out.view().after(start);
+  if (!read(written, record) || record.whole.size() != written.size()) {
+    throw BadRecord("the key and value do not make one record");
+  }
+  return record;
 }
 
 Bytes convert(View chunk, const Format& from, const Format& to) {

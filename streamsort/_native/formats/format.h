@@ -28,6 +28,7 @@ struct Record {
 struct Measure {
   size_t size = 0;
   size_t records = 0;
+  size_t lines = 0;  // the same, unless a record can hold line ends
 };
 
 class Format {
@@ -85,6 +86,10 @@ class Format {
     });
     if (used != chunk.size()) throw std::logic_error("a chunk ends in the middle of a record");
   }
+
+ protected:
+  // Reads back the record that was just written from `start` on, to be sure that it is one.
+  Record written_record(const Bytes& out, size_t start) const;
 };
 
 // The same keys and values in another format.

@@ -71,7 +71,8 @@ class Text final : public Format {
     if (ends_ == LineEnds::any) return Format::measure(chunk);
     const size_t last = chunk.rfind(terminator_);
     if (last == View::npos) return {};
-    return {last + 1, count_byte(chunk.substr(0, last + 1), terminator_)};
+    const size_t lines = count_byte(chunk.substr(0, last + 1), terminator_);
+    return {last + 1, lines, lines};
   }
 
   PaddedView leading_fields(PaddedView key, size_t count, Bytes&) const override {

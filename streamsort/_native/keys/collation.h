@@ -35,15 +35,16 @@ inline constexpr const Collation* kCollations[] = {
 #undef COLLATION
 };
 
+constexpr uint8_t kEscapeInText = 1;
+
 // The encoding of byte order. Its only zero byte is its last: 0 becomes 1 1, and 1 becomes 1 2.
 inline void append_terminated(PaddedView text, Bytes& out) {
-  constexpr uint8_t kEscape = 1;
-  if (!has_byte_below(text, kEscape + 1)) {
+  if (!has_byte_below(text, kEscapeInText + 1)) {
     copy_padded(out.extend(text.size()), text);
   } else {
     for (const uint8_t byte : text) {
-      if (byte <= kEscape) {
-        out.push(kEscape);
+      if (byte <= kEscapeInText) {
+        out.push(kEscapeInText);
         out.push(byte + 1);
       } else {
         out.push(byte);

@@ -7,23 +7,8 @@ constexpr size_t kLongCount = 126;  // from here on, a count takes four more byt
 // Keeps the first byte above kZeroMark for any magnitude within Decimal::kMaxPlaces.
 constexpr int64_t kMagnitudeBias = 0xc000;
 
-// Two digits a byte, each plus one, and a zero half-byte to end them.
 void append_digits(View first, View second, Bytes& out) {
-  char* at = out.extend((first.size() + second.size()) / 2 + 1);
-  const auto half_byte = [](char digit) { return digit - '0' + 1; };
-  int pending = 0;  // the top half of a byte that waits for its other digit
-  for (View digits : {first, second}) {
-    if (pending != 0 && !digits.empty()) {
-      *at++ = static_cast<char>(pending | half_byte(digits[0]));
-      pending = 0;
-      digits.remove_prefix(1);
-    }
-    for (; digits.size() >= 2; digits.remove_prefix(2)) {
-      *at++ = static_cast<char>(half_byte(digits[0]) << 4 | half_byte(digits[1]));
-    }
-    if (!digits.empty()) pending = half_byte(digits[0]) << 4;
-  }
-  *at = static_cast<char>(pending);
+  write_digits(first, second, out.extend((first.size() + second.size()) / 2 + 1));
 }
 
 }  // namespace

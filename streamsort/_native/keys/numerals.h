@@ -32,6 +32,24 @@ struct Numeral {
   return numeral;
 }
 
+// Two digits a byte, each plus one, and a zero half-byte to end them.
+[[gnu::always_inline]] inline void write_digits(View first, View second, char* at) {
+  const auto half_byte = [](char digit) { return digit - '0' + 1; };
+  int pending = 0;  // the top half of a byte that waits for its other digit
+  for (View digits : {first, second}) {
+    if (pending != 0 && !digits.empty()) {
+      *at++ = static_cast<char>(pending | half_byte(digits[0]));
+      pending = 0;
+      digits.remove_prefix(1);
+    }
+    for (; digits.size() >= 2; digits.remove_prefix(2)) {
+      *at++ = static_cast<char>(half_byte(digits[0]) << 4 | half_byte(digits[1]));
+    }
+    if (!digits.empty()) pending = half_byte(digits[0]) << 4;
+  }
+  *at = static_cast<char>(pending);
+}
+
 // Makes longer runs of digits come later. The first byte is above kZeroMark.
 void append_digit_count(size_t count, Bytes& out);
 // Its encodings compare with each other, but not with a Numeral's.

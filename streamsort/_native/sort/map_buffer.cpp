@@ -1,5 +1,8 @@
 #include "sort/map_buffer.h"
 
+#include <stdexcept>
+#include <string>
+
 namespace streamsort {
 namespace {
 
@@ -32,13 +35,14 @@ bool settle_ties(const Entries& entries) {
 
 }  // namespace
 
-MapBuffer::MapBuffer(size_t capacity, const Operation* operation)
+MapBuffer::MapBuffer(size_t capacity, std::shared_ptr<const Absorber> absorber)
     : capacity_(whole_entries(std::clamp(capacity, kMinCapacity, kMaxCapacity))),
       memory_(capacity_),
-      table_bytes_(operation ? whole_entries(capacity_ / kTableShare) : 0),
-      entries_end_(reinterpret_cast<Entry*>(memory_.data() + capacity_ - table_bytes_)) {
-  if (operation) {
-    table_.emplace(*operation, memory_.data(), reinterpret_cast<char*>(entries_end_), table_bytes_);
+      table_bytes_(absorber ? whole_entries(capacity_ / kTableShare) : 0),
+      entries_end_(reinterpret_cast<Entry*>(memory_.data() + capacity_ - table_bytes_)),
+      absorber_(std::move(absorber)) {
+  if (absorber_) {
+    table_.emplace(*absorber_, memory_.data(), reinterpret_cast<char*>(entries_end_), table_bytes_);
   }
   poison_all_but_table();
 }

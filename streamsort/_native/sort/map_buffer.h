@@ -1,11 +1,13 @@
 // The map buffer: frames, their entries and a sort's scratch space, in one fixed region.
 //
 //   plain:              | frames -> ... | scratch | <- entries |
-//   with an operation:  | frames -> ... <- entries | hash table, later scratch |
+//   with an absorber:   | frames -> ... <- entries | hash table, later scratch |
 //
 // It is filled, sorted once, gathered into blocks, and cleared for the next fill. One thread at a
 // time uses it. Equal keys come out in arrival order, whatever the algorithm.
 #pragma once
+
+#include <memory>
 
 #include "base/block.h"
 #include "combine/tally_table.h"
@@ -17,8 +19,8 @@ class MapBuffer {
  public:
   static constexpr size_t kMaxCapacity = size_t{1} << 31;  // offsets are 32 bits
 
-  // With an operation, frames hold totals, and those of one key are combined as they arrive.
-  MapBuffer(size_t capacity, const Operation* operation);
+  // With an absorber, the frames of one key are combined as they arrive.
+  MapBuffer(size_t capacity, std::shared_ptr<const Absorber> absorber);
 
   // Takes frames from byte `start` of the block on, while they fit. Returns where it stopped.
   size_t add(const Block& block, size_t start);
@@ -52,6 +54,7 @@ class MapBuffer {
   Mapping memory_;
   size_t table_bytes_;
   Entry* entries_end_;
+  std::shared_ptr<const Absorber> absorber_;
   std::optional<TallyTable> table_;
   int fills_without_table_ = 0;
 

@@ -10,7 +10,6 @@ namespace {
 constexpr View kSumLabel = "sum=";
 constexpr View kCountLabel = ";n=";
 
-constexpr size_t kTextDigits = 17;  // enough to tell any two doubles apart
 // With this many digits, rounding again to a double is as good as rounding once.
 constexpr size_t kDigitsBeforeFloat = 800;
 
@@ -36,7 +35,7 @@ bool read(const Format& format, const Record& record, std::span<Tally> tallies) 
 
 void write(std::span<const Tally> totals, Results& results) {
   const bool as_float = results.format().has_floats();
-  const size_t digits = as_float ? kDigitsBeforeFloat : kTextDigits;
+  const size_t digits = as_float ? kDigitsBeforeFloat : Decimal::kRoundedDigits;
   Tally mean;
   mean.set(totals[0].value().divided(totals[0].count(), digits), as_float);
   results.add_number(mean);

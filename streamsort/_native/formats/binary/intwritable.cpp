@@ -17,12 +17,12 @@ class IntWritable final : public Format {
     const size_t start = out.size();
     out.append(key);
     out.append(value);
-    return written_record(*this, out, start);
+    return written_record(out, start);
   }
 
   Measure measure(View chunk) const override {
     const size_t records = chunk.size() / kRecordSize;
-    return {records * kRecordSize, records};
+    return {records * kRecordSize, records, records};
   }
 
   bool read_number(const Record& record, Tally& number) const override {

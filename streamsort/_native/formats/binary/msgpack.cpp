@@ -57,7 +57,7 @@ class Msgpack final : public Format {
     out.push(kFixArray + 2);
     out.append(key);
     out.append(value);
-    return written_record(*this, out, start);
+    return written_record(out, start);
   }
 
   // The fields of a key that is an array are its elements.

@@ -18,7 +18,7 @@ class RawBytes final : public Format {
       store(out.extend(kLengthSize), __builtin_bswap32(static_cast<uint32_t>(part.size())));
       out.append(part);
     }
-    return written_record(*this, out, start);
+    return written_record(out, start);
   }
 };
 

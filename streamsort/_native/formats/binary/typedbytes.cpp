@@ -61,7 +61,7 @@ class TypedBytes final : public Format {
     const size_t start = out.size();
     out.append(key);
     out.append(value);
-    return written_record(*this, out, start);
+    return written_record(out, start);
   }
 
   bool read_number(const Record& record, Tally& number) const override {

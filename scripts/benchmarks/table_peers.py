@@ -1,0 +1,70 @@
+"""The questions about tables, as a user of DuckDB or Polars would put them.
+
+`python -m benchmarks.table_peers TOOL QUESTION FILE` writes the answer to stdout, as CSV.
+"""
+
+from __future__ import annotations
+
+import sys
+
+_LOG = """(SELECT strptime(column3[2:12], '%d/%b/%Y')::DATE AS day,
+    split_part(column5, ' ', 2) AS path
+    FROM read_csv($path, delim = ' ', quote = '"', header = false))"""
+_SQL = {
+    "few": "SELECT id1, id2, sum(v1) FROM read_csv($path) GROUP BY ALL ORDER BY ALL",
+    "many": """SELECT id3, count(*), sum(v1), max(v2) FROM read_csv($path)
+        GROUP BY ALL ORDER BY ALL""",
+    "median": """SELECT id4, id5, median(v2), count(DISTINCT id6) FROM read_csv($path)
+        GROUP BY ALL ORDER BY ALL""",
+    "rows": "FROM read_csv($path) ORDER BY id4, v3 DESC",
+    "events": """SELECT "user".country, count(*), sum(ms) FROM read_json($path)
+        GROUP BY ALL ORDER BY ALL""",
+    "weblog": f"""SELECT day, path, count(*) AS hits FROM {_LOG} GROUP BY day, path
+        QUALIFY row_number() OVER (PARTITION BY day ORDER BY hits DESC, path) <= 50
+        ORDER BY day, hits DESC, path""",
+    "groups": """SELECT id3, id6, count(*), sum(v1) FROM read_csv($path)
+        GROUP BY ALL ORDER BY id3, id6""",
+}
+
+
+def run_duckdb(question: str, path: str) -> None:
+    import duckdb
+
+    with duckdb.connect(config={"threads": 2}) as connection:
+        connection.execute("SET enable_progress_bar = false")
+        target = "'/dev/stdout' (header, use_tmp_file false)"
+        connection.execute(f"COPY ({_SQL[question]}) TO {target}", {"path": path})
+
+
+def run_polars(question: str, path: str) -> None:
+    import polars
+    from polars import col
+
+    def grouped(rows: polars.LazyFrame, keys: str, *aggregates: polars.Expr) -> polars.LazyFrame:
+        return rows.group_by(keys.split()).agg(aggregates).sort(keys.split())
+
+    if question == "events":
+        rows = polars.scan_ndjson(path).select(col("user").struct["country"], "ms")
+        answer = grouped(rows, "country", polars.len(), col("ms").sum())
+    elif question == "weblog":
+        rows = polars.scan_csv(path, separator=" ", has_header=False).select(
+            day=polars.nth(3).str.slice(1, 11).str.to_date("%d/%b/%Y"),
+            path=polars.nth(5).str.split(" ").list.get(1),
+        )
+        hits = rows.group_by("day", "path").len()
+        ranked = hits.sort("day", "len", "path", descending=[False, True, False])
+        answer = ranked.group_by("day", maintain_order=True).head(50)
+    else:
+        rows = polars.scan_csv(path)
+        answer = {
+            "few": grouped(rows, "id1 id2", col("v1").sum()),
+            "many": grouped(rows, "id3", polars.len(), col("v1").sum(), col("v2").max()),
+            "median": grouped(rows, "id4 id5", col("v2").median(), col("id6").n_unique()),
+            "rows": rows.sort("id4", "v3", descending=[False, True]),
+        }[question]
+    answer.sink_csv(sys.stdout.buffer)
+
+
+if __name__ == "__main__":
+    tool, question, path = sys.argv[1:]
+    {"DuckDB": run_duckdb, "Polars": run_polars}[tool](question, path)

@@ -1,0 +1,139 @@
+"""streamsort beside DuckDB, Polars and Miller on tables. Each function prints one table."""
+
+from __future__ import annotations
+
+import hashlib
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import polars
+
+from benchmarks.races import HEADER, OURS, Row, versus
+from benchmarks.timing import ENVIRONMENT, OUTPUT, Command, print_table, race
+from benchmarks.workloads import workload
+
+_SHARE_OF_MEMORY_FOR_MILLER = 3 / 4
+
+
+class Question(NamedTuple):
+    title: str
+    workload: str
+    ours: str
+    millers: str
+    tied_on: tuple[str, ...] = ()  # rows that agree in these may come in any order
+
+
+QUESTIONS = {
+    "few": Question(
+        "table, few groups",
+        "table.csv",
+        "--by id1,id2 --combine 'sum(v1)'",
+        "--csv stats1 -a sum -f v1 -g id1,id2 then sort -f id1,id2",
+    ),
+    "many": Question(
+        "table, many groups",
+        "table.csv",
+        "--by id3 --combine 'count,sum(v1),max(v2)'",
+        "--csv stats1 -a count,sum,max -f v1,v2 -g id3 "
+        "then cut -f id3,v1_count,v1_sum,v2_max then sort -f id3",
+    ),
+    "median": Question(
+        "table, median and distinct",
+        "table.csv",
+        "--by id4,id5 --combine 'median(v2),distinct(id6)'",
+        "--csv stats1 -i -a p50,distinct_count -f v2,id6 -g id4,id5 "
+        "then cut -f id4,id5,v2_p50,id6_distinct_count then sort -nf id4,id5",
+    ),
+    "rows": Question(
+        "table, rows", "table.csv", "--by id4,v3:r", "--csv sort -nf id4 -nr v3", ("id4", "v3")
+    ),
+    "events": Question(
+        "events",
+        "events.jsonl",
+        "--by user.country --combine 'count,sum(ms)' --to csv",
+        """--ijsonl --ocsv put '$* = {"country": $user["country"], "ms": $ms}' """
+        "then stats1 -a count,sum -f ms -g country then sort -f country",
+    ),
+    "weblog": Question(
+        "weblog, top 50 a day",
+        "weblog",
+        "--by 'day(time),path' --combine count --top 50 --per 1 --to csv",
+        """--inidx --ifs ' ' --ocsv put '$* = {"day": $4[2:12], "path": $7}' """
+        """then count -g day,path then put '$day = strftime(strptime($day, "%d/%b/%Y"), "%F")' """
+        "then sort -f day -nr count -f path then head -n 50 -g day",
+    ),
+}
+GROUPS = Question(
+    "table-50m, a group for nearly every row",
+    "table-50m.csv",
+    "--by id3,id6 --combine 'count,sum(v1)'",
+    "--csv stats1 -a count,sum -f v1 -g id3,id6 then sort -f id3 -nf id6",
+)
+
+
+def _digest_of_values(tied_on: tuple[str, ...]) -> bytes:
+    """Tools name their results and spell their numbers differently, so only values count."""
+    answer = polars.read_csv(OUTPUT, infer_schema_length=100_000)
+    answer = answer.with_columns(polars.selectors.numeric().cast(polars.Float64))
+    parts = [answer.select(tied_on), answer.sort(polars.all())] if tied_on else [answer]
+    return hashlib.sha1(b"".join(part.hash_rows().to_numpy().tobytes() for part in parts)).digest()
+
+
+def _peer(tool: str, question: str, path: Path) -> Command:
+    return sys.executable, "-m", "benchmarks.table_peers", tool, question, path
+
+
+def tables() -> None:
+    rows: list[Row] = []
+    for name, question in QUESTIONS.items():
+        path = workload(question.workload)
+        peers = {tool: _peer(tool, name, path) for tool in ("DuckDB", "Polars")}
+        if shutil.which("mlr"):
+            peers["Miller"] = ("mlr", *shlex.split(question.millers), path)
+        ours = (*OURS, *shlex.split(question.ours), path)
+        digest = partial(_digest_of_values, question.tied_on)
+        rows += versus(question.title, ours, peers, digest=digest)
+    print_table(HEADER, rows)
+
+
+def groups() -> None:
+    path = workload(GROUPS.workload)
+    commands: dict[str, Command] = {
+        "streamsort": (*OURS, *shlex.split(GROUPS.ours), path),
+        "DuckDB": _peer("DuckDB", "groups", path),
+    }
+    results = race(commands, digest=partial(_digest_of_values, ()), rounds=1)
+    rows = [(name, f"{r.seconds:.1f} s", f"{r.peak_mib:,.0f} MiB") for name, r in results.items()]
+    if shutil.which("mlr"):
+        rows.append(("Miller", *_until_memory_is_short("mlr", *shlex.split(GROUPS.millers), path)))
+    print_table(("Tool", "Time", "Peak RSS"), rows)
+
+
+def _kibibytes(name: str, path: str) -> int:
+    lines = Path(path).read_text().splitlines()
+    return next((int(line.split()[1]) for line in lines if line.startswith(name)), 0)
+
+
+def _until_memory_is_short(*command: str | Path) -> tuple[str, str]:
+    """The time and the peak of a command that is stopped before it can exhaust the machine."""
+    limit = _kibibytes("MemAvailable:", "/proc/meminfo") * _SHARE_OF_MEMORY_FOR_MILLER
+    peak, start = 0, time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=ENVIRONMENT) as process:
+        while process.poll() is None and peak < limit:
+            with suppress(OSError):
+                peak = max(peak, _kibibytes("VmHWM:", f"/proc/{process.pid}/status"))
+            time.sleep(0.05)
+        process.kill()
+    seconds, size = f"{time.perf_counter() - start:.1f} s", f"{peak / 1024:,.0f} MiB"
+    if peak >= limit:
+        return f"stopped at {seconds}", f"over {size}"
+    if process.returncode:
+        sys.exit(f"{command} failed")
+    return seconds, size

@@ -1,0 +1,79 @@
+// Sixty-four bytes of text, searched all at once. A search gives a mask with a bit for each byte,
+// and the lowest bit stands for the first.
+#pragma once
+
+#include "base/bytes.h"
+
+namespace streamsort {
+
+class Window {
+ public:
+  static constexpr size_t kSize = 64;
+
+  // The start of `text`. If that is shorter, nothing past its end is read or found.
+  [[gnu::always_inline]] explicit Window(View text) {
+    if (text.size() >= kSize) [[likely]] {
+      bytes_ = load<Contents>(text.data());
+    } else {
+      bytes_ = with_zeros_after(text);
+      present_ = (uint64_t{1} << text.size()) - 1;
+    }
+  }
+
+  [[gnu::always_inline]] uint64_t find(char byte) const {
+    uint64_t found = 0;
+#ifdef __SSE2__
+    for (size_t at = 0; at < kSize; at += kVectorSize) {
+      const __m128i equal = _mm_cmpeq_epi8(bytes_.vectors[at / kVectorSize], _mm_set1_epi8(byte));
+      found |= static_cast<uint64_t>(_mm_movemask_epi8(equal)) << at;
+    }
+#else
+    constexpr uint64_t kEachByte = 0x0101010101010101;
+    constexpr uint64_t kLowBits = 0x7f * kEachByte;
+    constexpr uint64_t kGatherTopBits = 0x0002040810204081;
+    for (size_t at = 0; at < kSize; at += sizeof(uint64_t)) {
+      const uint64_t differing =
+          bytes_.words[at / sizeof(uint64_t)] ^ static_cast<uint8_t>(byte) * kEachByte;
+      const uint64_t top_bit_if_equal =
+          ~(((differing & kLowBits) + kLowBits) | differing | kLowBits);
+      found |= top_bit_if_equal * kGatherTopBits >> 56 << at;
+    }
+#endif
+    return found & present_;
+  }
+
+ private:
+  struct Contents {
+#ifdef __SSE2__
+    __m128i vectors[kSize / kVectorSize];
+#else
+    uint64_t words[kSize / sizeof(uint64_t)];
+#endif
+  };
+
+  [[gnu::noinline]] static Contents with_zeros_after(View text) {
+    Contents contents = {};
+    copy_bytes(reinterpret_cast<char*>(&contents), text.data(), text.size());
+    return contents;
+  }
+
+  Contents bytes_;
+  uint64_t present_ = ~uint64_t{0};
+};
+
+// std::popcount is a library call on x86-64, whose first processors lack the instruction.
+inline size_t count_bits(uint64_t mask) {
+  mask -= mask >> 1 & 0x5555555555555555;
+  mask = (mask & 0x3333333333333333) + (mask >> 2 & 0x3333333333333333);
+  return ((mask + (mask >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56;
+}
+
+// These two need a mask that has a bit set.
+inline size_t first_bit(uint64_t mask) { return __builtin_ctzll(mask); }
+inline size_t last_bit(uint64_t mask) { return 63 - __builtin_clzll(mask); }
+
+inline uint64_t without_first_bit(uint64_t mask) { return mask & (mask - 1); }
+// Every bit, if the mask has none.
+inline uint64_t before_first_bit(uint64_t mask) { return ~mask & (mask - 1); }
+
+}  // namespace streamsort

@@ -1,0 +1,202 @@
+// Tables: their columns, readers and writer, and the stages that encode rows and fold groups.
+#include <nanobind/stl/string.h>
+
+#include "bindings/bindings.h"
+#include "merge/group_fold.h"
+#include "sort/row_encoder.h"
+
+namespace streamsort {
+namespace {
+
+// Users' text need not be UTF-8, so it crosses as bytes.
+std::vector<std::string> strings_of(const std::vector<nb::bytes>& texts) {
+  std::vector<std::string> strings;
+  for (const nb::bytes& text : texts) strings.emplace_back(text.c_str(), text.size());
+  return strings;
+}
+
+void bind_columns(nb::module_& m) {
+  nb::enum_<DecimalMark>(m, "DecimalMark")
+      .value("UNSTATED", DecimalMark::unstated)
+      .value("POINT", DecimalMark::point)
+      .value("COMMA", DecimalMark::comma);
+  nb::enum_<Column::Reading>(m, "Reading")
+      .value("ANY", Column::Reading::any)
+      .value("NUMBER", Column::Reading::number)
+      .value("TEXT", Column::Reading::text)
+      .value("TIME", Column::Reading::time)
+      .value("YEAR", Column::Reading::year)
+      .value("MONTH", Column::Reading::month)
+      .value("DAY", Column::Reading::day)
+      .value("HOUR", Column::Reading::hour);
+  nb::class_<Column>(m, "Column")
+      .def(
+          "__init__",
+          [](Column* self, size_t cell, Column::Reading reading, bool reverse, bool fold_case,
+             bool is_version, bool skips_markers, bool has_types, DecimalMark decimal_mark,
+             View time_format) {
+            new (self) Column{cell,      reading,      reverse,
+                              fold_case, is_version,   skips_markers,
+                              has_types, decimal_mark, std::string(time_format)};
+          },
+          "cell"_a, "reading"_a, "reverse"_a, "fold_case"_a, "is_version"_a, "skips_markers"_a,
+          "has_types"_a, "decimal_mark"_a, "time_format"_a);
+  m.attr("TIME_DIRECTIVES") = std::string(kTimeDirectives);
+
+  nb::enum_<Condition::Test>(m, "Test")
+      .value("EQUAL", Condition::Test::equal)
+      .value("UNEQUAL", Condition::Test::unequal)
+      .value("LESS", Condition::Test::less)
+      .value("AT_MOST", Condition::Test::at_most)
+      .value("GREATER", Condition::Test::greater)
+      .value("AT_LEAST", Condition::Test::at_least)
+      .value("CONTAINS", Condition::Test::contains);
+  nb::class_<Condition>(m, "Condition")
+      .def(nb::init<Column, Condition::Test, View>(), "column"_a, "test"_a, "constant"_a)
+      .def_prop_ro("is_about_missing", &Condition::is_about_missing);
+
+  nb::enum_<Likeness>(m, "Likeness")
+      .value("WORDS", Likeness::words)
+      .value("HARMLESS", Likeness::harmless)
+      .value("SEPARATED", Likeness::separated)
+      .value("AMOUNT", Likeness::amount)
+      .value("DATE", Likeness::date);
+  m.def("likeness_of", &likeness_of, "text"_a);
+  m.def(
+      "is_number",
+      [](View text, DecimalMark mark) {
+        Bytes scratch;
+        Number number;
+        return read_number(text, mark, scratch, number);
+      },
+      "text"_a, "mark"_a);
+}
+
+bool is_row(const RowReader& reader, Buffer line) {
+  Row row(reader.cell_count());
+  try {
+    return reader.read(PaddedBuffer(line).view(), row) == Row::Kind::data;
+  } catch (const BadRecord&) {
+    return false;
+  }
+}
+
+void bind_rows(nb::module_& m) {
+  nb::class_<RowReader>(m, "RowReader").def("is_row", &is_row, "line"_a);
+  m.def(
+      "delimited_reader",
+      [](View separator, View terminator, bool has_quotes, std::vector<size_t> fields, View header,
+         std::optional<size_t> most_fields) {
+        return delimited_reader({separator.at(0), terminator.at(0), has_quotes, std::move(fields),
+                                 std::string(header), most_fields.value_or(SIZE_MAX)});
+      },
+      "separator"_a, "terminator"_a, "has_quotes"_a, "fields"_a, "header"_a,
+      "most_fields"_a.none());
+  m.def(
+      "json_reader",
+      [](View terminator, const std::vector<nb::bytes>& names) {
+        return json_reader(terminator.at(0), strings_of(names));
+      },
+      "terminator"_a, "names"_a);
+  m.def(
+      "log_reader",
+      [](View terminator, std::vector<size_t> fields) {
+        return log_reader(terminator.at(0), std::move(fields));
+      },
+      "terminator"_a, "fields"_a);
+  m.attr("LOG_FIELDS") =
+      nb::tuple(nb::cast(std::vector(std::begin(kLogFields), std::end(kLogFields))));
+
+  nb::enum_<RowWriter::Style>(m, "Style")
+      .value("CSV", RowWriter::Style::csv)
+      .value("TSV", RowWriter::Style::tsv)
+      .value("JSONL", RowWriter::Style::jsonl);
+  nb::class_<RowWriter>(m, "RowWriter")
+      .def(
+          "__init__",
+          [](RowWriter* self, RowWriter::Style style, View separator,
+             const std::vector<nb::bytes>& names, DecimalMark decimal_mark, bool is_converted) {
+            new (self)
+                RowWriter{style, separator.at(0), strings_of(names), decimal_mark, is_converted};
+          },
+          "style"_a, "separator"_a, "names"_a, "decimal_mark"_a, "is_converted"_a)
+      .def("header", &RowWriter::header);
+}
+
+void bind_aggregates(nb::module_& m) {
+  std::vector<const Aggregate*> aggregates;
+  for (const Aggregate& aggregate : kAggregates) aggregates.push_back(&aggregate);
+  bind_list(m, "Aggregate", "AGGREGATES", aggregates)
+      .def_ro("summary", &Aggregate::summary)
+      .def_ro("skips_markers", &Aggregate::skips_markers)
+      .def_prop_ro("needs_numbers", &Aggregate::needs_numbers)
+      .def_prop_ro("needs_order", &Aggregate::needs_order);
+  m.attr("MOST_AGGREGATES") = Aggregation::kMostCalls;
+  nb::class_<Aggregation::Call>(m, "Call").def(
+      "__init__",
+      [](Aggregation::Call* self, const Aggregate* aggregate, std::optional<size_t> column,
+         View percent) {
+        new (self) Aggregation::Call{aggregate, column.value_or(Aggregation::kNone),
+                                     Decimal::parse(percent).value() * Decimal(1, 2)};
+      },
+      "aggregate"_a, "column"_a.none(), "percent"_a);
+  nb::class_<Aggregation, Absorber>(m, "Aggregation")
+      .def(nb::init<std::vector<Column>, size_t, std::vector<Aggregation::Call>>(), "columns"_a,
+           "key_count"_a, "calls"_a);
+  nb::class_<GroupFold>(m, "GroupFold")
+      .def(nb::init<std::shared_ptr<const Aggregation>, RowWriter, std::optional<size_t>, Rank,
+                    size_t>(),
+           "aggregation"_a, "writer"_a, "group_size"_a.none(), "rank"_a, "block_size"_a)
+      .def("feed", &GroupFold::feed, "block"_a, kWithoutGil)
+      .def("finish", &GroupFold::finish, kWithoutGil);
+}
+
+void bind_findings(nb::module_& m) {
+  nb::class_<Census::Sample>(m, "Sample")
+      .def_ro("offset", &Census::Sample::offset)
+      .def_prop_ro("text", [](const Census::Sample& self) { return View(self.text); })
+      .def_ro("likeness", &Census::Sample::likeness, nb::rv_policy::copy);
+  nb::class_<Census>(m, "Census")
+      .def_ro("has_numbers", &Census::has_numbers)
+      .def_ro("has_words", &Census::has_words)
+      .def_ro("first_text", &Census::first_text)
+      .def_ro("first_lookalike", &Census::first_lookalike);
+  nb::class_<BadRow>(m, "BadRow")
+      .def_ro("offset", &BadRow::offset)
+      .def_ro("message", &BadRow::message)
+      .def_ro("cause", &BadRow::cause, nb::rv_policy::copy)
+      .def_prop_ro("text", [](const BadRow& self) { return View(self.text); })
+      .def_ro("column", &BadRow::column);
+  nb::class_<Findings>(m, "Findings")
+      .def_ro("first_good_row", &Findings::first_good_row)
+      .def_ro("bad_rows", &Findings::bad_rows)
+      .def_ro("first_bad_row", &Findings::first_bad_row)
+      .def_ro("ever_present", &Findings::ever_present)
+      .def_ro("censuses", &Findings::censuses);
+}
+
+// The block, the bytes used, and the findings.
+std::tuple<Block, size_t, Findings> encode(const RowEncoder& encoder, const RowReader& reader,
+                                           Buffer chunk, uint64_t arrival, size_t block_size) {
+  const PaddedBuffer padded(chunk);
+  const nb::gil_scoped_release unlocked;
+  auto [block, used, findings] = encoder.encode(reader, padded.view(), arrival, block_size);
+  return {std::move(block), used, std::move(findings)};
+}
+
+}  // namespace
+
+void bind_tables(nb::module_& m) {
+  bind_columns(m);
+  bind_rows(m);
+  bind_aggregates(m);
+  bind_findings(m);
+  nb::class_<RowEncoder>(m, "RowEncoder")
+      .def(nb::init<std::vector<Column>, size_t, std::vector<Condition>, std::vector<size_t>,
+                    std::shared_ptr<const Aggregation>, std::optional<size_t>, bool, bool>(),
+           "columns"_a, "key_count"_a, "conditions"_a, "watched"_a, "aggregation"_a.none(),
+           "group_size"_a.none(), "is_unique"_a, "skips_bad_rows"_a)
+      .def("encode", &encode, "reader"_a, "chunk"_a, "arrival"_a, "block_size"_a);
+}
+
+}  // namespace streamsort

@@ -1,0 +1,26 @@
+// A cell: what one row of a table has in one column, without its quotes and escapes.
+#pragma once
+
+#include "base/padded.h"
+
+namespace streamsort {
+
+struct Cell {
+  enum class Type : uint8_t {
+    missing,
+    field,    // of a format that has no types
+    string,   // of JSON, or a field that is known to be text
+    literal,  // any other value of JSON, as it was written
+    result,   // a number that was computed, in plain decimal
+  };
+
+  static Cell of_field(PaddedView text) {
+    return {text, text.empty() ? Type::missing : Type::field};
+  }
+  bool is_missing() const { return type == Type::missing; }
+
+  PaddedView text = {};
+  Type type = Type::missing;
+};
+
+}  // namespace streamsort

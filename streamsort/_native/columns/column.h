@@ -1,0 +1,105 @@
+// A column as the user asked for it: which cell of a row it is, what is read from that, and in
+// what order the values go. As with a collation, the order is that of the bytes which it appends,
+// and no such encoding is a prefix of another.
+//
+// Numbers come first, then text or times, and then what is missing, even in reverse.
+#pragma once
+
+#include <string>
+
+#include "base/bad_record.h"
+#include "columns/cell.h"
+#include "columns/lookalikes.h"
+#include "columns/numbers.h"
+#include "columns/terminated.h"
+#include "columns/times.h"
+
+namespace streamsort {
+
+// A cell once a column has read it. It is reused from row to row, along with its scratch space.
+struct Value {
+  enum class Kind : uint8_t { missing, number, text, time };
+
+  bool is_missing() const { return kind == Kind::missing; }
+
+  Kind kind = Kind::missing;
+  Cell cell;  // as a result would show it
+  Number number;
+  Time time;
+  Bytes scratch;
+};
+
+struct Column {
+  // `any` takes each cell for a number if it can. The last four are periods, which are text.
+  enum class Reading { any, number, text, time, year, month, day, hour };
+
+  static constexpr uint8_t kNotANumber = kPastNumbers;
+  static constexpr uint8_t kMissing = 0xfe;
+  static constexpr uint8_t kPastAll = 0xff;
+
+  size_t cell = 0;
+  Reading reading = Reading::any;
+  bool reverse = false;
+  bool fold_case = false;      // for text
+  bool is_version = false;     // for text
+  bool skips_markers = false;  // NA and the like are missing, as they are for numbers and times
+  bool has_types = false;      // its cells come from JSON
+  DecimalMark decimal_mark = DecimalMark::unstated;
+  std::string time_format = {};  // if it is empty, times have the usual forms
+
+  bool is_period() const { return reading > Reading::time; }
+  // Whether cells that differ can be one key, so that the key cannot tell how they were spelt.
+  bool merges_spellings() const { return fold_case || reading == Reading::time; }
+
+  // Throws BadRecord if a number or a time is wanted, and the cell holds something else.
+  [[gnu::always_inline]] void read(const Cell& from, Value& value) const {
+    value.cell = from;
+    if (from.is_missing()) {
+      value.kind = Value::Kind::missing;
+    } else if (reading <= Reading::number &&
+               read_number(from.text, mark_for(from), value.scratch, value.number)) {
+      value.kind = Value::Kind::number;
+    } else if (reading == Reading::any && !skips_markers) {
+      value.kind = Value::Kind::text;
+    } else {
+      read_other(value);
+    }
+  }
+
+  // Equal numbers tie.
+  [[gnu::always_inline]] void append_order(const Value& value, Bytes& out) const {
+    if (value.kind == Value::Kind::number) {
+      append_number(value.number, reverse, out);
+    } else if (value.kind == Value::Kind::text && !fold_case && !is_version) {
+      out.push(kNotANumber);
+      append_terminated(value.cell.text, reverse, out);
+    } else {
+      append_other(value, out);
+    }
+  }
+
+  // The same order, in which only the values of one key tie.
+  [[gnu::always_inline]] void append_identity(const Value& value, Bytes& out) const {
+    if (value.kind == Value::Kind::number) {
+      append_spelt_number(value.number, value.cell.text, reverse, out);
+    } else {
+      append_order(value, out);
+    }
+    if (value.is_missing() || merges_spellings()) return;
+    if (is_version) append_terminated(value.cell.text, reverse, out);
+    if (has_types) out.push(static_cast<uint8_t>(value.cell.type) ^ (reverse ? 0xff : 0));
+  }
+
+  // Removes an identity from the front of `key`, and returns the cell that it was made of, unless
+  // the column merges spellings.
+  Cell take_identity(View& key, Bytes& scratch) const;
+
+ private:
+  DecimalMark mark_for(const Cell& from) const {
+    return from.type >= Cell::Type::literal ? DecimalMark::unstated : decimal_mark;
+  }
+  void read_other(Value& value) const;
+  void append_other(const Value& value, Bytes& out) const;
+};
+
+}  // namespace streamsort

@@ -1,0 +1,131 @@
+#include "columns/lookalikes.h"
+
+#include <optional>
+
+#include "columns/calendar.h"
+
+namespace streamsort {
+namespace {
+
+constexpr View kMarkers[] = {"", "NA", "N/A", "#N/A", "NAN", "NONE", "NULL", "\\N", "-"};
+constexpr size_t kLongestMarker = 4;
+constexpr size_t kLongestLookalike = 64;
+
+// A space, a no-break space, a narrow one, and the two apostrophes of Swiss numbers.
+constexpr View kSpacers[] = {" ", "\u00a0", "\u202f", "'", "\u2019"};
+// The last two are the euro and the pound in Windows-1252.
+constexpr View kUnits[] = {"$",      "%",  "\u20ac", "\u00a3", "\u00a5",
+                           "\u20b9", "R$", "US$",    "\x80",   "\xa3"};
+// Accountants put a negative amount in parentheses.
+constexpr View kSigns[] = {"-", "+", "\u2212", "(", ")"};
+
+bool take_any(View& text, std::span<const View> choices) {
+  return std::ranges::any_of(choices, [&](View choice) { return take(text, choice); });
+}
+
+// Removes what may stand beside an amount's digits, and returns whether a unit was among it.
+bool take_trimmings(View& text) {
+  bool has_unit = false;
+  for (;;) {
+    if (take_any(text, kUnits)) {
+      has_unit = true;
+    } else if (!take_any(text, kSigns) && !take_any(text, kSpacers)) {
+      return has_unit;
+    }
+  }
+}
+
+// Removes groups of three digits that follow `mark`, or of two as in India. Returns how many.
+size_t take_groups(View& text, View mark) {
+  size_t groups = 0;
+  View rest = text;
+  for (size_t seen = 1; take(rest, mark); ++seen) {
+    const size_t digits = take_while(rest, is_digit).size();
+    if (digits == 3) {
+      text = rest;
+      groups = seen;
+    } else if (digits != 2 || mark != ",") {
+      break;
+    }
+  }
+  return groups;
+}
+
+std::optional<Likeness> as_amount(View text) {
+  constexpr size_t kGroupsInAddress = 3;  // as in 192.168.100.200
+  const bool starts_with_unit = take_trimmings(text);
+  const size_t leading = take_while(text, is_digit).size();
+  size_t dotted_groups = 0;
+  bool has_spacers = false;
+  if (leading >= 1 && leading <= 3 && take_groups(text, ",") == 0) {
+    dotted_groups = take_groups(text, ".");
+    for (const View spacer : kSpacers) has_spacers = take_groups(text, spacer) > 0 || has_spacers;
+  }
+  const bool has_mark = take(text, ',') || (dotted_groups == 0 && take(text, '.'));
+  const size_t trailing = has_mark ? take_while(text, is_digit).size() : 0;
+  const bool ends_with_unit = take_trimmings(text);
+  if (!text.empty() || leading + trailing == 0) return {};
+  if (starts_with_unit || ends_with_unit || has_spacers) return Likeness::amount;
+  if (dotted_groups == kGroupsInAddress && !has_mark) return {};
+  return Likeness::separated;
+}
+
+// Three numbers with one kind of mark between them, and then perhaps a time of day.
+std::optional<Likeness> as_date_in_digits(View text) {
+  const size_t first = take_while(text, is_digit).size();
+  if (first == 0 || text.empty() || View("/-.").find(text[0]) == View::npos) return {};
+  const char mark = text[0];
+  take(text, mark);
+  const size_t second = take_while(text, is_digit).size();
+  if (text.empty() && mark == '/' && first <= 2 && second == 4) return Likeness::date;
+  if (second == 0 || second > 2 || !take(text, mark)) return {};
+  const size_t third = take_while(text, is_digit).size();
+  if (third == 0 || !(text.empty() || text[0] == ' ' || text[0] == 'T' || text[0] == ','))
+    return {};
+  if (first == 4 && third <= 2) {
+    if (second == 2 && third == 2) return Likeness::harmless;
+    return mark == '.' ? Likeness::words : Likeness::date;
+  }
+  const bool may_be_version = mark == '.' && third == 2 && (first == 1 || second == 1);
+  if (first <= 2 && (third == 2 || third == 4) && !may_be_version) return Likeness::date;
+  return {};
+}
+
+// A month's name and digits, with no other words than a date may have.
+bool is_date_in_words(View text) {
+  constexpr size_t kLongestSuffix = 4;  // as in 1st, 3pm or 14:05 CEST
+  bool has_month = false;
+  bool has_digits = false;
+  while (!text.empty()) {
+    const View between = take_while(text, [](char c) { return !is_letter(c); });
+    has_digits = has_digits || std::ranges::any_of(between, is_digit);
+    const View word = take_while(text, is_letter);
+    if (number_of_name(word, kMonths) > 0) {
+      has_month = true;
+    } else if (number_of_name(word, kWeekdays) == 0 &&
+               !(has_digits && word.size() <= kLongestSuffix)) {
+      return false;
+    }
+  }
+  return has_month && has_digits;
+}
+
+}  // namespace
+
+Likeness likeness_of(View text) {
+  if (is_missing_marker(text)) return Likeness::harmless;
+  text = trimmed(text);
+  if (text.size() > kLongestLookalike) return Likeness::words;
+  if (const auto likeness = as_date_in_digits(text)) return *likeness;
+  if (const auto likeness = as_amount(text)) return *likeness;
+  return is_date_in_words(text) ? Likeness::date : Likeness::words;
+}
+
+bool is_missing_marker(View text) {
+  text = trimmed(text);
+  return text.size() <= kLongestMarker && std::ranges::any_of(kMarkers, [&](View marker) {
+           return equal_in_any_case(text, marker);
+         });
+}
+
+}  // namespace streamsort

@@ -1,0 +1,135 @@
+#include "columns/numbers.h"
+
+#include "columns/terminated.h"
+
+namespace streamsort {
+namespace {
+
+constexpr uint8_t kZero = kPastNumbers / 2;
+constexpr size_t kLongCount = kZero - 2;  // from here on, a count takes two more bytes
+constexpr size_t kDigitsInGroup = 3;
+
+// How the spelling compares with the plain one. If it differs, it follows.
+enum Ending : uint8_t { kBeforePlain = 1, kPlain, kAfterPlain };
+constexpr uint8_t kLeastPair = 0x10;  // every ending is below it
+
+uint8_t mirrored(uint8_t first_byte) { return 2 * kZero - first_byte; }
+
+// So that a descending ending can follow ascending digits, and the reverse.
+uint8_t flipped(uint8_t ending) { return 2 * kPlain - ending; }
+
+// Removes the digits before the decimal mark, and gives them without any grouping marks.
+std::string take_whole(View& text, char grouping) {
+  std::string whole(take_while(text, is_digit));
+  if (whole.empty() || whole.size() > kDigitsInGroup || whole[0] == '0') return whole;
+  for (View rest = text; grouping != 0 && take(rest, grouping); text = rest) {
+    const View group = take_while(rest, is_digit);
+    if (group.size() != kDigitsInGroup) break;
+    whole += group;
+  }
+  return whole;
+}
+
+[[gnu::always_inline]] inline void append_with_ending(const Number& number, uint8_t ending,
+                                                      bool reverse, Bytes& out) {
+  const size_t start = out.size();
+  const size_t count = number.whole.size();
+  if (number.zero()) {
+    out.push(kZero);
+    out.push(reverse ? flipped(ending) : ending);
+    return;
+  }
+  out.push(static_cast<uint8_t>(kZero + 1 + std::min(count, kLongCount)));
+  if (count >= kLongCount) out.push_big_endian(count, 2);
+  const size_t digits = count + number.fraction.size();
+  char* at = out.extend((digits + 1) / 2 + 1);
+  write_digits(number.whole, number.fraction, at);
+  at[(digits + 1) / 2] = static_cast<char>(number.negative ? flipped(ending) : ending);
+  if (number.negative != reverse) {
+    out.data()[start] = static_cast<char>(mirrored(out.data()[start]));
+    out.invert_from(start + 1);
+  }
+}
+
+}  // namespace
+
+bool read_unusual_number(View text, DecimalMark mark, Bytes& scratch, Number& number) {
+  text = trimmed(text);
+  number.negative = !take(text, '+') && take(text, '-');
+  number.is_plain = false;
+  const bool has_comma = mark == DecimalMark::comma;
+  const char grouping = has_comma ? '.' : ',';
+  std::string plain = take_whole(text, mark == DecimalMark::unstated ? 0 : grouping);
+  plain += '.';
+  if (take(text, has_comma ? ',' : '.')) plain += take_while(text, is_digit);
+  if (plain.size() == 1) return false;
+  if (!text.empty() && to_upper(text[0]) != 'E') return false;
+  if (!text.empty() || plain.size() > Decimal::kMaxPlaces) {
+    const auto value = Decimal::parse(plain.append(text));
+    if (!value || !value->is_within_limit()) return false;
+    plain = value->plain();
+  }
+  scratch.assign(plain);
+  View digits = scratch.view();
+  const Numeral absolute = take_numeral(digits);
+  number.whole = absolute.whole;
+  number.fraction = absolute.fraction;
+  return true;
+}
+
+void append_plain(const Numeral& number, Bytes& out) {
+  if (number.negative && !number.zero()) out.push('-');
+  out.append(number.whole.empty() ? "0" : number.whole);
+  if (number.fraction.empty()) return;
+  out.push('.');
+  out.append(number.fraction);
+}
+
+void append_number(const Number& number, bool reverse, Bytes& out) {
+  append_with_ending(number, kPlain, reverse, out);
+}
+
+void append_spelt_number(const Number& number, PaddedView spelling, bool reverse, Bytes& out) {
+  int sign = 0;
+  if (!number.is_plain) {
+    const size_t start = out.size();
+    append_plain(number, out);
+    sign = std::clamp(spelling.compare(out.view().after(start)), -1, 1);
+    out.truncate(start);
+  }
+  append_with_ending(number, static_cast<uint8_t>(kPlain + sign), reverse, out);
+  if (sign != 0) append_terminated(spelling, reverse, out);
+}
+
+void take_number(View& key, bool reverse, Bytes& out) {
+  uint8_t inversion = 0;
+  const auto next = [&] {
+    const uint8_t byte = key[0] ^ inversion;
+    key.remove_prefix(1);
+    return byte;
+  };
+  uint8_t first = next();
+  const bool negative = first != kZero && (first < kZero) != reverse;
+  if (first < kZero) {
+    first = mirrored(first);
+    inversion = 0xff;
+  }
+  size_t count = first == kZero ? 0 : first - kZero - 1;
+  if (count == kLongCount) {
+    count = next() << 8;
+    count |= next();
+  }
+  std::string digits;
+  uint8_t byte;
+  while ((byte = next()) >= kLeastPair) {
+    digits += static_cast<char>('0' + (byte >> 4) - 1);
+    if ((byte & 0xf) != 0) digits += static_cast<char>('0' + (byte & 0xf) - 1);
+  }
+  if (byte == kPlain) {
+    append_plain({negative, View(digits).substr(0, count), View(digits).substr(count)}, out);
+  } else {
+    take_terminated(key, reverse, out);
+  }
+}
+
+}  // namespace streamsort

@@ -1,0 +1,32 @@
+// The times in a table's cells, in the usual forms or by a strptime pattern. Names are English.
+#pragma once
+
+#include <optional>
+
+#include "base/memory.h"
+
+namespace streamsort {
+
+// A time as it was written: what the calendar and the clock said, and their offset from UTC.
+struct Time {
+  int64_t seconds_since_1970() const;
+  // Appends the first `size` bytes of a text like 2026-11-03T14.
+  void append_period(size_t size, Bytes& out) const;
+
+  int year = 1900;  // as in strptime, for a pattern that has none
+  int month = 1;
+  int day = 1;
+  int hour = 0;
+  int minute = 0;
+  int second = 0;
+  int nanosecond = 0;
+  int offset_seconds = 0;
+};
+
+// ISO 8601, the form of web logs, or Unix seconds or milliseconds.
+std::optional<Time> read_time(View text);
+std::optional<Time> read_time(View text, View pattern);
+// The letters that may follow % in a pattern.
+constexpr View kTimeDirectives = "aAbBdDefFhHIjmMpRsSTyYzZ%";
+
+}  // namespace streamsort

@@ -1,0 +1,86 @@
+// A table's list of aggregates as a combiner: the frames that a row becomes, and how two combine.
+//
+// Each row gives a group frame, which holds what has a bounded size:
+//
+//   key:  the group       data:  each count, each NarrowSum, each StoredPick
+//
+// A median, or a count of different values, needs the values themselves. Each of those is a value
+// frame, so the sort puts them in order behind their group, and no group has to fit in memory. A
+// number that is too long for a NarrowSum travels in the same way.
+//
+//   key:  the group, the number of a listing, the value       data:  none; `copies` counts it
+#pragma once
+
+#include "base/block.h"
+#include "combine/absorber.h"
+#include "combine/picks.h"
+#include "combine/sum.h"
+
+namespace streamsort {
+
+class Aggregation final : public Absorber {
+ public:
+  static constexpr size_t kNone = SIZE_MAX;
+  static constexpr size_t kMostCalls = 250;  // a listing's number is one byte
+
+  // An aggregate as the user wrote it.
+  struct Call {
+    const Aggregate* aggregate;
+    size_t column = kNone;  // with none, it counts rows
+    Decimal fraction = {};  // for a percentile, from 0 to 1
+
+    // Where the facts that it needs are, in the lists below. Calls share them where they can.
+    size_t count = kNone;
+    size_t sum = kNone;  // with any squares next
+    size_t pick = kNone;
+    size_t listing = kNone;
+  };
+
+  struct Summed {
+    size_t column;
+    bool has_squares;
+    size_t listing;  // of its long numbers
+    size_t sum;
+  };
+
+  struct Picked {
+    size_t column;
+    Pick pick;
+    Column order;
+  };
+
+  struct Listing {
+    enum class For { distinct, percentiles, sum, sum_and_squares };
+
+    bool operator==(const Listing&) const = default;
+
+    size_t column;
+    For purpose;
+  };
+
+  // The first `key_count` columns make the group.
+  Aggregation(std::vector<Column> columns, size_t key_count, std::vector<Call> calls);
+
+  // Adds a row's frames. `key` holds its group, and there is a value for each column.
+  void add_row(Bytes& key, std::span<const Value> values, uint64_t arrival, Bytes& scratch,
+               Block& block) const;
+  bool absorb(const Frame& held, const Frame& next) const override;
+
+  const std::vector<Column> columns;
+  const size_t key_count;
+  std::vector<Call> calls;
+
+  std::vector<size_t> counted;  // columns, or kNone for the rows
+  std::vector<Summed> summed;
+  size_t sum_count = 0;
+  std::vector<Picked> picked;
+  std::vector<size_t> spellings;  // for each key, the pick that has its first spelling, or kNone
+  std::vector<Listing> listings;
+
+ private:
+  size_t add_sum(size_t column, bool has_squares);
+  size_t add_pick(size_t column, Pick pick);
+  bool is_listed(const Listing& listing, const Value& value) const;
+};
+
+}  // namespace streamsort

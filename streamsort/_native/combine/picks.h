@@ -1,0 +1,76 @@
+// A pick as it is stored: a cell, and bytes that say how good it is. Of two, the one with the
+// lesser bytes wins, which serves min, max, first and last alike.
+//
+//   a Header, the bytes that rank it, the cell's text, and spare room for a longer winner
+#pragma once
+
+#include "columns/column.h"
+#include "combine/aggregates.h"
+
+namespace streamsort {
+
+class StoredPick {
+ public:
+  // `order` is the value's column, reversed for the greatest. Rows have ascending `arrival`s.
+  [[gnu::always_inline]] static void append(Pick pick, const Column& order, const Value& value,
+                                            uint64_t arrival, Bytes& out) {
+    const size_t start = out.size();
+    out.extend(sizeof(Header));
+    if (value.is_missing()) {
+      out.push(Column::kMissing);
+    } else {
+      if (pick == Pick::least || pick == Pick::greatest) order.append_order(value, out);
+      const uint64_t rank = pick == Pick::last ? kLastArrival - arrival : arrival;
+      store(out.extend(sizeof rank), __builtin_bswap64(rank));
+    }
+    const size_t rank_size = out.size() - start - sizeof(Header);
+    const PaddedView text = value.cell.text;
+    const size_t room = std::bit_ceil(std::max(rank_size + text.size(), kLeastRoom));
+    // Spare room is zeroed, so that frames hold no bytes from elsewhere.
+    char* const at = out.extend(room - rank_size);
+    std::memset(copy_padded(at, text), 0, room - rank_size - text.size());
+    store(out.data() + start,
+          Header{static_cast<uint32_t>(rank_size), static_cast<uint32_t>(text.size()),
+                 static_cast<uint8_t>(std::countr_zero(room)), value.cell.type});
+  }
+
+  // `at` is in padded memory.
+  explicit StoredPick(const char* at) : at_(at), header_(load<Header>(at)) {}
+
+  View whole() const { return {at_, sizeof(Header) + room()}; }
+  Cell cell() const { return {contents().after(header_.rank_size), header_.type}; }
+  bool beats(const StoredPick& other) const { return rank() < other.rank(); }
+
+  // Writes this over `held`, which is at `to`. False if it has too little room.
+  bool overwrite(const StoredPick& held, char* to) const {
+    if (contents().size() > held.room()) return false;
+    Header header = header_;
+    header.room_bits = held.header_.room_bits;
+    store(to, header);
+    copy_bytes(to + sizeof header, contents().data(), contents().size());
+    return true;
+  }
+
+ private:
+  static constexpr size_t kLeastRoom = 16;
+  static constexpr uint64_t kLastArrival = INT64_MAX;  // which still ranks before what is missing
+
+  struct __attribute__((packed)) Header {
+    uint32_t rank_size;
+    uint32_t text_size;
+    uint8_t room_bits;
+    Cell::Type type;
+  };
+
+  size_t room() const { return size_t{1} << header_.room_bits; }
+  View rank() const { return contents().first(header_.rank_size); }
+  PaddedView contents() const {
+    return PaddedView::of_padded_memory(at_ + sizeof(Header),
+                                        size_t{header_.rank_size} + header_.text_size);
+  }
+
+  const char* at_;
+  Header header_;
+};
+
+}  // namespace streamsort

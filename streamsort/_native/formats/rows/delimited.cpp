@@ -1,0 +1,128 @@
+// CSV and TSV. A row is searched a window at a time, and its fields are read off the masks.
+#include "base/ascii.h"
+#include "formats/quoting.h"
+#include "formats/rows/row_reader.h"
+
+namespace streamsort {
+namespace {
+
+class DelimitedReader final : public RowReader {
+ public:
+  explicit DelimitedReader(Delimited layout) : layout_(std::move(layout)) {
+    for (const size_t field : layout_.fields) fields_needed_ = std::max(fields_needed_, field + 1);
+    std::erase(layout_.header, kQuote);
+    if (fields_needed_ > layout_.most_fields) throw std::invalid_argument("no such field");
+  }
+
+  size_t cell_count() const override { return layout_.fields.size(); }
+
+  Row::Kind read(PaddedView input, Row& row) const override {
+    const auto [line, fields] = split(input, fields_needed_, row);
+    if (is_empty(line)) return Row::Kind::empty;
+    if (is_header(line)) return Row::Kind::header;
+    if (fields < fields_needed_ || fields > layout_.most_fields || line[0] == '\n') [[unlikely]] {
+      refuse_unless_padded(line, fields, row);
+    }
+    for (size_t cell = 0; cell < layout_.fields.size(); ++cell) {
+      const PaddedView written = field_of(line, layout_.fields[cell], row);
+      row.cells[cell] =
+          Cell::of_field(layout_.has_quotes ? unquoted(written, row.decoded[cell]) : written);
+    }
+    return Row::Kind::data;
+  }
+
+ private:
+  struct Split {
+    PaddedView line;
+    size_t fields;
+  };
+
+  // Finds the row's end, counts its fields, and notes where the first `wanted` start and end.
+  [[gnu::always_inline]] Split split(PaddedView input, size_t wanted, Row& row) const {
+    if (row.field_starts.size() <= wanted) row.field_starts.resize(wanted + 1);
+    uint32_t* const starts = row.field_starts.data();
+    size_t fields = 1;
+    Quoting quoting;
+    for (size_t at = 0; at < input.size(); at += Window::kSize) {
+      const Window window(input.after(at));
+      uint64_t separators = window.find(layout_.separator);
+      uint64_t ends = window.find(layout_.terminator);
+      if (layout_.has_quotes) {
+        quoting.advance(window.find(kQuote), separators | ends);
+        separators &= quoting.outside();
+        ends &= quoting.outside();
+      }
+      separators &= before_first_bit(ends);
+      for (; separators != 0 && fields <= wanted; separators = without_first_bit(separators)) {
+        starts[fields++] = static_cast<uint32_t>(at + first_bit(separators) + 1);
+      }
+      fields += count_bits(separators);
+      if (ends != 0) {
+        const PaddedView line = cut_line(input, at + first_bit(ends), row);
+        if (fields <= wanted) starts[fields] = static_cast<uint32_t>(line.size() + 1);
+        return {line, fields};
+      }
+    }
+    throw std::logic_error("a chunk ends in the middle of a row");
+  }
+
+  static PaddedView field_of(PaddedView line, size_t field, const Row& row) {
+    return line.first(row.field_starts[field + 1] - 1).after(row.field_starts[field]);
+  }
+
+  [[gnu::always_inline]] static PaddedView unquoted(PaddedView field, Bytes& scratch) {
+    if (field.size() < 2 || field[0] != kQuote) return field;
+    const PaddedView inside = field.first(field.size() - 1).after(1);
+    return find_in(inside, 0, kQuote) == inside.size() ? inside : undoubled(inside, scratch);
+  }
+
+  static PaddedView undoubled(View text, Bytes& scratch) {
+    scratch.clear();
+    for (size_t i = 0; i < text.size(); i += text[i] == kQuote ? 2 : 1) scratch.push(text[i]);
+    return scratch.view();
+  }
+
+  [[gnu::always_inline]] bool is_empty(View line) const {
+    do {
+      if (layout_.has_quotes) take(line, "\"\"");
+      take_while(line, [&](char c) { return c != layout_.separator && is_blank(c); });
+    } while (take(line, layout_.separator));
+    return line.empty();
+  }
+
+  // The copy may have other quotes, and its own byte order mark.
+  [[gnu::always_inline]] bool is_header(View line) const {
+    View header = layout_.header;
+    if (header.empty()) return false;
+    take(line, kByteOrderMark);
+    for (const char c : line) {
+      if (c != kQuote && !take(header, c)) return false;
+    }
+    return header.empty();
+  }
+
+  // Empty fields past the header's last are harmless.
+  void refuse_unless_padded(PaddedView line, size_t fields, Row& row) const {
+    const auto refuse = [&](const char* problem, size_t wanted) {
+      throw BadRecord("the row has " + std::to_string(fields) +
+                      (fields == 1 ? " field, " : " fields, ") + problem + std::to_string(wanted));
+    };
+    if (line[0] == '\n') throw BadRecord("the first line ends in CR alone, but later ones do not");
+    if (fields < fields_needed_) refuse("too few to reach column ", fields_needed_);
+    split(row.whole, layout_.most_fields, row);
+    if (!is_empty(line.after(row.field_starts[layout_.most_fields]))) {
+      refuse("and the header only ", layout_.most_fields);
+    }
+  }
+
+  Delimited layout_;
+  size_t fields_needed_ = 0;
+};
+
+}  // namespace
+
+std::shared_ptr<RowReader> delimited_reader(Delimited layout) {
+  return std::make_shared<DelimitedReader>(std::move(layout));
+}
+
+}  // namespace streamsort

@@ -1,0 +1,214 @@
+// JSON Lines. One pass checks a whole line, and notes the values that a tree of wanted names leads
+// to. As in Python, the last of two members with one name counts, and NaN and Infinity are values.
+#include "base/ascii.h"
+#include "formats/rows/json_strings.h"
+#include "formats/rows/row_reader.h"
+
+namespace streamsort {
+namespace {
+
+constexpr int kMostNesting = 256;
+constexpr size_t kNone = SIZE_MAX;
+
+// A step along the wanted paths. A slot is where a row's value is noted.
+struct Step {
+  const Step* member(View wanted) const {
+    for (const Step& step : next) {
+      if (step.name == wanted) return &step;
+    }
+    return nullptr;
+  }
+
+  const Step* element(size_t index) const { return member(std::to_string(index)); }
+
+  Step& add(View wanted, size_t slot_beneath) {
+    slots_beneath.push_back(slot_beneath);
+    const auto found = std::ranges::find(next, wanted, &Step::name);
+    return found != next.end() ? *found : next.emplace_back(Step{.name = std::string(wanted)});
+  }
+
+  std::string name = {};
+  size_t slot = kNone;
+  std::vector<Step> next = {};
+  std::vector<size_t> slots_beneath = {};
+};
+
+// The parser never looks for the end of its input. The line end is neither a blank nor a part of
+// any value, so every loop stops there.
+class LineParser {
+ public:
+  LineParser(PaddedView input, char terminator, Row& row)
+      : input_(input), terminator_(terminator), row_(row) {}
+
+  Row::Kind parse(const Step& root) {
+    const char* at = input_.data();
+    if (input_.starts_with(kByteOrderMark)) at += kByteOrderMark.size();
+    at = skip_blanks(at);
+    const bool is_empty = *at == terminator_;
+    if (!is_empty) {
+      if (*at != '{') fail(at, "the line is not a JSON object");
+      at = skip_blanks(object(at, &root, 1));
+      if (*at != terminator_) fail(at, "more follows the JSON object");
+    }
+    row_.whole = input_.first(at + 1 - input_.data());
+    return is_empty ? Row::Kind::empty : Row::Kind::data;
+  }
+
+ private:
+  [[noreturn]] void fail(const char* at, const char* problem = "the JSON is broken") const {
+    const View line = cut_line(input_, find_in(input_, 0, terminator_), row_);
+    const size_t offset = at - input_.data();
+    if (offset >= line.size()) throw BadRecord("the line ends before its JSON object does");
+    throw BadRecord(problem + (" at byte " + std::to_string(offset + 1)));
+  }
+
+  [[gnu::always_inline]] const char* skip_blanks(const char* at) const {
+    while (static_cast<uint8_t>(*at) <= ' ' && *at != terminator_ &&
+           (*at == ' ' || *at == '\t' || is_line_end(*at))) {
+      ++at;
+    }
+    return at;
+  }
+
+  // Each of these takes the first byte of a value, and returns the byte after its last.
+
+  [[gnu::always_inline]] const char* string(const char* at, bool& has_escapes) const {
+    for (++at; *(at = find_special_in_string(at)) != '"'; has_escapes = true) {
+      const size_t size = *at == '\\' ? size_of_escape(at) : 0;
+      if (size == 0) fail(at);
+      at += size;
+    }
+    return at + 1;
+  }
+
+  [[gnu::always_inline]] const char* digits(const char* at) const {
+    if (!is_digit(*at)) fail(at);
+    while (is_digit(*++at)) continue;
+    return at;
+  }
+
+  [[gnu::always_inline]] const char* number(const char* at) const {
+    at = *at == '0' ? at + 1 : digits(at);
+    if (*at == '.') at = digits(at + 1);
+    if (*at != 'e' && *at != 'E') return at;
+    return digits(at[1] == '+' || at[1] == '-' ? at + 2 : at + 1);
+  }
+
+  const char* word(const char* at) const {
+    const View rest = between(at, end_of(input_));
+    for (const View known : {"true", "false", "null", "NaN", "Infinity", "-Infinity"}) {
+      if (rest.starts_with(known)) return at + known.size();
+    }
+    fail(at);
+  }
+
+  const char* object(const char* at, const Step* step, int depth) {
+    if (*(at = skip_blanks(at + 1)) == '}') return at + 1;
+    for (;; at = skip_blanks(at + 1)) {
+      if (*at != '"') fail(at);
+      bool has_escapes = false;
+      const char* const name_end = string(at, has_escapes);
+      const Step* member = nullptr;
+      if (step) {
+        const View name = between(at + 1, name_end - 1);
+        member = step->member(has_escapes ? unescaped(name, row_.member_name) : name);
+      }
+      if (*(at = skip_blanks(name_end)) != ':') fail(at);
+      at = skip_blanks(value(skip_blanks(at + 1), member, depth));
+      if (*at == '}') return at + 1;
+      if (*at != ',') fail(at);
+    }
+  }
+
+  const char* array(const char* at, const Step* step, int depth) {
+    if (*(at = skip_blanks(at + 1)) == ']') return at + 1;
+    for (size_t index = 0;; ++index, at = skip_blanks(at + 1)) {
+      at = skip_blanks(value(at, step ? step->element(index) : nullptr, depth));
+      if (*at == ']') return at + 1;
+      if (*at != ',') fail(at);
+    }
+  }
+
+  [[gnu::always_inline]] const char* value(const char* at, const Step* step, int depth) {
+    if (step) forget(*step);
+    bool has_escapes = false;
+    const char* end;
+    if (*at == '"') {
+      end = string(at, has_escapes);
+    } else if (is_digit(*at)) {
+      end = number(at);
+    } else if (*at == '{' || *at == '[') {
+      if (depth == kMostNesting) fail(at, "the JSON nests past the limit of 256 levels");
+      const Step* inner = step && !step->next.empty() ? step : nullptr;
+      end = *at == '{' ? object(at, inner, depth + 1) : array(at, inner, depth + 1);
+    } else {
+      end = *at == '-' && is_digit(at[1]) ? number(at + 1) : word(at);
+    }
+    if (step && step->slot != kNone) row_.members[step->slot] = input_.part(between(at, end));
+    return end;
+  }
+
+  // What an earlier member of the same name held.
+  void forget(const Step& step) {
+    for (const size_t slot : step.slots_beneath) row_.members[slot] = {};
+  }
+
+  PaddedView input_;
+  char terminator_;
+  Row& row_;
+};
+
+// Each cell has two slots: for the member that has its whole name, and for the end of its path.
+class JsonReader final : public RowReader {
+ public:
+  JsonReader(char terminator, const std::vector<std::string>& names)
+      : terminator_(terminator), cell_count_(names.size()) {
+    for (size_t cell = 0; cell < names.size(); ++cell) {
+      root_.add(names[cell], 2 * cell).slot = 2 * cell;
+      if (names[cell].find('.') != View::npos) add_path(names[cell], 2 * cell + 1);
+    }
+  }
+
+  size_t cell_count() const override { return cell_count_; }
+
+  Row::Kind read(PaddedView input, Row& row) const override {
+    row.members.assign(2 * cell_count_, {});
+    const Row::Kind kind = LineParser(input, terminator_, row).parse(root_);
+    for (size_t cell = 0; cell < cell_count_; ++cell) {
+      const PaddedView member = row.members[2 * cell];
+      const PaddedView written = member.empty() ? row.members[2 * cell + 1] : member;
+      if (!written.empty()) row.ever_present[cell] = true;
+      row.cells[cell] = cell_of(written, row.decoded[cell]);
+    }
+    return kind;
+  }
+
+ private:
+  void add_path(View path, size_t slot) {
+    Step* step = &root_;
+    do {
+      step = &step->add(take_while(path, [](char c) { return c != '.'; }), slot);
+    } while (take(path, '.'));
+    step->slot = slot;
+  }
+
+  static Cell cell_of(PaddedView written, Bytes& scratch) {
+    if (written.empty() || written[0] == 'n') return {};
+    if (written[0] != '"') return {written, Cell::Type::literal};
+    const PaddedView inside = written.first(written.size() - 1).after(1);
+    const bool has_escapes = find_in(inside, 0, '\\') < inside.size();
+    return {has_escapes ? unescaped(inside, scratch) : inside, Cell::Type::string};
+  }
+
+  char terminator_;
+  size_t cell_count_;
+  Step root_;
+};
+
+}  // namespace
+
+std::shared_ptr<RowReader> json_reader(char terminator, const std::vector<std::string>& names) {
+  return std::make_shared<JsonReader>(terminator, names);
+}
+
+}  // namespace streamsort

@@ -1,0 +1,54 @@
+// The encoder of a table's rows. It keeps those that meet the conditions, and folds their columns
+// into one key. A frame's data is the row, unless there is an aggregation.
+//
+// An encoder does not change once it is made, so threads share it. What they learn about the input
+// comes back as findings.
+#pragma once
+
+#include "columns/census.h"
+#include "columns/condition.h"
+#include "combine/aggregation.h"
+#include "formats/rows/row_reader.h"
+
+namespace streamsort {
+
+struct BadRow {
+  size_t offset;  // in the chunk
+  std::string message;
+  BadRecord::Cause cause;
+  std::string text;
+  std::optional<size_t> column;  // the one that could not be read
+};
+
+struct Findings {
+  std::optional<size_t> first_good_row;  // its offset
+  size_t bad_rows = 0;
+  std::optional<BadRow> first_bad_row;
+  std::vector<uint8_t> ever_present;  // for each cell
+  std::vector<Census> censuses;       // for each column
+};
+
+struct RowEncoder {
+  struct Encoded {
+    Block block;
+    size_t used;  // bytes of the chunk
+    Findings findings;
+  };
+
+  std::vector<Column> columns;  // the keys come first, and the conditions' columns last
+  size_t key_count = 0;
+  std::vector<Condition> conditions = {};
+  std::vector<size_t> watched = {};  // the columns that need a census
+  std::shared_ptr<const Aggregation> aggregation = {};
+  // If set, the key starts with a group of so many columns, as keys/layout.h describes.
+  std::optional<size_t> group_size = {};
+  bool is_unique = false;  // so no two spellings of a number tie
+  bool skips_bad_rows = false;
+
+  // Encodes the rows that start `chunk` into a block of about `block_size`. Unless it skips bad
+  // rows, it stops before the first. `arrival` is the bytes of input before the chunk.
+  Encoded encode(const RowReader& reader, PaddedView chunk, uint64_t arrival,
+                 size_t block_size) const;
+};
+
+}  // namespace streamsort

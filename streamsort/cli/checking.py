@@ -1,0 +1,34 @@
+"""The filter's -c: whether a file is in order already."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from streamsort.base.errors import UsageError, quoted
+from streamsort.cli import exits
+from streamsort.cli.arguments import Arguments
+from streamsort.pipeline.budget import Budget
+from streamsort.pipeline.plan import Plan
+from streamsort.pipeline.presorted import Disorder, Source, require_sorted
+
+CHECKS = ("check", "check-quietly")
+
+
+def require_one_file(paths: Sequence[str]) -> None:
+    if len(paths) > 1:
+        raise UsageError(f"-c checks one file, so {quoted(paths[1])} is one too many")
+
+
+def check(source: Source, plan: Plan, budget: Budget) -> None:
+    """Raises Disorder at the first record that is out of order."""
+    for _ in require_sorted(source.chunks, plan.sorting_encoder(), budget.chunk_size, plan.unique):
+        pass
+
+
+def report(disorder: Disorder, plan: Plan, arguments: Arguments) -> int:
+    """Returns the exit status."""
+    if "check" in arguments:
+        record = b": " + disorder.record if plan.format.is_text else b"\n"
+        exits.say(os.fsencode(f"streamsort: {disorder.place}: disorder") + record)
+    return 1

@@ -1,0 +1,110 @@
+"""The filter's input as key/value records: below any header, and through any mapper."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from streamsort.base.errors import StreamsortError
+from streamsort.cli.arguments import Arguments
+from streamsort.cli.gnu import field_separator
+from streamsort.cli.headers import Headers
+from streamsort.cli.inputs import Inputs, label
+from streamsort.pipeline.chunks import Chunk, read_chunks
+from streamsort.pipeline.presorted import Source
+from streamsort.pipeline.stats import Stats
+from streamsort.records.formats import RecordFormat
+from streamsort.system import standard_streams
+from streamsort.system.descriptors import pieces_of
+from streamsort.system.reading import STDIN, InputFile
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from streamsort.system.child import Child
+
+
+class RecordInputs(Inputs):
+    def __init__(
+        self, arguments: Arguments, paths: list[str], format: RecordFormat, stats: Stats
+    ) -> None:
+        self._mapper = arguments.only("mapper")
+        # Under --order gnu bytes are bytes, and a mapper that writes a binary format may read any.
+        goes_by_content = not (
+            arguments.only("order") == "gnu"
+            or (format.binary and format.binary.takes_any_bytes)
+            or (self._mapper is not None and not format.is_text)
+        )
+        super().__init__(arguments, paths, stats, goes_by_content)
+        self.headers = Headers(format, field_separator(arguments))
+        self._format = format
+        self._has_headers = "header" in arguments
+        self._has_nuls = b"\0" in format.terminator + (field_separator(arguments) or b"")
+        self._mapper_process: Child | None = None
+        self._may_fail = set(self._indexes())
+        if self.paths[0] == STDIN and os.isatty(standard_streams.stdin()) and not self._has_headers:
+            self._may_fail.discard(0)
+
+    def expected_size(self) -> int | None:
+        return super().expected_size() if self._mapper is None else None
+
+    def rest_matters(self) -> bool:
+        return bool(self._may_fail)
+
+    @contextmanager
+    def blamed_first(self) -> Iterator[None]:
+        """An error in what a mapper is given outranks one in what it writes, however late."""
+        try:
+            yield
+        except StreamsortError:
+            if self._mapper_process:
+                self._mapper_process.settle(has_failed=True)
+            raise
+
+    def sources(self, chunk_size: int) -> list[Source]:
+        if self._mapper is None:
+            return super().sources(chunk_size)
+        return [Source(self._counted(self._mapped(self._mapper, chunk_size)))]
+
+    def _chunks(self, index: int, size: int) -> Iterator[Chunk]:
+        yield from super()._chunks(index, size)
+        self._may_fail.discard(index)
+
+    def _read(self, file: InputFile, index: int, size: int) -> Iterator[Chunk]:
+        format = self._format
+        if self._goes_by_content and format.is_text:
+            file.refuse_wide_text(self._has_nuls)
+        drops_bom = format.is_text and bool(format.separator or format.is_csv)
+        chunks = read_chunks(file.read_into, format, label(file.path), size, drops_bom)
+        if format.is_csv:
+            chunks = self.headers.with_start_examined(chunks, index)
+        if self._has_headers:
+            yield from self.headers.take_from(chunks, index)
+        if format.is_text and not format.is_csv and file.codec is None:
+            self._may_fail.discard(index)
+        yield from chunks
+
+    def _mapped(self, command: str, size: int) -> Iterator[Chunk]:
+        from streamsort.system.child import Feed, shell
+
+        def pieces() -> Iterator[memoryview]:
+            for index in self._indexes():
+                for piece in self._for_mapper(index, size):
+                    yield piece
+                    if feed.was_cut_short and index not in self._may_fail:
+                        break  # it may be endless, and later inputs are still to be looked at
+
+        feed: Feed = Feed(pieces(), self.rest_matters, self.is_live)
+        with shell("mapper", command, feed) as child:
+            self._mapper_process = child
+            yield from read_chunks(child.read_into, self._format, "the mapper's output", size)
+
+    def _for_mapper(self, index: int, size: int) -> Iterator[memoryview]:
+        if self._format.is_text:
+            yield from (chunk.data for chunk in self._chunks(index, size))
+            return
+        with closing(InputFile(self.paths[index])) as file:  # which need not be in the format
+            if file.codec is None:
+                self._may_fail.discard(index)
+            yield from pieces_of(file.read_into)
+        self._may_fail.discard(index)

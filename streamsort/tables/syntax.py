@@ -1,0 +1,190 @@
+"""How columns, conditions and aggregates are typed.
+
+    column:     NAME or FUNCTION(NAME), and then perhaps :LETTERS
+    condition:  COLUMN OP VALUE
+    aggregate:  count, or AGGREGATE(COLUMN)
+
+Double quotes protect a name or a value, and inside them two stand for one.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from streamsort import _core
+from streamsort._core import Reading, Test
+from streamsort.base.errors import UsageError, quoted
+from streamsort.tables.question import FUNCTIONS, Call, Column, Condition, Name
+
+AGGREGATES = {aggregate.name: aggregate for aggregate in _core.AGGREGATES}
+
+_TESTS = {
+    "=": Test.EQUAL,
+    "!=": Test.UNEQUAL,
+    "<": Test.LESS,
+    "<=": Test.AT_MOST,
+    ">": Test.GREATER,
+    ">=": Test.AT_LEAST,
+    "~": Test.CONTAINS,
+}
+_MISTAKEN_TESTS = ("==", "<>", "=<", "=>", "=~", "~=", "!~")
+_LETTERS = "rnsfV"
+_MOST_FIELDS = 1_000_000
+_QUOTING = 'a name that holds such marks needs double quotes, as in "a:b"'
+
+
+def parse_columns(text: str) -> list[Column]:
+    return list(map(_column, _items(text, "--by")))
+
+
+def parse_calls(text: str) -> list[Call]:
+    return list(map(_call, _items(text, "--combine")))
+
+
+def parse_condition(text: str) -> Condition:
+    start = next((at for at in _unquoted_places(text) if _operator_at(text, at)), None)
+    if start is None or not text[:start].strip():
+        raise UsageError(
+            f"--where takes COLUMN OP VALUE, where OP is one of {' '.join(_TESTS)}, not "
+            f"{quoted(text)}; put it in single quotes, so that the shell leaves < and > alone"
+        )
+    operator = _operator_at(text, start)
+    if operator not in _TESTS:
+        raise UsageError(f"--where has {' '.join(_TESTS)}, but not {operator}")
+    column, test = _column(text[:start]).replace(reverse=False), _TESTS[operator]
+    constant, is_quoted = _constant(text[start + len(operator) :].strip())
+    if not constant and test not in (Test.EQUAL, Test.UNEQUAL):
+        raise UsageError(f"--where {quoted(text)} needs a value after {operator}")
+    is_whole_cell = column.reading in (Reading.ANY, Reading.NUMBER, Reading.TIME)
+    if (test is Test.CONTAINS and is_whole_cell) or (is_quoted and column.reading is Reading.ANY):
+        column = column.replace(reading=Reading.TEXT)
+    return Condition(column, test, constant)
+
+
+def _unquoted_places(text: str) -> Iterator[int]:
+    is_in_quotes = False
+    for at, character in enumerate(text):
+        if character == '"':
+            is_in_quotes = not is_in_quotes
+        elif not is_in_quotes:
+            yield at
+
+
+def _items(text: str, option: str) -> list[str]:
+    """The parts between the commas that are in no quotes or parentheses."""
+    items, start, depth = [], 0, 0
+    for at in _unquoted_places(text):
+        if text[at] == "(":
+            depth += 1
+        elif text[at] == ")":
+            depth -= 1
+        elif text[at] == "," and depth <= 0:
+            items.append(text[start:at].strip())
+            start = at + 1
+    items.append(text[start:].strip())
+    if not all(items):
+        raise UsageError(f"{option} {quoted(text)} has an empty item")
+    return items
+
+
+def _applied(text: str) -> tuple[str, str] | None:
+    """The two parts of `function(argument)`."""
+    function, parenthesis, rest = text.partition("(")
+    if parenthesis and rest.endswith(")"):
+        return function.strip().lower(), rest[:-1].strip()
+    return None
+
+
+def _column(text: str) -> Column:
+    colon = max((at for at in _unquoted_places(text) if text[at] == ":"), default=len(text))
+    written, letters = text[:colon].strip(), text[colon + 1 :].strip()
+    if colon < len(text) and (not letters or letters.strip(_LETTERS)):
+        raise UsageError(
+            f"{quoted(text)} may have only the letters {', '.join(_LETTERS)} after its colon; "
+            + _QUOTING
+        )
+    kinds = set(letters) - {"r"}
+    reading = Reading.TEXT if kinds else Reading.ANY
+    applied = _applied(written)
+    if applied and applied[0] in FUNCTIONS:
+        reading, written = FUNCTIONS[applied[0]], applied[1]
+        if kinds:
+            raise UsageError(f"{quoted(text)} is a time, so it takes no letter but r")
+    elif "n" in kinds:
+        reading = Reading.NUMBER
+        if len(kinds) > 1:
+            raise UsageError(f"{quoted(text)} asks for both numbers and text")
+    return Column(_name(written), reading, "r" in letters, "f" in kinds, "V" in kinds)
+
+
+def _name(text: str) -> Name:
+    if (protected := _in_quotes(text, '"')) is not None:
+        return Name(protected)
+    if not text:
+        raise UsageError('a column needs a name; for an empty one, write ""')
+    is_number = text.isascii() and text.isdigit()
+    return Name(text, is_number)
+
+
+def field_number(name: Name) -> int:
+    """From 1."""
+    digits = name.text.lstrip("0")
+    if not digits or len(digits) > len(str(_MOST_FIELDS)) or int(digits) > _MOST_FIELDS:
+        raise UsageError(
+            f"columns are numbered from 1 to {_MOST_FIELDS:,}; if {name.text} is a name, put it in "
+            "double quotes"
+        )
+    return int(digits)
+
+
+def _in_quotes(text: str, quote: str) -> str | None:
+    inside = text[1:-1]
+    if (
+        len(text) >= 2
+        and text[0] == text[-1] == quote
+        and quote not in inside.replace(2 * quote, "")
+    ):
+        return inside.replace(2 * quote, quote)
+    return None
+
+
+def _operator_at(text: str, at: int) -> str:
+    operators = sorted([*_TESTS, *_MISTAKEN_TESTS], key=len, reverse=True)
+    return next((each for each in operators if text.startswith(each, at)), "")
+
+
+def _constant(text: str) -> tuple[str, bool]:
+    """The value, and whether it was in quotes, which makes it text."""
+    for quote in "\"'":
+        if (protected := _in_quotes(text, quote)) is not None:
+            return protected, True
+    if re.search(r"(\s(and|or)\s|&&|\|\|).*[=<>~]", text, re.IGNORECASE):
+        raise UsageError(
+            f"--where takes one condition, so {quoted(text)} would be its value; give --where "
+            "once for each condition, or put the value in double quotes"
+        )
+    return text, False
+
+
+def _call(text: str) -> Call:
+    name, argument = _applied(text) or (text.lower(), "")
+    percentile = re.fullmatch(r"p([0-9]{1,3})(?:\.([0-9]{1,99}))?", name)
+    aggregate = AGGREGATES.get("median" if percentile else name)
+    if aggregate is None:
+        raise UsageError(
+            f"for a table, --combine takes {', '.join(AGGREGATES)} or a percentile like p95, "
+            f"as in 'count,mean(x)', not {quoted(text)}"
+        )
+    if percentile and (int(percentile[1]), int(percentile[2] or 0)) > (100, 0):
+        raise UsageError(f"a percentile is from p0 to p100, not {quoted(name)}")
+    if name == "count" and argument in ("", "*"):
+        return Call(name, aggregate, None)
+    if not argument:
+        raise UsageError(f"for a table, {name} needs a column; write '{name}(COLUMN)'")
+    column = _column(argument).replace(skips_markers=aggregate.skips_markers)
+    if aggregate.needs_numbers:
+        if column.reading not in (Reading.ANY, Reading.NUMBER):
+            raise UsageError(f"{name} needs numbers, and {quoted(argument)} does not give them")
+        column = column.replace(reading=Reading.NUMBER)
+    return Call(name, aggregate, column, name[1:] if percentile else "50")
