@@ -27,6 +27,8 @@ else()
   endif()
   nanobind_add_module(_core NOMINSIZE NOSTRIP ${lto} NB_SUPPRESS_WARNINGS ${sources})
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # Copying two fields as one vector stalls, if they were just stored one by one.
+    target_compile_options(_core PRIVATE -fno-tree-slp-vectorize)
     include(CheckLinkerFlag)
     check_linker_flag(CXX -static-libstdc++ can_link_statically)
     if(can_link_statically) # loading the shared library costs start-up time and memory

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 
 from streamsort import _core
-from streamsort._core import Aggregation, Block, GroupFold, Rank, RowEncoder
+from streamsort._core import Aggregation, BadRecord, Block, GroupFold, Rank, RowEncoder
 from streamsort.base.errors import RecordError
 from streamsort.pipeline.chunks import Chunk
 from streamsort.pipeline.encoding import ChunkEncoder
@@ -138,7 +138,11 @@ class _RowEncoder(ChunkEncoder):
         start = 0
         while start < len(chunk.data):
             rest, arrival = chunk.data[start:], chunk.arrival + start
-            block, used, findings = self._native.encode(chunk.reader, rest, arrival, block_size)
+            try:
+                block, used, findings = self._native.encode(chunk.reader, rest, arrival, block_size)
+            except BadRecord as error:
+                problem, _, _, offset = error.args
+                raise RecordError(f"{chunk.place(start + offset)}: {problem}") from None
             if self._survey:
                 self._survey.add(findings, chunk, start)
             yield block, start + used

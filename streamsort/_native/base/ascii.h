@@ -16,7 +16,7 @@ inline char to_upper(char c) { return is_letter(c) ? static_cast<char>(c & ~kLow
 
 // Removes the bytes at the front of `text` that pass `test`, and returns them.
 template <class Test>
-View take_while(View& text, Test test) {
+[[gnu::always_inline]] inline View take_while(View& text, Test test) {
   size_t size = 0;
   while (size < text.size() && test(text[size])) ++size;
   const View taken(text.data(), size);
@@ -25,13 +25,16 @@ View take_while(View& text, Test test) {
 }
 
 // Removes `prefix` from the front of `text`, if it is there.
-inline bool take(View& text, View prefix) {
-  if (!text.starts_with(prefix)) return false;
+[[gnu::always_inline]] inline bool take(View& text, View prefix) {
+  // Unlike starts_with, this is no call to memcmp where the prefix is a constant.
+  if (text.size() < prefix.size() || __builtin_memcmp(text.data(), prefix.data(), prefix.size())) {
+    return false;
+  }
   text.remove_prefix(prefix.size());
   return true;
 }
 
-inline bool take(View& text, char first) {
+[[gnu::always_inline]] inline bool take(View& text, char first) {
   if (!text.starts_with(first)) return false;
   text.remove_prefix(1);
   return true;

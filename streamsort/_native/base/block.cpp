@@ -7,6 +7,10 @@ namespace {
 
 constexpr size_t kMaxBlock = 0xF0000000;  // offsets and sizes are 32 bits
 
+void require_room(size_t size) {
+  if (size > kMaxBlock) throw BadRecord("the record and its keys pass 3.75 GiB");
+}
+
 }  // namespace
 
 Block::Block(Bytes stored) : bytes_(std::move(stored)) {
@@ -23,10 +27,19 @@ Block::Block(Bytes stored) : bytes_(std::move(stored)) {
 }
 
 char* Block::add_long(size_t size, size_t key_size, size_t data_start) {
-  if (bytes_.size() + size > kMaxBlock) throw BadRecord("the record and its keys pass 3.75 GiB");
+  require_room(bytes_.size() + size);
   count_frame(bytes_.size(), Frame::kLongHeader + size, 1);
   char* at = bytes_.extend(Frame::kLongHeader + size);
   return Frame::write_long_header(at, size, key_size, data_start);
+}
+
+void Block::close_long_frame(size_t size, size_t key_size) {
+  require_room(open_ + size);
+  count_frame(open_, Frame::kLongHeader + size, 1);
+  bytes_.extend(Frame::kLongHeader - Frame::kShortHeader);
+  char* const at = bytes_.data() + open_;
+  std::memmove(at + Frame::kLongHeader, at + Frame::kShortHeader, size);
+  Frame::write_long_header(at, size, key_size, key_size);
 }
 
 std::vector<Block> BlockList::take_full() {

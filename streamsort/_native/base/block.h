@@ -56,6 +56,24 @@ class Block {
     at[Frame::kCopiesAt] = static_cast<char>(copies);
   }
 
+  // These make a frame in place, which saves a copy. The caller appends its key and then its data
+  // to the bytes that the first gives, and `key_end` is their size between the two.
+  [[gnu::always_inline]] Bytes& open_frame() {
+    open_ = bytes_.size();
+    bytes_.extend(Frame::kShortHeader);
+    return bytes_;
+  }
+  [[gnu::always_inline]] void close_frame(size_t key_end) {
+    const size_t size = bytes_.size() - open_ - Frame::kShortHeader;
+    const size_t key_size = key_end - open_ - Frame::kShortHeader;
+    if (size >= Frame::kLongMark) [[unlikely]] {
+      close_long_frame(size, key_size);
+      return;
+    }
+    count_frame(open_, Frame::kShortHeader + size, 1);
+    Frame::write_short_header(bytes_.data() + open_, size, key_size, key_size);
+  }
+
   // Counts `frame` as a copy of the last one, if it is one and the count has room.
   bool repeat_last(const Frame& frame) {
     const Frame previous = last();
@@ -87,6 +105,7 @@ class Block {
   }
 
   char* add_long(size_t size, size_t key_size, size_t data_start);
+  void close_long_frame(size_t size, size_t key_size);
 
   Bytes bytes_;
   std::vector<uint32_t> marks_;
@@ -94,6 +113,7 @@ class Block {
   size_t records_ = 0;
   size_t weight_ = 0;
   size_t last_ = 0;  // the offset of the last frame
+  size_t open_ = 0;  // and of one that is being made in place
 };
 
 // Collects frames into blocks of about one weight.

@@ -60,7 +60,7 @@ class Bytes {
     clear();
     append(text);
   }
-  void push(uint8_t byte) { *extend(1) = static_cast<char>(byte); }
+  [[gnu::always_inline]] void push(uint8_t byte) { *extend(1) = static_cast<char>(byte); }
   void push_big_endian(uint64_t value, size_t size) {
     while (size--) push(static_cast<uint8_t>(value >> 8 * size));
   }

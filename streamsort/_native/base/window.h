@@ -12,19 +12,22 @@ class Window {
 
   // The start of `text`. If that is shorter, nothing past its end is read or found.
   [[gnu::always_inline]] explicit Window(View text) {
-    if (text.size() >= kSize) [[likely]] {
-      bytes_ = load<Contents>(text.data());
-    } else {
-      bytes_ = with_zeros_after(text);
+    const char* from = text.data();
+    char with_zeros_after[kSize];
+    if (text.size() < kSize) [[unlikely]] {
+      std::memset(with_zeros_after, 0, kSize);
+      std::ranges::copy(text, with_zeros_after);
+      from = with_zeros_after;
       present_ = (uint64_t{1} << text.size()) - 1;
     }
+    for (size_t i = 0; i < std::size(parts_); ++i) parts_[i] = load<Part>(from + i * sizeof(Part));
   }
 
   [[gnu::always_inline]] uint64_t find(char byte) const {
     uint64_t found = 0;
 #ifdef __SSE2__
     for (size_t at = 0; at < kSize; at += kVectorSize) {
-      const __m128i equal = _mm_cmpeq_epi8(bytes_.vectors[at / kVectorSize], _mm_set1_epi8(byte));
+      const __m128i equal = _mm_cmpeq_epi8(parts_[at / kVectorSize], _mm_set1_epi8(byte));
       found |= static_cast<uint64_t>(_mm_movemask_epi8(equal)) << at;
     }
 #else
@@ -33,7 +36,7 @@ class Window {
     constexpr uint64_t kGatherTopBits = 0x0002040810204081;
     for (size_t at = 0; at < kSize; at += sizeof(uint64_t)) {
       const uint64_t differing =
-          bytes_.words[at / sizeof(uint64_t)] ^ static_cast<uint8_t>(byte) * kEachByte;
+          parts_[at / sizeof(uint64_t)] ^ static_cast<uint8_t>(byte) * kEachByte;
       const uint64_t top_bit_if_equal =
           ~(((differing & kLowBits) + kLowBits) | differing | kLowBits);
       found |= top_bit_if_equal * kGatherTopBits >> 56 << at;
@@ -43,21 +46,13 @@ class Window {
   }
 
  private:
-  struct Contents {
 #ifdef __SSE2__
-    __m128i vectors[kSize / kVectorSize];
+  using Part = __m128i;
 #else
-    uint64_t words[kSize / sizeof(uint64_t)];
+  using Part = uint64_t;
 #endif
-  };
 
-  [[gnu::noinline]] static Contents with_zeros_after(View text) {
-    Contents contents = {};
-    copy_bytes(reinterpret_cast<char*>(&contents), text.data(), text.size());
-    return contents;
-  }
-
-  Contents bytes_;
+  Part parts_[kSize / sizeof(Part)];
   uint64_t present_ = ~uint64_t{0};
 };
 

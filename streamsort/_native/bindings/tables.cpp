@@ -67,15 +67,16 @@ void bind_columns(nb::module_& m) {
       [](View text, DecimalMark mark) {
         Bytes scratch;
         Number number;
-        return read_number(text, mark, scratch, number);
+        return read_any_number(text, mark, scratch, number);
       },
       "text"_a, "mark"_a);
 }
 
 bool is_row(const RowReader& reader, Buffer line) {
-  Row row(reader.cell_count());
+  const PaddedBuffer padded(line);
+  Row row(reader.cell_count(), padded.view());
   try {
-    return reader.read(PaddedBuffer(line).view(), row) == Row::Kind::data;
+    return reader.read(padded.view(), row) == Row::Kind::data;
   } catch (const BadRecord&) {
     return false;
   }

@@ -18,7 +18,8 @@ size_t size_of_period(Column::Reading period) {
 void Column::read_other(Value& value) const {
   const View text = value.cell.text;
   const bool takes_text = reading == Reading::any || reading == Reading::text;
-  if ((skips_markers || !takes_text) && is_missing_marker(text)) {
+  const bool may_be_marker = text.empty() || !is_digit(text[0]);
+  if ((skips_markers || !takes_text) && may_be_marker && is_missing_marker(text)) {
     value.kind = Value::Kind::missing;
     value.cell = {};
   } else if (takes_text) {

@@ -5,15 +5,12 @@
 namespace streamsort {
 namespace {
 
-constexpr uint8_t kZero = kPastNumbers / 2;
-constexpr size_t kLongCount = kZero - 2;  // from here on, a count takes two more bytes
+constexpr size_t kLongCount = kZeroInKey - 2;  // from here on, a count takes two more bytes
 constexpr size_t kDigitsInGroup = 3;
 
-// How the spelling compares with the plain one. If it differs, it follows.
-enum Ending : uint8_t { kBeforePlain = 1, kPlain, kAfterPlain };
 constexpr uint8_t kLeastPair = 0x10;  // every ending is below it
 
-uint8_t mirrored(uint8_t first_byte) { return 2 * kZero - first_byte; }
+uint8_t mirrored(uint8_t first_byte) { return 2 * kZeroInKey - first_byte; }
 
 // So that a descending ending can follow ascending digits, and the reverse.
 uint8_t flipped(uint8_t ending) { return 2 * kPlain - ending; }
@@ -30,33 +27,13 @@ std::string take_whole(View& text, char grouping) {
   return whole;
 }
 
-[[gnu::always_inline]] inline void append_with_ending(const Number& number, uint8_t ending,
-                                                      bool reverse, Bytes& out) {
-  const size_t start = out.size();
-  const size_t count = number.whole.size();
-  if (number.zero()) {
-    out.push(kZero);
-    out.push(reverse ? flipped(ending) : ending);
-    return;
-  }
-  out.push(static_cast<uint8_t>(kZero + 1 + std::min(count, kLongCount)));
-  if (count >= kLongCount) out.push_big_endian(count, 2);
-  const size_t digits = count + number.fraction.size();
-  char* at = out.extend((digits + 1) / 2 + 1);
-  write_digits(number.whole, number.fraction, at);
-  at[(digits + 1) / 2] = static_cast<char>(number.negative ? flipped(ending) : ending);
-  if (number.negative != reverse) {
-    out.data()[start] = static_cast<char>(mirrored(out.data()[start]));
-    out.invert_from(start + 1);
-  }
-}
-
 }  // namespace
 
-bool read_unusual_number(View text, DecimalMark mark, Bytes& scratch, Number& number) {
+bool read_any_number(View text, DecimalMark mark, Bytes& scratch, Number& number) {
   text = trimmed(text);
   number.negative = !take(text, '+') && take(text, '-');
   number.is_plain = false;
+  number.short_count = {};
   const bool has_comma = mark == DecimalMark::comma;
   const char grouping = has_comma ? '.' : ',';
   std::string plain = take_whole(text, mark == DecimalMark::unstated ? 0 : grouping);
@@ -85,19 +62,32 @@ void append_plain(const Numeral& number, Bytes& out) {
   out.append(number.fraction);
 }
 
-void append_number(const Number& number, bool reverse, Bytes& out) {
-  append_with_ending(number, kPlain, reverse, out);
+void append_any_number(const Numeral& number, uint8_t ending, bool reverse, Bytes& out) {
+  const size_t start = out.size();
+  const size_t count = number.whole.size();
+  if (number.zero()) {
+    out.push(kZeroInKey);
+    out.push(reverse ? flipped(ending) : ending);
+    return;
+  }
+  out.push(static_cast<uint8_t>(kZeroInKey + 1 + std::min(count, kLongCount)));
+  if (count >= kLongCount) out.push_big_endian(count, 2);
+  const size_t digits = count + number.fraction.size();
+  char* at = out.extend((digits + 1) / 2 + 1);
+  write_digits(number.whole, number.fraction, at);
+  at[(digits + 1) / 2] = static_cast<char>(number.negative ? flipped(ending) : ending);
+  if (number.negative != reverse) {
+    out.data()[start] = static_cast<char>(mirrored(out.data()[start]));
+    out.invert_from(start + 1);
+  }
 }
 
-void append_spelt_number(const Number& number, PaddedView spelling, bool reverse, Bytes& out) {
-  int sign = 0;
-  if (!number.is_plain) {
-    const size_t start = out.size();
-    append_plain(number, out);
-    sign = std::clamp(spelling.compare(out.view().after(start)), -1, 1);
-    out.truncate(start);
-  }
-  append_with_ending(number, static_cast<uint8_t>(kPlain + sign), reverse, out);
+void append_unusual_spelling(const Number& number, PaddedView spelling, bool reverse, Bytes& out) {
+  const size_t start = out.size();
+  append_plain(number, out);
+  const int sign = std::clamp(spelling.compare(out.view().after(start)), -1, 1);
+  out.truncate(start);
+  append_any_number(number, static_cast<uint8_t>(kPlain + sign), reverse, out);
   if (sign != 0) append_terminated(spelling, reverse, out);
 }
 
@@ -109,12 +99,12 @@ void take_number(View& key, bool reverse, Bytes& out) {
     return byte;
   };
   uint8_t first = next();
-  const bool negative = first != kZero && (first < kZero) != reverse;
-  if (first < kZero) {
+  const bool negative = first != kZeroInKey && (first < kZeroInKey) != reverse;
+  if (first < kZeroInKey) {
     first = mirrored(first);
     inversion = 0xff;
   }
-  size_t count = first == kZero ? 0 : first - kZero - 1;
+  size_t count = first == kZeroInKey ? 0 : first - kZeroInKey - 1;
   if (count == kLongCount) {
     count = next() << 8;
     count |= next();

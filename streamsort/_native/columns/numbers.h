@@ -1,13 +1,14 @@
 // The numbers in a table's cells: how they are written, and bytes that compare as they do.
 //
-//   zero:      kZero, an ending
-//   positive:  kZero + 1 + the digits before the point, two digits a byte, an ending
+//   zero:      kZeroInKey, an ending
+//   positive:  kZeroInKey + 1 + the digits before the point, two digits a byte, an ending
 //   negative:  the mirror image of that
 //
 // Unlike a Numeral's own encoding, this leaves first bytes free for what is not a number, and it
 // can be read back. So a group's key needs no other copy of the number.
 #pragma once
 
+#include "columns/short_count.h"
 #include "keys/numerals.h"
 
 namespace streamsort {
@@ -17,26 +18,35 @@ enum class DecimalMark { unstated, point, comma };
 
 struct Number : Numeral {
   bool is_plain = false;  // it is known to be spelt as `append_plain` would spell it
+  // Most numbers in tables are short counts, which take no loop. For any other this is empty.
+  ShortCount short_count = {};
 };
 
 inline bool may_be_in_number(char c) {
   return c == '.' || c == ',' || c == '+' || c == 'e' || c == 'E' || is_blank(c);
 }
 
-bool read_unusual_number(View text, DecimalMark mark, Bytes& scratch, Number& number);
-
 // False unless all of `text` is a number within the limit on places. The digits are views of
-// `text` or of `scratch`.
-[[gnu::always_inline]] inline bool read_number(View text, DecimalMark mark, Bytes& scratch,
+// `scratch`.
+bool read_any_number(View text, DecimalMark mark, Bytes& scratch, Number& number);
+
+// The same, with shortcuts for plain numbers, whose digits stay in `text`.
+[[gnu::always_inline]] inline bool read_number(PaddedView text, DecimalMark mark, Bytes& scratch,
                                                Number& number) {
   if (text.empty() || text[0] > '9') return false;
+  number.short_count = ShortCount::of(text);
+  if (!number.short_count.empty()) {
+    static_cast<Numeral&>(number) = {.negative = false, .whole = text, .fraction = {}};
+    number.is_plain = true;
+    return true;
+  }
   View rest = text;
   static_cast<Numeral&>(number) = take_numeral(rest);
   if (!rest.empty() && !may_be_in_number(rest[0])) return false;
   const View absolute = text.substr(number.negative ? 1 : 0);
   if (!rest.empty() || absolute.empty() || !is_digit(absolute[0]) ||
       text.size() > Decimal::kMaxPlaces || mark == DecimalMark::comma) {
-    return read_unusual_number(text, mark, scratch, number);
+    return read_any_number(text, mark, scratch, number);
   }
   const size_t after_whole = number.fraction.empty() ? 0 : 1 + number.fraction.size();
   number.is_plain = absolute.size() == std::max<size_t>(1, number.whole.size()) + after_whole &&
@@ -49,11 +59,37 @@ void append_plain(const Numeral& number, Bytes& out);
 
 // The first byte of any number's encoding is below this.
 constexpr uint8_t kPastNumbers = 0x80;
+constexpr uint8_t kZeroInKey = kPastNumbers / 2;
+
+// How a spelling compares with the plain one. If it differs, it follows the number.
+enum Ending : uint8_t { kBeforePlain = 1, kPlain, kAfterPlain };
+
+void append_any_number(const Numeral& number, uint8_t ending, bool reverse, Bytes& out);
+void append_unusual_spelling(const Number& number, PaddedView spelling, bool reverse, Bytes& out);
 
 // Equal numbers get the same bytes.
-void append_number(const Number& number, bool reverse, Bytes& out);
+[[gnu::always_inline]] inline void append_number(const Number& number, bool reverse, Bytes& out) {
+  if (number.short_count.empty()) {
+    append_any_number(number, kPlain, reverse, out);
+    return;
+  }
+  const size_t count = number.whole.size();
+  const size_t pairs = (count + 1) / 2;
+  const uint64_t rest = number.short_count.pairs() | uint64_t{kPlain} << 8 * pairs;
+  const uint64_t first = reverse ? kZeroInKey - 1 - count : kZeroInKey + 1 + count;
+  store(out.extend(1 + pairs + 1), first | (reverse ? ~rest : rest) << 8);
+}
+
 // Equal numbers then compare by their spellings.
-void append_spelt_number(const Number& number, PaddedView spelling, bool reverse, Bytes& out);
+[[gnu::always_inline]] inline void append_spelt_number(const Number& number, PaddedView spelling,
+                                                       bool reverse, Bytes& out) {
+  if (number.is_plain) {
+    append_number(number, reverse, out);
+  } else {
+    append_unusual_spelling(number, spelling, reverse, out);
+  }
+}
+
 // Removes either encoding from the front of `key`, and appends the spelling to `out`.
 void take_number(View& key, bool reverse, Bytes& out);
 

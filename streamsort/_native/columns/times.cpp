@@ -68,12 +68,12 @@ class TimeReader {
     return time_;
   }
 
-  bool literal(char c) { return take(text_, c); }
+  [[gnu::always_inline]] bool literal(char c) { return take(text_, c); }
   bool digit_is_next() const { return !text_.empty() && is_digit(text_[0]); }
 
   // One digit or more, up to `most`.
   template <class Integer>
-  bool up_to(size_t most, Integer& value) {
+  [[gnu::always_inline]] bool up_to(size_t most, Integer& value) {
     size_t size = 0;
     Integer read = 0;
     for (; size < std::min(most, text_.size()) && is_digit(text_[size]); ++size) {
@@ -84,9 +84,17 @@ class TimeReader {
     return size > 0;
   }
 
-  bool number(size_t digits, int& value) {
-    const size_t before = text_.size();
-    return up_to(digits, value) && before - text_.size() == digits;
+  [[gnu::always_inline]] bool number(size_t digits, int& value) {
+    if (text_.size() < digits) return false;
+    bool are_digits = true;
+    int read = 0;
+    for (size_t i = 0; i < digits; ++i) {
+      are_digits &= is_digit(text_[i]);
+      read = read * 10 + (text_[i] - '0');
+    }
+    text_.remove_prefix(digits);
+    value = read;
+    return are_digits;
   }
 
   bool month_name() {
@@ -285,7 +293,7 @@ void Time::append_period(size_t size, Bytes& out) const {
   out.append(View(text, size));
 }
 
-std::optional<Time> read_time(View text) { return TimeReader(text).in_usual_form(); }
+[[gnu::flatten]] std::optional<Time> read_time(View text) { return TimeReader(text).in_usual_form(); }
 
 std::optional<Time> read_time(View text, View pattern) {
   return TimeReader(text).by_pattern(pattern);

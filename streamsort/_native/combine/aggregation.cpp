@@ -69,10 +69,16 @@ inline bool Aggregation::is_listed(const Listing& listing, const Value& value) c
   return !is_narrow(value, listing.purpose == For::sum_and_squares);
 }
 
-void Aggregation::add_row(Bytes& key, std::span<const Value> values, uint64_t arrival,
-                          Bytes& scratch, Block& block) const {
-  scratch.clear();
-  char* at = scratch.extend(counted.size() * sizeof(uint64_t) + sum_count * sizeof(NarrowSum));
+[[gnu::always_inline]] inline void Aggregation::append_group(std::span<const Value> values,
+                                                             Bytes& out) const {
+  for (size_t key = 0; key < key_count; ++key) columns[key].append_identity(values[key], out);
+}
+
+void Aggregation::add_row(std::span<const Value> values, uint64_t arrival, Block& block) const {
+  Bytes& out = block.open_frame();
+  append_group(values, out);
+  const size_t key_end = out.size();
+  char* at = out.extend(counted.size() * sizeof(uint64_t) + sum_count * sizeof(NarrowSum));
   for (const size_t column : counted) {
     store<uint64_t>(at, column == kNone || !values[column].is_missing() ? 1 : 0);
     at += sizeof(uint64_t);
@@ -86,23 +92,22 @@ void Aggregation::add_row(Bytes& key, std::span<const Value> values, uint64_t ar
     if (each.has_squares) sums[each.sum + 1] = term.squared();
   }
   for (const Picked& each : picked) {
-    StoredPick::append(each.pick, each.order, values[each.column], arrival, scratch);
+    StoredPick::append(each.pick, each.order, values[each.column], arrival, out);
   }
-  block.add(key.view(), 0, scratch.view());
+  block.close_frame(key_end);
 
-  const size_t group_size = key.size();
   for (size_t number = 0; number < listings.size(); ++number) {
     const Listing& listing = listings[number];
     const Value& value = values[listing.column];
     if (!is_listed(listing, value)) continue;
-    key.truncate(group_size);
-    key.push(static_cast<uint8_t>(number));
+    append_group(values, block.open_frame());
+    out.push(static_cast<uint8_t>(number));
     if (listing.purpose == For::distinct) {
-      columns[listing.column].append_identity(value, key);
+      columns[listing.column].append_identity(value, out);
     } else {
-      append_number(value.number, false, key);
+      append_number(value.number, false, out);
     }
-    block.add(key.view(), 0, {});
+    block.close_frame(out.size());
   }
 }
 

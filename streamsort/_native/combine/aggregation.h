@@ -61,9 +61,8 @@ class Aggregation final : public Absorber {
   // The first `key_count` columns make the group.
   Aggregation(std::vector<Column> columns, size_t key_count, std::vector<Call> calls);
 
-  // Adds a row's frames. `key` holds its group, and there is a value for each column.
-  void add_row(Bytes& key, std::span<const Value> values, uint64_t arrival, Bytes& scratch,
-               Block& block) const;
+  // Adds a row's frames. There is a value for each column.
+  void add_row(std::span<const Value> values, uint64_t arrival, Block& block) const;
   bool absorb(const Frame& held, const Frame& next) const override;
 
   const std::vector<Column> columns;
@@ -80,6 +79,7 @@ class Aggregation final : public Absorber {
  private:
   size_t add_sum(size_t column, bool has_squares);
   size_t add_pick(size_t column, Pick pick);
+  void append_group(std::span<const Value> values, Bytes& out) const;
   bool is_listed(const Listing& listing, const Value& value) const;
 };
 

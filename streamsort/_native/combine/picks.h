@@ -27,8 +27,10 @@ class StoredPick {
     const PaddedView text = value.cell.text;
     const size_t room = std::bit_ceil(std::max(rank_size + text.size(), kLeastRoom));
     // Spare room is zeroed, so that frames hold no bytes from elsewhere.
-    char* const at = out.extend(room - rank_size);
-    std::memset(copy_padded(at, text), 0, room - rank_size - text.size());
+    char* const spare = copy_padded(out.extend(room - rank_size), text);
+    for (size_t at = 0; at < room - rank_size - text.size(); at += kPadding) {
+      std::memset(spare + at, 0, kPadding);
+    }
     store(out.data() + start,
           Header{static_cast<uint32_t>(rank_size), static_cast<uint32_t>(text.size()),
                  static_cast<uint8_t>(std::countr_zero(room)), value.cell.type});
@@ -39,7 +41,13 @@ class StoredPick {
 
   View whole() const { return {at_, sizeof(Header) + room()}; }
   Cell cell() const { return {contents().after(header_.rank_size), header_.type}; }
-  bool beats(const StoredPick& other) const { return rank() < other.rank(); }
+
+  // No rank is a prefix of another.
+  [[gnu::always_inline]] bool beats(const StoredPick& other) const {
+    const size_t shared = common_prefix(rank(), other.rank());
+    return shared < rank().size() &&
+           static_cast<uint8_t>(rank()[shared]) < static_cast<uint8_t>(other.rank()[shared]);
+  }
 
   // Writes this over `held`, which is at `to`. False if it has too little room.
   bool overwrite(const StoredPick& held, char* to) const {
@@ -63,7 +71,7 @@ class StoredPick {
   };
 
   size_t room() const { return size_t{1} << header_.room_bits; }
-  View rank() const { return contents().first(header_.rank_size); }
+  PaddedView rank() const { return contents().first(header_.rank_size); }
   PaddedView contents() const {
     return PaddedView::of_padded_memory(at_ + sizeof(Header),
                                         size_t{header_.rank_size} + header_.text_size);

@@ -17,7 +17,8 @@ struct __attribute__((packed)) NarrowSum {
   }
 
   // `number` has at most kMaxDigits digits.
-  [[gnu::always_inline]] static NarrowSum of(const Numeral& number) {
+  [[gnu::always_inline]] static NarrowSum of(const Number& number) {
+    if (!number.short_count.empty()) return {number.short_count.value(number.whole.size()), 0};
     constexpr size_t kDigitsInWord = 19;
     const __int128 units = digits_in(number) <= kDigitsInWord ? units_of<uint64_t>(number)
                                                               : units_of<__int128>(number);

@@ -17,8 +17,8 @@ namespace streamsort {
 
 class TallyTable {
  public:
-  // `memory` is zeroed. The table starts in a corner of it and doubles when half full, so it
-  // touches at most twice the memory that the sort will need there as scratch.
+  // `memory` is zeroed. The table starts in a corner of it and doubles when a quarter full, so
+  // it touches at most four times the memory that the sort will need there as scratch.
   TallyTable(const Absorber& absorber, char* frames, char* memory, size_t size)
       : absorber_(absorber),
         frames_(frames),
@@ -33,12 +33,15 @@ class TallyTable {
   template <class Append>
   const char* add(const char* at, const char* end, Append append) {
     while (at < end) {
-      if (slot_count_ < most_slots_ && frame_count_ > slot_count_ / 2) grow();
+      if (slot_count_ < most_slots_ && frame_count_ > slot_count_ / 4) grow();
       uint64_t hashes[kBatch];
       const std::span batch(hashes, hash_batch(at, end, hashes));
-      for (const uint64_t hash : batch) prefetch_frame(hash);
-      for (const uint64_t hash : batch) {
+      const size_t size = Frame(at).whole().size();
+      for (size_t i = 0; i < std::min(kAhead, batch.size()); ++i) prefetch_frame(batch[i], size);
+      for (size_t i = 0; i < batch.size(); ++i) {
+        const uint64_t hash = batch[i];
         const Frame frame(at);
+        if (i + kAhead < batch.size()) prefetch_frame(batch[i + kAhead], frame.whole().size());
         Slot* slot = find(frame, hash);
         if (slot->tag != kFree && absorber_.absorb(Frame(frames_ + slot->offset), frame)) {
           ++combined_;
@@ -66,7 +69,8 @@ class TallyTable {
   }
 
  private:
-  static constexpr size_t kBatch = 128;
+  static constexpr size_t kBatch = 256;
+  static constexpr size_t kAhead = 16;  // with many more prefetches under way, some are dropped
   static constexpr size_t kFirstSlots = 1 << 16;
   static constexpr uint32_t kFree = 0;
 
@@ -93,12 +97,14 @@ class TallyTable {
 
   // A frame is nearly always in its home slot or the next. Unless this is inlined, GCC finds that
   // it has no effect, and drops the call.
-  [[gnu::always_inline]] void prefetch_frame(uint64_t hash) const {
+  [[gnu::always_inline]] void prefetch_frame(uint64_t hash, size_t likely_size) const {
     const Slot* slot = home(hash);
     const Slot* next = slot + 1 < slots_ + slot_count_ ? slot + 1 : slots_;
-    const char* frame = frames_ + (slot->tag == tag_of(hash) ? slot : next)->offset;
+    const Slot* likelier = slot->tag == tag_of(hash) ? slot : next;
+    const char* frame = frames_ + (likelier->tag == tag_of(hash) ? likelier->offset : 0);
     __builtin_prefetch(frame);
-    __builtin_prefetch(frame + kCacheLine - 1);
+    __builtin_prefetch(frame + std::min(likely_size, kCacheLine));
+    __builtin_prefetch(frame + std::min(likely_size, 2 * kCacheLine));
   }
 
   // The slot of a frame with this key, or the free slot where it belongs.

@@ -37,21 +37,21 @@ inline constexpr const Collation* kCollations[] = {
 
 constexpr uint8_t kEscapeInText = 1;
 
-// The encoding of byte order. Its only zero byte is its last: 0 becomes 1 1, and 1 becomes 1 2.
-inline void append_terminated(PaddedView text, Bytes& out) {
-  if (!has_byte_below(text, kEscapeInText + 1)) {
-    copy_padded(out.extend(text.size()), text);
-  } else {
-    for (const uint8_t byte : text) {
-      if (byte <= kEscapeInText) {
-        out.push(kEscapeInText);
-        out.push(byte + 1);
-      } else {
-        out.push(byte);
-      }
-    }
+[[gnu::noinline]] inline void append_escaped(View text, Bytes& out) {
+  for (const uint8_t byte : text) {
+    if (byte <= kEscapeInText) out.push(kEscapeInText);
+    out.push(byte <= kEscapeInText ? byte + 1 : byte);
   }
-  out.push(0);
+}
+
+// The encoding of byte order. Its only zero byte is its last: 0 becomes 1 1, and 1 becomes 1 2.
+[[gnu::always_inline]] inline void append_terminated(PaddedView text, Bytes& out) {
+  if (has_byte_below(text, kEscapeInText + 1)) [[unlikely]] {
+    append_escaped(text, out);
+    out.push(0);
+  } else {
+    *copy_padded(out.extend(text.size() + 1), text) = 0;
+  }
 }
 
 }  // namespace streamsort

@@ -75,7 +75,7 @@ void GroupFold::append_rank(const Cell& result) {
   if (result.type == Cell::Type::result) {
     // It may have more places than a number that is read may have.
     View digits = result.text;
-    append_number({take_numeral(digits)}, rank_order_->reverse, key_);
+    append_any_number(take_numeral(digits), kPlain, rank_order_->reverse, key_);
   } else {
     rank_order_->read(result, ranked_);
     rank_order_->append_order(ranked_, key_);

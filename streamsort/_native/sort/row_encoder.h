@@ -46,7 +46,8 @@ struct RowEncoder {
   bool skips_bad_rows = false;
 
   // Encodes the rows that start `chunk` into a block of about `block_size`. Unless it skips bad
-  // rows, it stops before the first. `arrival` is the bytes of input before the chunk.
+  // rows, it stops before the first. `arrival` is the bytes of input before the chunk. It throws
+  // BadRecord only for a row whose frames are past the limit on their size.
   Encoded encode(const RowReader& reader, PaddedView chunk, uint64_t arrival,
                  size_t block_size) const;
 };

@@ -17,18 +17,8 @@ class DelimitedReader final : public RowReader {
   size_t cell_count() const override { return layout_.fields.size(); }
 
   Row::Kind read(PaddedView input, Row& row) const override {
-    const auto [line, fields] = split(input, fields_needed_, row);
-    if (is_empty(line)) return Row::Kind::empty;
-    if (is_header(line)) return Row::Kind::header;
-    if (fields < fields_needed_ || fields > layout_.most_fields || line[0] == '\n') [[unlikely]] {
-      refuse_unless_padded(line, fields, row);
-    }
-    for (size_t cell = 0; cell < layout_.fields.size(); ++cell) {
-      const PaddedView written = field_of(line, layout_.fields[cell], row);
-      row.cells[cell] =
-          Cell::of_field(layout_.has_quotes ? unquoted(written, row.decoded[cell]) : written);
-    }
-    return Row::Kind::data;
+    const bool has_quotes = layout_.has_quotes && row.chunk_has_quotes;
+    return has_quotes ? read_row<true>(input, row) : read_row<false>(input, row);
   }
 
  private:
@@ -37,8 +27,24 @@ class DelimitedReader final : public RowReader {
     size_t fields;
   };
 
+  template <bool kHasQuotes>
+  [[gnu::noinline]] Row::Kind read_row(PaddedView input, Row& row) const {
+    const auto [line, fields] = split(kHasQuotes, input, fields_needed_, row);
+    if (is_empty(line)) return Row::Kind::empty;
+    if (is_header(line)) return Row::Kind::header;
+    if (fields < fields_needed_ || fields > layout_.most_fields || line[0] == '\n') [[unlikely]] {
+      refuse_unless_padded(line, fields, row);
+    }
+    for (size_t cell = 0; cell < layout_.fields.size(); ++cell) {
+      const PaddedView written = field_of(line, layout_.fields[cell], row);
+      row.cells[cell] =
+          Cell::of_field(kHasQuotes ? unquoted(written, row.decoded[cell]) : written);
+    }
+    return Row::Kind::data;
+  }
+
   // Finds the row's end, counts its fields, and notes where the first `wanted` start and end.
-  [[gnu::always_inline]] Split split(PaddedView input, size_t wanted, Row& row) const {
+  [[gnu::always_inline]] Split split(bool has_quotes, PaddedView input, size_t wanted, Row& row) const {
     if (row.field_starts.size() <= wanted) row.field_starts.resize(wanted + 1);
     uint32_t* const starts = row.field_starts.data();
     size_t fields = 1;
@@ -47,7 +53,7 @@ class DelimitedReader final : public RowReader {
       const Window window(input.after(at));
       uint64_t separators = window.find(layout_.separator);
       uint64_t ends = window.find(layout_.terminator);
-      if (layout_.has_quotes) {
+      if (has_quotes) {
         quoting.advance(window.find(kQuote), separators | ends);
         separators &= quoting.outside();
         ends &= quoting.outside();
@@ -83,6 +89,7 @@ class DelimitedReader final : public RowReader {
   }
 
   [[gnu::always_inline]] bool is_empty(View line) const {
+    if (!line.empty() && line[0] > kQuote && line[0] != layout_.separator) return false;
     do {
       if (layout_.has_quotes) take(line, "\"\"");
       take_while(line, [&](char c) { return c != layout_.separator && is_blank(c); });
@@ -109,7 +116,7 @@ class DelimitedReader final : public RowReader {
     };
     if (line[0] == '\n') throw BadRecord("the first line ends in CR alone, but later ones do not");
     if (fields < fields_needed_) refuse("too few to reach column ", fields_needed_);
-    split(row.whole, layout_.most_fields, row);
+    split(layout_.has_quotes, row.whole, layout_.most_fields, row);
     if (!is_empty(line.after(row.field_starts[layout_.most_fields]))) {
       refuse("and the header only ", layout_.most_fields);
     }

@@ -14,7 +14,10 @@ constexpr size_t kNone = SIZE_MAX;
 struct Step {
   const Step* member(View wanted) const {
     for (const Step& step : next) {
-      if (step.name == wanted) return &step;
+      // Names are short, and a loop tells two apart sooner than a call to memcmp would.
+      if (step.name.size() == wanted.size() && std::ranges::mismatch(step.name, wanted).in2 == wanted.end()) {
+        return &step;
+      }
     }
     return nullptr;
   }
@@ -41,9 +44,9 @@ class LineParser {
       : input_(input), terminator_(terminator), row_(row) {}
 
   Row::Kind parse(const Step& root) {
-    const char* at = input_.data();
-    if (input_.starts_with(kByteOrderMark)) at += kByteOrderMark.size();
-    at = skip_blanks(at);
+    View text = input_;
+    take(text, kByteOrderMark);
+    const char* at = skip_blanks(text.data());
     const bool is_empty = *at == terminator_;
     if (!is_empty) {
       if (*at != '{') fail(at, "the line is not a JSON object");
@@ -95,10 +98,9 @@ class LineParser {
   }
 
   const char* word(const char* at) const {
-    const View rest = between(at, end_of(input_));
-    for (const View known : {"true", "false", "null", "NaN", "Infinity", "-Infinity"}) {
-      if (rest.starts_with(known)) return at + known.size();
-    }
+    View rest = between(at, end_of(input_));
+    if (take(rest, "true") || take(rest, "false") || take(rest, "null")) return rest.data();
+    if (take(rest, "NaN") || take(rest, "Infinity") || take(rest, "-Infinity")) return rest.data();
     fail(at);
   }
 

@@ -15,6 +15,7 @@ constexpr uint32_t kLowSurrogates = 0xdc00;
 constexpr uint32_t kSurrogatesOfEachKind = 0x400;
 constexpr uint32_t kPastOneUnit = 0x10000;
 
+bool is_escape_letter(char c) { return std::ranges::find(kEscapeLetters, c) != kEscapeLetters.end(); }
 bool is_hex_digit(char c) { return is_digit(c) || (to_upper(c) >= 'A' && to_upper(c) <= 'F'); }
 
 uint32_t take_unit(View& text) {
@@ -56,7 +57,7 @@ bool starts_with_surrogate(View text) {
 }  // namespace
 
 size_t size_of_escape(const char* backslash) {
-  if (backslash[1] != 'u') return kEscapeLetters.find(backslash[1]) == View::npos ? 0 : 2;
+  if (backslash[1] != 'u') return is_escape_letter(backslash[1]) ? 2 : 0;
   return std::all_of(backslash + 2, backslash + 2 + kHexDigits, is_hex_digit) ? 2 + kHexDigits : 0;
 }
 

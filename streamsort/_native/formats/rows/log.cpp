@@ -46,7 +46,8 @@ using Entry = std::array<PaddedView, std::size(kLogFields)>;
 bool take_client(PaddedView& text, Entry& entry) {
   PaddedView ident;
   if (!take_until(text, ' ', entry[kHost]) || !take_until(text, ' ', ident)) return false;
-  const size_t size = text.starts_with("- [") ? 1 : text.find(" [");
+  if (take(text, "- [")) return true;
+  const size_t size = text.find(" [");
   if (size == View::npos) return false;
   entry[kUser] = text.first(size);
   text.remove_prefix(size + 2);
@@ -72,10 +73,12 @@ void split_request(PaddedView request, Entry& entry) {
   const View method = take_while(path, [](char c) { return is_letter(c) || c == '-' || c == '_'; });
   if (method.empty() || !take(path, ' ')) return;
   entry[kMethod] = request.first(method.size());
-  const size_t last_space = path.rfind(' ');
-  if (last_space != View::npos && path.after(last_space + 1).starts_with("HTTP/")) {
-    entry[kProtocol] = path.after(last_space + 1);
-    path = path.first(last_space);
+  constexpr size_t kUsualProtocol = View(" HTTP/1.1").size();
+  const bool is_usual = path.size() > kUsualProtocol && path[path.size() - kUsualProtocol] == ' ';
+  const size_t space = is_usual ? path.size() - kUsualProtocol : path.rfind(' ');
+  if (View protocol = path.substr(space + 1); space != View::npos && take(protocol, "HTTP/")) {
+    entry[kProtocol] = path.after(space + 1);
+    path = path.first(space);
   }
   entry[kPath] = path.part(trimmed(path));
 }
@@ -122,7 +125,7 @@ class LogReader final : public RowReader {
     }
     for (size_t cell = 0; cell < fields_.size(); ++cell) {
       const PaddedView field = entry[fields_[cell]];
-      row.cells[cell] = field == "-" ? Cell() : Cell::of_field(field);
+      row.cells[cell] = field.size() == 1 && field[0] == '-' ? Cell() : Cell::of_field(field);
     }
     return Row::Kind::data;
   }

@@ -23,13 +23,17 @@ struct Row {
     header,  // a later copy of it
   };
 
-  explicit Row(size_t cell_count)
-      : cells(cell_count), decoded(cell_count), ever_present(cell_count) {}
+  Row(size_t cell_count, View chunk)
+      : cells(cell_count),
+        decoded(cell_count),
+        ever_present(cell_count),
+        chunk_has_quotes(chunk.find('"') != View::npos) {}
 
   PaddedView whole;  // as written, with its line end
   std::vector<Cell> cells;
   std::vector<Bytes> decoded;         // the text of cells that had escapes
   std::vector<uint8_t> ever_present;  // in JSON, whether any row so far had the member
+  bool chunk_has_quotes;
 
   // Scratch space for the readers.
   std::vector<uint32_t> field_starts;

@@ -11,8 +11,8 @@ bool spreadsheet_would_run(View text, DecimalMark mark) {
   if (text.size() < 2 || View("=+-@").find(text[0]) == View::npos) return false;
   Bytes scratch;
   Number number;
-  return !read_number(text, mark, scratch, number) &&
-         !read_number(text, DecimalMark::unstated, scratch, number);
+  return !read_any_number(text, mark, scratch, number) &&
+         !read_any_number(text, DecimalMark::unstated, scratch, number);
 }
 
 bool is_json_number(View text) {
