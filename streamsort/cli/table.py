@@ -86,7 +86,9 @@ class _TableCommand:
         return self._plan
 
     def _blocks(self) -> Iterable[Block]:
-        sources = self._inputs.sources(self._resources.budget.chunk_size)
+        # Python's work is by the chunk, and aggregates leave little else to do but parse.
+        chunk_size = self._resources.budget.chunk_size * (2 if self._question.calls else 1)
+        sources = self._inputs.sources(chunk_size)
         if self._inputs.first is None:
             return ()
         plan = self._make_plan(self._inputs.first)

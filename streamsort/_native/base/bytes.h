@@ -66,7 +66,7 @@ inline int64_t load_signed_big_endian(const char* at, size_t size) {
 }
 
 // memcpy, but a small size takes a few overlapping moves in place of a call.
-inline void copy_bytes(char* to, const char* from, size_t size) {
+[[gnu::always_inline]] inline void copy_bytes(char* to, const char* from, size_t size) {
   if (size > 32) {
     std::memcpy(to, from, size);
   } else if (size >= 16) {

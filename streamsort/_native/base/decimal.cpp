@@ -142,13 +142,11 @@ Decimal Decimal::divided(uint64_t divisor, size_t precision) const {
 }
 
 std::string Decimal::plain() const {
+  if (zero()) return "0";
   std::string text = negative_ ? "-" : "";
-  const int64_t lowest = std::min<int64_t>(exponent_, 0);
-  for (int64_t power = std::max<int64_t>(magnitude() - 1, 0); power >= lowest; --power) {
-    if (power == -1) text += '.';
-    text += static_cast<char>('0' + digit_at(power));
-  }
-  return text;
+  if (exponent_ >= 0) return text.append(digits_).append(exponent_, '0');
+  if (magnitude() <= 0) return text.append("0.").append(-magnitude(), '0').append(digits_);
+  return text.append(digits_, 0, magnitude()).append(".").append(digits_, magnitude());
 }
 
 double Decimal::to_double() const {

@@ -16,6 +16,10 @@ inline void take_terminated(View& key, bool reverse, Bytes& out) {
   const char end = reverse ? '\xff' : '\0';
   const View encoded = key.substr(0, key.find(end));
   key.remove_prefix(encoded.size() + 1);
+  if (!reverse && encoded.find(kEscapeInText) == View::npos) {
+    out.append(encoded);
+    return;
+  }
   char* to = out.extend(encoded.size());
   for (size_t i = 0; i < encoded.size(); ++i) {
     const char byte = encoded[i] ^ end;

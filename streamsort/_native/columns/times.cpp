@@ -88,6 +88,7 @@ class TimeReader {
     if (text_.size() < digits) return false;
     bool are_digits = true;
     int read = 0;
+#pragma GCC unroll 4
     for (size_t i = 0; i < digits; ++i) {
       are_digits &= is_digit(text_[i]);
       read = read * 10 + (text_[i] - '0');

@@ -69,14 +69,10 @@ inline bool Aggregation::is_listed(const Listing& listing, const Value& value) c
   return !is_narrow(value, listing.purpose == For::sum_and_squares);
 }
 
-[[gnu::always_inline]] inline void Aggregation::append_group(std::span<const Value> values,
-                                                             Bytes& out) const {
-  for (size_t key = 0; key < key_count; ++key) columns[key].append_identity(values[key], out);
-}
-
 void Aggregation::add_row(std::span<const Value> values, uint64_t arrival, Block& block) const {
   Bytes& out = block.open_frame();
-  append_group(values, out);
+  const size_t group_start = out.size();
+  for (size_t key = 0; key < key_count; ++key) columns[key].append_identity(values[key], out);
   const size_t key_end = out.size();
   char* at = out.extend(counted.size() * sizeof(uint64_t) + sum_count * sizeof(NarrowSum));
   for (const size_t column : counted) {
@@ -94,14 +90,17 @@ void Aggregation::add_row(std::span<const Value> values, uint64_t arrival, Block
   for (const Picked& each : picked) {
     StoredPick::append(each.pick, each.order, values[each.column], arrival, out);
   }
+  const size_t group_size = key_end - group_start;
+  const size_t data_size = out.size() - key_end;
   block.close_frame(key_end);
 
+  const size_t group_at = out.size() - data_size - group_size;  // a long header moves it
   for (size_t number = 0; number < listings.size(); ++number) {
     const Listing& listing = listings[number];
     const Value& value = values[listing.column];
     if (!is_listed(listing, value)) continue;
-    append_group(values, block.open_frame());
-    out.push(static_cast<uint8_t>(number));
+    char* const group = block.open_frame().extend(group_size + 1);
+    *copy_padded(group, out.view().after(group_at).first(group_size)) = static_cast<char>(number);
     if (listing.purpose == For::distinct) {
       columns[listing.column].append_identity(value, out);
     } else {

@@ -79,7 +79,6 @@ class Aggregation final : public Absorber {
  private:
   size_t add_sum(size_t column, bool has_squares);
   size_t add_pick(size_t column, Pick pick);
-  void append_group(std::span<const Value> values, Bytes& out) const;
   bool is_listed(const Listing& listing, const Value& value) const;
 };
 

@@ -17,23 +17,25 @@ namespace streamsort {
 
 class TallyTable {
  public:
-  // `memory` is zeroed. The table starts in a corner of it and doubles when a quarter full, so
+  // The table starts in a corner of `memory`, with room for `likely_frames`, and doubles when a quarter full, so
   // it touches at most four times the memory that the sort will need there as scratch.
-  TallyTable(const Absorber& absorber, char* frames, char* memory, size_t size)
+  TallyTable(const Absorber& absorber, char* frames, char* memory, size_t size, size_t likely_frames)
       : absorber_(absorber),
         frames_(frames),
         frames_end_(frames),
         slots_(reinterpret_cast<Slot*>(memory)),
         most_slots_(size / sizeof(Slot)),
-        slot_count_(std::min(most_slots_, kFirstSlots)),
-        seed_(std::random_device{}()) {}
+        slot_count_(std::min(most_slots_, std::max(kFirstSlots, kSlotsForEachFrame * likely_frames))),
+        seed_(std::random_device{}()) {
+    std::fill_n(slots_, slot_count_, Slot{});
+  }
 
   // Combines the frames in [at, end) until one is new and `append`, which returns its offset in
   // the buffer, has no room for it. Returns where it stopped.
   template <class Append>
   const char* add(const char* at, const char* end, Append append) {
     while (at < end) {
-      if (slot_count_ < most_slots_ && frame_count_ > slot_count_ / 4) grow();
+      if (slot_count_ < most_slots_ && frame_count_ > slot_count_ / kSlotsForEachFrame) grow();
       uint64_t hashes[kBatch];
       const std::span batch(hashes, hash_batch(at, end, hashes));
       const size_t size = Frame(at).whole().size();
@@ -58,20 +60,14 @@ class TallyTable {
     return at;
   }
 
-  // The frames that took no room since the table was last cleared.
+  // The frames that took no room.
   size_t combined() const { return combined_; }
-
-  void clear() {
-    std::fill_n(slots_, slot_count_, Slot{});
-    frames_end_ = frames_;
-    frame_count_ = 0;
-    combined_ = 0;
-  }
 
  private:
   static constexpr size_t kBatch = 256;
   static constexpr size_t kAhead = 16;  // with many more prefetches under way, some are dropped
-  static constexpr size_t kFirstSlots = 1 << 16;
+  static constexpr size_t kFirstSlots = 1 << 12;
+  static constexpr size_t kSlotsForEachFrame = 4;  // while it can still grow
   static constexpr uint32_t kFree = 0;
 
   struct Slot {
@@ -79,6 +75,7 @@ class TallyTable {
     uint32_t tag;  // some bits of the hash, or kFree
   };
 
+  static uint32_t mask_if(bool condition) { return 0 - static_cast<uint32_t>(condition); }
   static uint32_t tag_of(uint64_t hash) { return static_cast<uint32_t>(hash) | 1; }
 
   Slot* home(uint64_t hash) const { return slots_ + ((hash >> 32) * slot_count_ >> 32); }
@@ -100,8 +97,9 @@ class TallyTable {
   [[gnu::always_inline]] void prefetch_frame(uint64_t hash, size_t likely_size) const {
     const Slot* slot = home(hash);
     const Slot* next = slot + 1 < slots_ + slot_count_ ? slot + 1 : slots_;
-    const Slot* likelier = slot->tag == tag_of(hash) ? slot : next;
-    const char* frame = frames_ + (likelier->tag == tag_of(hash) ? likelier->offset : 0);
+    // Masks, because the compiler would make branches of conditions, and they would be mispredicted.
+    const auto if_tagged = [&](const Slot* each) { return each->offset & mask_if(each->tag == tag_of(hash)); };
+    const char* frame = frames_ + std::max(if_tagged(slot), if_tagged(next));
     __builtin_prefetch(frame);
     __builtin_prefetch(frame + std::min(likely_size, kCacheLine));
     __builtin_prefetch(frame + std::min(likely_size, 2 * kCacheLine));

@@ -7,16 +7,23 @@ namespace streamsort {
 namespace {
 
 constexpr size_t kMinCapacity = 256;
-constexpr size_t kTableShare = 5;  // the table gets one part in this many
+// The table is sized for frames like those of the last fill, and at first for frames of this size.
+constexpr size_t kUsualFrame = 32;
+constexpr size_t kLargestFrameToPlanFor = 96;  // in case later ones are smaller
 // A frame this large is copied a few more times on its way out, so the buffer leaves room.
 constexpr size_t kLargeFrame = 256 << 10;
 constexpr size_t kCopiesOfLargeFrame = 3;
-constexpr ptrdiff_t kPrefetchAhead = 16;
+constexpr ptrdiff_t kPrefetchAhead = 32;
 // A table that combined fewer than one record in this many sits out the next few fills.
 constexpr size_t kWorthwhileOneIn = 8;
 constexpr int kFillsToSitOut = 7;
 
 size_t whole_entries(size_t size) { return size / sizeof(Entry) * sizeof(Entry); }
+
+// Each frame also needs an entry, and as much again in the table.
+size_t size_of_table(size_t capacity, size_t frame_size) {
+  return capacity / (frame_size + 2 * sizeof(Entry)) * sizeof(Entry);
+}
 
 // Puts equal keys in arrival order. False if the keys do not ascend.
 bool settle_ties(const Entries& entries) {
@@ -38,28 +45,30 @@ bool settle_ties(const Entries& entries) {
 MapBuffer::MapBuffer(size_t capacity, std::shared_ptr<const Absorber> absorber)
     : capacity_(whole_entries(std::clamp(capacity, kMinCapacity, kMaxCapacity))),
       memory_(capacity_),
-      table_bytes_(absorber ? whole_entries(capacity_ / kTableShare) : 0),
-      entries_end_(reinterpret_cast<Entry*>(memory_.data() + capacity_ - table_bytes_)),
       absorber_(std::move(absorber)) {
-  if (absorber_) {
-    table_.emplace(*absorber_, memory_.data(), reinterpret_cast<char*>(entries_end_), table_bytes_);
-  }
-  poison_all_but_table();
+  lay_out(kUsualFrame);
 }
 
-void MapBuffer::poison_all_but_table() const { poison(memory_.data(), capacity_ - table_bytes_); }
+void MapBuffer::lay_out(size_t frame_size) {
+  table_bytes_ = absorber_ ? size_of_table(capacity_, frame_size) : 0;
+  char* const table = memory_.data() + capacity_ - table_bytes_;
+  entries_end_ = reinterpret_cast<Entry*>(table);
+  poison(memory_.data(), capacity_ - table_bytes_);
+  unpoison(table, table_bytes_);
+  table_.reset();
+  if (absorber_ && fills_without_table_ == 0) {
+    table_.emplace(*absorber_, memory_.data(), table, table_bytes_, size_);
+  }
+}
 
 void MapBuffer::clear() {
-  if (table_) {
-    if (fills_without_table_ > 0) {
-      --fills_without_table_;
-    } else if (table_->combined() < size_ / kWorthwhileOneIn) {
-      fills_without_table_ = kFillsToSitOut;
-    }
-    if (fills_without_table_ == 0) table_->clear();
+  if (fills_without_table_ > 0) {
+    --fills_without_table_;
+  } else if (table_ && table_->combined() < size_ / kWorthwhileOneIn) {
+    fills_without_table_ = kFillsToSitOut;
   }
+  lay_out(size_ == 0 ? kUsualFrame : std::min(frame_bytes_ / size_, kLargestFrameToPlanFor));
   size_ = frame_bytes_ = largest_frame_ = reserved_bytes_ = stale_digits_ = 0;
-  poison_all_but_table();
 }
 
 bool MapBuffer::make_room_for_large(size_t size) {
@@ -74,7 +83,7 @@ bool MapBuffer::make_room_for_large(size_t size) {
 inline std::optional<uint32_t> MapBuffer::append(const Frame& frame) {
   const PaddedView whole = frame.whole();
   const size_t for_entries = (size_ + 1) * sizeof(Entry);
-  const size_t for_scratch = table_ ? table_bytes_ : for_entries;
+  const size_t for_scratch = absorber_ ? table_bytes_ : for_entries;
   const size_t for_frames = frame_bytes_ + whole.size() + kPadding + reserved_bytes_;
   if (for_entries > for_scratch || for_frames + for_entries + for_scratch > capacity_) return {};
   if (whole.size() > largest_frame_) {
@@ -107,7 +116,7 @@ size_t MapBuffer::add(const Block& block, size_t start) {
   const char* const begin = block.view().data();
   const char* const end = end_of(block.view());
   const char* at = begin + start;
-  if (table_ && fills_without_table_ == 0) {
+  if (table_) {
     return table_->add(at, end, [this](const Frame& frame) { return append(frame); }) - begin;
   }
   while (at < end) {
@@ -120,7 +129,7 @@ size_t MapBuffer::add(const Block& block, size_t start) {
 
 Entries MapBuffer::entries() const {
   Entry* const begin = entries_end_ - size_;
-  Entry* const scratch = table_ ? entries_end_ : begin - size_;
+  Entry* const scratch = absorber_ ? entries_end_ : begin - size_;
   return {memory_.data(), begin, entries_end_, scratch, shared_.size()};
 }
 

@@ -48,12 +48,12 @@ class MapBuffer {
   // The frame's offset, or nothing if it does not fit.
   std::optional<uint32_t> append(const Frame& frame);
   bool make_room_for_large(size_t size);
-  void poison_all_but_table() const;
+  void lay_out(size_t frame_size);
 
   size_t capacity_;
   Mapping memory_;
-  size_t table_bytes_;
-  Entry* entries_end_;
+  size_t table_bytes_ = 0;
+  Entry* entries_end_ = nullptr;
   std::shared_ptr<const Absorber> absorber_;
   std::optional<TallyTable> table_;
   int fills_without_table_ = 0;

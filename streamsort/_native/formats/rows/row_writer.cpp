@@ -78,7 +78,7 @@ void RowWriter::append_delimited(const Cell& cell, Bytes& out) const {
   }
   if (style == Style::csv) {
     append_csv(text, is_converted && spreadsheet_would_run(text, decimal_mark), out);
-  } else if (is_converted) {
+  } else if (is_converted && has_byte_below(cell.text, ' ')) {
     append_without_line_ends(text, out);
   } else {
     out.append(text);

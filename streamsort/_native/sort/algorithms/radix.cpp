@@ -10,7 +10,7 @@ namespace {
 constexpr size_t kSmallBucket = 24;  // up to this size, insertion is faster than another pass
 constexpr int kMaxBits = 11;         // the counters and the lines being written fit the L2 cache
 constexpr size_t kPrefetchAhead = 24;
-constexpr ptrdiff_t kPrefetchPastTie = 4;
+constexpr ptrdiff_t kMostPrefetchedPastTie = 32;
 constexpr size_t kSampledKeys = 24;
 
 int bits_in(uint64_t value) { return 64 - __builtin_clzll(value); }
@@ -93,6 +93,7 @@ class RadixSort {
   // A tie is two or more entries with one digit, whose keys go on. Returns the largest.
   Range sort_all_ties_but_largest(Range range, size_t depth) const {
     Range largest{range.begin, range.begin};
+    const Entry* prefetched = range.begin;
     for (Entry* at = range.begin; at < range.end;) {
       Range tie{at, at + 1};
       while (tie.end < range.end && tie.end->digit == at->digit) ++tie.end;
@@ -100,8 +101,12 @@ class RadixSort {
       if (tie.size() < 2 || !tie.begin->key_goes_on()) continue;
       if (tie.size() > largest.size()) std::swap(tie, largest);
       if (tie.size() == 0) continue;
-      const Entry* const prefetch_end = at + std::min(range.end - at, kPrefetchPastTie);
-      for (const Entry* ahead = at; ahead < prefetch_end; ++ahead) prefetch(*ahead, depth);
+      // Where there is one tie there are usually more, and the next can load while this is sorted.
+      const ptrdiff_t ahead = std::min<ptrdiff_t>(2 * tie.size(), kMostPrefetchedPastTie);
+      const Entry* const prefetch_end = at + std::min(range.end - at, ahead);
+      for (prefetched = std::max<const Entry*>(prefetched, at); prefetched < prefetch_end; ++prefetched) {
+        prefetch(*prefetched, depth);
+      }
       sort(tie, load_digits(tie, depth));
     }
     return largest;
