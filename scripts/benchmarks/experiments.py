@@ -16,6 +16,7 @@ from benchmarks.timing import (
     OUTPUT_FOLDER,
     ROOT,
     Command,
+    digest_of_lines_in_any_order,
     measure,
     print_table,
     race,
@@ -118,7 +119,7 @@ def combiner() -> None:
         "the": ("spilled bytes: ", "bytes out: "),
     }
     rows = []
-    for name, run in race(commands, any_order=True).items():
+    for name, run in race(commands, digest=digest_of_lines_in_any_order).items():
         sizes = [
             f"{_figure(run.log, label) / 1e6:.2f} MB"
             for label in labels.get(name.split()[0].rstrip(","), ())

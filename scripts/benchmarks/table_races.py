@@ -97,7 +97,7 @@ def tables() -> None:
         peers = {tool: _peer(tool, name, path) for tool in ("DuckDB", "Polars")}
         if shutil.which("mlr"):
             peers["Miller"] = ("mlr", *shlex.split(question.millers), path)
-        ours = (*OURS, *shlex.split(question.ours), path)
+        ours: Command = (*OURS, *shlex.split(question.ours), path)
         digest = partial(_digest_of_values, question.tied_on)
         rows += versus(question.title, ours, peers, digest=digest)
     print_table(HEADER, rows)

@@ -14,7 +14,7 @@ TEXT = RecordFormat()
 def test_a_key_is_found_again_after_the_table_grows_and_after_it_is_cleared(keys):
     operation = OPERATIONS["sum"]
     encoder = Encoder(TEXT.native(), Order().native(TEXT), operation=operation)
-    buffer = MapBuffer(64 << 20, operation)
+    buffer = MapBuffer(64 << 20, operation.absorber())
     for count in (keys, 2 * keys):
         block, _ = encoder.encode(b"".join(b"%d\t1\n" % key for key in range(count)), 1 << 24)
         for _ in range(2):

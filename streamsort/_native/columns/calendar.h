@@ -16,11 +16,15 @@ constexpr View kWeekdays[] = {"MONDAY", "TUESDAY",  "WEDNESDAY", "THURSDAY",
 inline int number_of_name(View word, std::span<const View> names) {
   constexpr size_t kShortest = 3;
   if (word.size() < kShortest) return 0;
-  const auto initials = [](View name) { return (name[0] << 16 | name[1] << 8 | name[2]) & ~0x202020; };
+  const auto initials = [](View name) {
+    return (name[0] << 16 | name[1] << 8 | name[2]) & ~0x202020;
+  };
   for (size_t i = 0; i < names.size(); ++i) {
     if (initials(word) != initials(names[i])) continue;
     const View rest = word.substr(kShortest);
-    return equal_in_any_case(rest, names[i].substr(kShortest, rest.size())) ? static_cast<int>(i) + 1 : 0;
+    return equal_in_any_case(rest, names[i].substr(kShortest, rest.size()))
+               ? static_cast<int>(i) + 1
+               : 0;
   }
   return 0;
 }

@@ -15,7 +15,8 @@ class ShortCount {
     if (text.size() > sizeof(uint64_t) || text[0] == '0') return {};
     const uint64_t present = ~uint64_t{0} >> (64 - 8 * text.size());
     const uint64_t digits = (load<uint64_t>(text.data()) ^ '0' * kEachByte) & present;
-    const uint64_t top_bit_past_nine = (digits | (digits + (0x80 - 10) * kEachByte)) & 0x80 * kEachByte;
+    const uint64_t top_bit_past_nine =
+        (digits | (digits + (0x80 - 10) * kEachByte)) & 0x80 * kEachByte;
     return top_bit_past_nine == 0 ? ShortCount(digits + (kEachByte & present)) : ShortCount();
   }
 

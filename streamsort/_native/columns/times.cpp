@@ -294,7 +294,9 @@ void Time::append_period(size_t size, Bytes& out) const {
   out.append(View(text, size));
 }
 
-[[gnu::flatten]] std::optional<Time> read_time(View text) { return TimeReader(text).in_usual_form(); }
+[[gnu::flatten]] std::optional<Time> read_time(View text) {
+  return TimeReader(text).in_usual_form();
+}
 
 std::optional<Time> read_time(View text, View pattern) {
   return TimeReader(text).by_pattern(pattern);

@@ -17,15 +17,18 @@ namespace streamsort {
 
 class TallyTable {
  public:
-  // The table starts in a corner of `memory`, with room for `likely_frames`, and doubles when a quarter full, so
-  // it touches at most four times the memory that the sort will need there as scratch.
-  TallyTable(const Absorber& absorber, char* frames, char* memory, size_t size, size_t likely_frames)
+  // The table starts in a corner of `memory`, with room for `likely_frames`, and doubles when a
+  // quarter full, so it touches at most four times the memory that the sort will need there as
+  // scratch.
+  TallyTable(const Absorber& absorber, char* frames, char* memory, size_t size,
+             size_t likely_frames)
       : absorber_(absorber),
         frames_(frames),
         frames_end_(frames),
         slots_(reinterpret_cast<Slot*>(memory)),
         most_slots_(size / sizeof(Slot)),
-        slot_count_(std::min(most_slots_, std::max(kFirstSlots, kSlotsForEachFrame * likely_frames))),
+        slot_count_(
+            std::min(most_slots_, std::max(kFirstSlots, kSlotsForEachFrame * likely_frames))),
         seed_(std::random_device{}()) {
     std::fill_n(slots_, slot_count_, Slot{});
   }
@@ -97,8 +100,11 @@ class TallyTable {
   [[gnu::always_inline]] void prefetch_frame(uint64_t hash, size_t likely_size) const {
     const Slot* slot = home(hash);
     const Slot* next = slot + 1 < slots_ + slot_count_ ? slot + 1 : slots_;
-    // Masks, because the compiler would make branches of conditions, and they would be mispredicted.
-    const auto if_tagged = [&](const Slot* each) { return each->offset & mask_if(each->tag == tag_of(hash)); };
+    // Masks, because the compiler would make branches of conditions, and they would be
+    // mispredicted.
+    const auto if_tagged = [&](const Slot* each) {
+      return each->offset & mask_if(each->tag == tag_of(hash));
+    };
     const char* frame = frames_ + std::max(if_tagged(slot), if_tagged(next));
     __builtin_prefetch(frame);
     __builtin_prefetch(frame + std::min(likely_size, kCacheLine));

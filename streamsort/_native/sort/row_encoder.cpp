@@ -6,7 +6,8 @@ namespace {
 // One call of the encoder, with the scratch space that it needs.
 class Pass {
  public:
-  Pass(const RowEncoder& encoder, const RowReader& reader, PaddedView chunk, RowEncoder::Encoded& out)
+  Pass(const RowEncoder& encoder, const RowReader& reader, PaddedView chunk,
+       RowEncoder::Encoded& out)
       : encoder_(encoder),
         reader_(reader),
         chunk_(chunk),
@@ -41,7 +42,8 @@ class Pass {
     try {
       column_ = kNoColumn;
       const Row::Kind kind = reader_.read(input, row_);
-      if (kind != Row::Kind::data) return kind == Row::Kind::empty ? Outcome::empty : Outcome::dropped;
+      if (kind != Row::Kind::data)
+        return kind == Row::Kind::empty ? Outcome::empty : Outcome::dropped;
       const bool is_kept = encoder_.conditions.empty() || meets_conditions();
       for (size_t column = 0; is_kept && column < first_condition_; ++column) read(column);
       if (!out_.findings.first_good_row) out_.findings.first_good_row = out_.used;

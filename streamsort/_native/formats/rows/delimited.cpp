@@ -37,14 +37,14 @@ class DelimitedReader final : public RowReader {
     }
     for (size_t cell = 0; cell < layout_.fields.size(); ++cell) {
       const PaddedView written = field_of(line, layout_.fields[cell], row);
-      row.cells[cell] =
-          Cell::of_field(kHasQuotes ? unquoted(written, row.decoded[cell]) : written);
+      row.cells[cell] = Cell::of_field(kHasQuotes ? unquoted(written, row.decoded[cell]) : written);
     }
     return Row::Kind::data;
   }
 
   // Finds the row's end, counts its fields, and notes where the first `wanted` start and end.
-  [[gnu::always_inline]] Split split(bool has_quotes, PaddedView input, size_t wanted, Row& row) const {
+  [[gnu::always_inline]] Split split(bool has_quotes, PaddedView input, size_t wanted,
+                                     Row& row) const {
     if (row.field_starts.size() <= wanted) row.field_starts.resize(wanted + 1);
     uint32_t* const starts = row.field_starts.data();
     size_t fields = 1;

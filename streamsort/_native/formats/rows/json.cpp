@@ -15,7 +15,8 @@ struct Step {
   const Step* member(View wanted) const {
     for (const Step& step : next) {
       // Names are short, and a loop tells two apart sooner than a call to memcmp would.
-      if (step.name.size() == wanted.size() && std::ranges::mismatch(step.name, wanted).in2 == wanted.end()) {
+      if (step.name.size() == wanted.size() &&
+          std::ranges::mismatch(step.name, wanted).in2 == wanted.end()) {
         return &step;
       }
     }

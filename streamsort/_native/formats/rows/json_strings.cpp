@@ -15,7 +15,9 @@ constexpr uint32_t kLowSurrogates = 0xdc00;
 constexpr uint32_t kSurrogatesOfEachKind = 0x400;
 constexpr uint32_t kPastOneUnit = 0x10000;
 
-bool is_escape_letter(char c) { return std::ranges::find(kEscapeLetters, c) != kEscapeLetters.end(); }
+bool is_escape_letter(char c) {
+  return std::ranges::find(kEscapeLetters, c) != kEscapeLetters.end();
+}
 bool is_hex_digit(char c) { return is_digit(c) || (to_upper(c) >= 'A' && to_upper(c) <= 'F'); }
 
 uint32_t take_unit(View& text) {

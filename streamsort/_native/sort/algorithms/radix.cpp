@@ -104,7 +104,8 @@ class RadixSort {
       // Where there is one tie there are usually more, and the next can load while this is sorted.
       const ptrdiff_t ahead = std::min<ptrdiff_t>(2 * tie.size(), kMostPrefetchedPastTie);
       const Entry* const prefetch_end = at + std::min(range.end - at, ahead);
-      for (prefetched = std::max<const Entry*>(prefetched, at); prefetched < prefetch_end; ++prefetched) {
+      for (prefetched = std::max<const Entry*>(prefetched, at); prefetched < prefetch_end;
+           ++prefetched) {
         prefetch(*prefetched, depth);
       }
       sort(tie, load_digits(tie, depth));
