@@ -1,0 +1,260 @@
+"""Random tables and questions, against Python's csv, json, decimal and statistics.
+
+The filter runs in this process, so that its chunks and buffers can be smaller than -S allows.
+"""
+
+import csv
+import io
+import json
+import operator
+import random
+from datetime import datetime, timedelta, timezone
+from itertools import groupby, islice
+from pathlib import Path
+
+import pytest
+import table_model as model
+from table_model import Column, Literal
+
+from streamsort.cli import filter
+from streamsort.pipeline.budget import Budget
+
+SEEDS = range(60)
+WORDS = ["a", "A", "b", "NA", "é", "x y", " x", "a,b", 'say "hi"', "two\nlines", "cr\r\nlf", "\0\1"]
+WORDS += ["12e4567", "1-2", "long" * 70, "\U0001f600", "back\\slash"]
+SPELLINGS = ["1", "01", "1.0", "+1", "1e0", " 1", "10", "-0", "0", "0.0", ".5", "0.50", "-.5", "5."]
+
+
+def a_number(rng):
+    sign = rng.choice(["", "", "-"])
+    digits = str(rng.randrange(10 ** rng.choice([1, 1, 2, 5, 8, 9, 19, 20, 38, 39, 70])))
+    return rng.choice(
+        [
+            sign + digits,
+            sign + digits,
+            f"{sign}{digits}.{rng.randrange(1000):03}",
+            f"{sign}{rng.random() * 10 ** rng.randint(-25, 25)!r}",
+            rng.choice(SPELLINGS),
+        ]
+    )
+
+
+def a_time(rng):
+    zone = rng.choice([None, *(timezone(timedelta(minutes=m)) for m in (0, 330, -480))])
+    start = datetime(2023, 12, 31, 20, tzinfo=zone)
+    later = timedelta(minutes=30 * rng.randrange(20), days=rng.choice([0, 0, 59, 60]))
+    return (start + later + timedelta(microseconds=rng.choice([0, 0, 1]))).isoformat(
+        rng.choice("T ")
+    )
+
+
+MAKERS = {
+    "word": lambda rng: rng.choice(WORDS),
+    "mixed": lambda rng: rng.choice(WORDS + SPELLINGS * 2),
+    "small": lambda rng: rng.choice([*SPELLINGS, "NA", "-", "null"]),
+    "number": lambda rng: a_number(rng) if rng.random() < 0.9 else "nan",
+    "ts": lambda rng: a_time(rng) if rng.random() < 0.9 else "N/A",
+}
+KEYS = [
+    *(Column(name, letters) for name in ("word", "mixed") for letters in ("", "r", "s", "f", "fr")),
+    *(Column(name, letters) for name in ("small", "number") for letters in ("", "r", "n", "nr")),
+    *(
+        Column("ts", letters, function)
+        for function in ("time", *model.PERIODS)
+        for letters in ("", "r")
+    ),
+]
+CALLS = [
+    ("count", None),
+    *((name, key) for name in ("count", "distinct", "first", "last") for key in KEYS[::3]),
+    *(
+        (name, column)
+        for name in ("min", "max")
+        for column in (Column("number"), Column("small"), Column("word"), Column("mixed", "s"))
+    ),
+    *(
+        (name, Column("ts", "", function))
+        for name in ("min", "max")
+        for function in ("time", "day")
+    ),
+    *(
+        (name, Column(column))
+        for name in ("sum", "mean", "stddev", "median", "p0", "p95", "p99.9", "p100")
+        for column in ("number", "small", "number")
+    ),
+]
+
+
+class Table:
+    """Random rows, and a file of them in some format."""
+
+    def __init__(self, rng):
+        self.format = rng.choice(["csv", "csv", "tsv", "jsonl"])
+        self.separator = "\t" if self.format == "tsv" else rng.choice(",;|\t")
+        self.line_end = rng.choice(["\n", "\n", "\r\n", "\r"])
+        self.rows = [self._row(rng) for _ in range(rng.choice([1, 5, 60, 400]))]
+        self.rows[0] = dict.fromkeys(MAKERS) | {"word": "a", "mixed": "b"}
+        self.lines = [self._line(row, rng) for row in self.rows]
+        self.header = "" if self.format == "jsonl" else self._line({n: n for n in MAKERS}, rng)
+        self.path = f"table.{self.format}"
+        Path(self.path).write_bytes("".join([self.header, *self.lines]).encode())
+
+    def _row(self, rng):
+        row = {name: make(rng) if rng.random() < 0.9 else None for name, make in MAKERS.items()}
+        row["word"] = row["word"] or "b"  # so that no row is empty
+        for name, cell in row.items():
+            if cell and self.format == "tsv":
+                row[name] = cell.replace("\r", "").replace("\n", "")
+            elif cell and self.format == "jsonl" and _is_json_number(cell) and rng.random() < 0.7:
+                row[name] = Literal(cell)
+        return row
+
+    def _line(self, row, rng):
+        if self.format == "tsv":
+            return "\t".join(cell or "" for cell in row.values()) + self.line_end
+        if self.format == "csv":
+            line = io.StringIO()
+            quoting = rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+            csv.writer(line, delimiter=self.separator, quoting=quoting).writerow(row.values())
+            return line.getvalue().removesuffix("\r\n") + self.line_end
+        members = [
+            f'"{name}":{rng.choice(["", " "])}'
+            + (
+                cell
+                if isinstance(cell, Literal)
+                else json.dumps(cell, ensure_ascii=rng.random() < 0.5)
+            )
+            for name, cell in row.items()
+            if cell is not None or row is self.rows[0] or rng.random() < 0.5
+        ]
+        members.append('"other": {"word": [1, {"ts": "}\\""}, true]}')
+        rng.shuffle(members)
+        return "{" + ",".join(members) + "}" + self.line_end
+
+    def text_of(self, rows):
+        line_of = {id(row): line for row, line in zip(self.rows, self.lines, strict=True)}
+        return "".join([self.header, *(line_of[id(row)] for row in rows)])
+
+    def results_in(self, text):
+        """Lists of cells, without the names."""
+        if self.format == "jsonl":
+            rows = (
+                json.loads(line, parse_int=Literal, parse_float=Literal)
+                for line in text.split("\n")[:-1]
+            )
+            return [list(row.values()) for row in rows]
+        if self.format == "tsv":
+            rows = [line.split("\t") for line in text.split("\n")[:-1]]
+        else:
+            rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=self.separator))
+        return [[cell or None for cell in row or [""]] for row in rows[1:]]
+
+
+def _is_json_number(text):
+    try:
+        return text == text.strip() and isinstance(json.loads(text), int | float)
+    except ValueError:
+        return False
+
+
+@pytest.fixture
+def rng(request, monkeypatch):
+    rng = random.Random(request.node.name)
+    budget = Budget(threads=rng.choice([1, 2, 3]), width=rng.choice([2, 256]))
+    budget.chunk_size = rng.choice([16, 100, 4000])
+    budget.block_size = rng.choice([64, 1000])
+    size = rng.choice([2000, 20_000, 1_000_000])
+    budget.buffers = lambda one_each: (budget.threads, size)
+    budget.share = lambda fraction: budget
+    monkeypatch.setattr(filter, "Budget", lambda *_: budget)
+    return rng
+
+
+def answer(table, *options):
+    assert filter.run([*map(str, options), "-o", "answer", table.path]) == 0
+    return Path("answer").read_bytes().decode()
+
+
+def joined(items):
+    return ",".join(map(str, items))
+
+
+def first_of_each(items, limit, key):
+    return [item for _, group in groupby(items, key) for item in islice(group, limit)]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_sorted_rows(rng, seed):
+    table, keys = Table(rng), rng.sample(KEYS, rng.randint(1, 3))
+    expected = sorted(table.rows, key=lambda row: model.key_of(row, keys, 0))
+    assert answer(table, "--by", joined(keys)) == table.text_of(expected)
+    assert answer(table, "--by", joined(keys), "--limit", 4) == table.text_of(expected[:4])
+
+    unique = [group[0] for group in model.groups(table.rows, keys)]
+    assert answer(table, "--by", joined(keys), "-u") == table.text_of(unique)
+
+    by_group = sorted(table.rows, key=lambda row: model.key_of(row, keys, 1))
+    best = first_of_each(by_group, 2, lambda row: model.key_of(row, keys[:1], 1))
+    assert answer(table, "--by", joined(keys), "--limit", 2, "--per", 1) == table.text_of(best)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_aggregates(rng, seed):
+    table, keys = Table(rng), rng.sample(KEYS, rng.randint(0, 2))
+    calls = rng.sample(CALLS, rng.randint(1, 6))
+    options = ["--format", table.format, *(["--by", joined(keys)] if keys else []), "--combine"]
+    options.append(joined(f"{name}({column})" if column else name for name, column in calls))
+    if not keys and calls == [("count", None)] and table.header:
+        options.append("--header")
+    expected = [
+        [key.shown(group[0]) for key in keys] + [model.aggregate(*call, group) for call in calls]
+        for group in model.groups(table.rows, keys)
+    ]
+    results = table.results_in(answer(table, *options))
+    assert results == expected
+    if table.format == "jsonl":
+        assert [list(map(type, row)) for row in results] == [
+            list(map(type, row)) for row in expected
+        ]
+
+    name, column = calls[0]
+    ranked = column if name in ("min", "max", "first", "last") else Column("")
+    option = rng.choice(["--top", "--bottom"])
+    rank = ranked.order(flipped=("r" in ranked.letters) != (option == "--top"))
+    per = len(keys) // 2
+
+    def group_of(row):
+        return [key.order(is_key=True)(cell) for key, cell in zip(keys[:per], row, strict=False)]
+
+    by_rank = sorted(expected, key=lambda row: (group_of(row), rank(row[len(keys)])))
+    results = table.results_in(answer(table, *options, option, 3, "--per", per))
+    assert results == first_of_each(by_rank, 3, group_of)
+
+
+TESTS = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_conditions(rng, seed):
+    table, options = Table(rng), []
+    kept = table.rows
+    for column in rng.sample([key for key in KEYS if "r" not in key.letters], rng.randint(1, 2)):
+        cells = (column.shown({column.name: MAKERS[column.name](rng)}) for _ in range(99))
+        constant = next(cell for cell in cells if cell and cell.isprintable()).strip()
+        sign = rng.choice(list(TESTS))
+        options += ["--where", f"{column} {sign} {constant}"]
+        wanted_kind, wanted = column.value(constant)
+        values = [column.value(column.shown(row)) for row in kept]
+        kept = [
+            row
+            for row, (kind, value) in zip(kept, values, strict=True)
+            if (TESTS[sign](value, wanted) if kind == wanted_kind else sign == "!=")
+        ]
+    assert answer(table, *options) == table.text_of(kept)
