@@ -1,6 +1,6 @@
 """What docs/tables.md promises, in plain Python on whole lists. It is the oracle for tables.
 
-A cell is None if it is missing, and otherwise its text. A Literal is a JSON value that is no string.
+A cell is None if it is missing, and otherwise its text. A Literal is JSON's, and no string.
 """
 
 import re

@@ -67,7 +67,8 @@ def hints_from(arguments: Arguments) -> Hints:
     format = arguments.choice("format", OPTIONS["format"].choices)
     if format is not None and format not in TABLE_FORMATS:
         raise UsageError(f"a table's --format is {', '.join(TABLE_FORMATS)}, not {quoted(format)}")
-    return Hints(format, separator, "header" in arguments, arguments.number("skip", 0))
+    skip, has_decimal_commas = arguments.number("skip", 0), arguments.only("decimal-mark") == ","
+    return Hints(format, separator, "header" in arguments, skip, has_decimal_commas)
 
 
 def method_from(arguments: Arguments) -> Method:

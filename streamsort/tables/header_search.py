@@ -47,7 +47,7 @@ class HeaderSearch:
         opening: Opening,
         start: int,
         format: str | None,
-        separator: bytes | None,
+        separators: Sequence[bytes],
         is_outright: bool,
     ) -> None:
         """`is_outright` says that no comment or title comes after `start`."""
@@ -55,13 +55,13 @@ class HeaderSearch:
         self._start = start
         self._format = format
         self._is_outright = is_outright
-        self._separators = [separator] if separator else list(USUAL_DELIMITERS)
+        self._separators = separators
         self._last_comment: int | None = None
         self.first_row = start
         while line := opening.line_at(self.first_row):
             if self._is_comment(line):
                 self._last_comment = self.first_row
-                if not separator and (hint := separator_hinted_by(_bare(line))):
+                if len(separators) > 1 and (hint := separator_hinted_by(_bare(line))):
                     self._separators = [hint]
             elif line.strip(_BLANKS_AND_SEPARATORS):
                 break

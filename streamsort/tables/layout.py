@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from streamsort import _core
 from streamsort._core import LOG_FIELDS, LineEnds, RowReader
 from streamsort.base.errors import RecordError, UsageError
-from streamsort.records.formats import RecordFormat
+from streamsort.records.formats import USUAL_DELIMITERS, RecordFormat
 from streamsort.system.compression import suffix_of
 from streamsort.tables.header_search import HeaderSearch, Row
 from streamsort.tables.names import find_field, shown_name
@@ -35,12 +35,20 @@ class Hints:
     """What the user says about every file."""
 
     def __init__(
-        self, format: str | None, separator: bytes | None, has_header: bool, skip: int | None
+        self,
+        format: str | None,
+        separator: bytes | None,
+        has_header: bool,
+        skip: int | None,
+        has_decimal_commas: bool,
     ) -> None:
         self.format = format
         self.separator = separator
         self.has_header = has_header
         self.skip = skip  # lines before the header
+        self.separators = [separator] if separator else list(USUAL_DELIMITERS)
+        if has_decimal_commas:
+            self.separators.sort(key=lambda each: each == b",")
 
 
 class Layout:
@@ -146,7 +154,7 @@ def _refuse_json_array(line: bytes, place: str) -> None:
 def _delimited_layout(
     opening: Opening, start: int, format: str | None, hints: Hints, names: Sequence[Name]
 ) -> Layout:
-    search = HeaderSearch(opening, start, format, hints.separator, hints.skip is not None)
+    search = HeaderSearch(opening, start, format, hints.separators, hints.skip is not None)
     if not search.has_rows():
         return Layout(opening, "", search.first_row)
     if not all(name.is_number for name in names):

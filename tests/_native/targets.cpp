@@ -1,7 +1,5 @@
 #include "targets.h"
 
-#include <cstdio>
-#include <cstdlib>
 #include <functional>
 #include <map>
 
@@ -12,6 +10,7 @@
 #include "merge/front_coding.h"
 #include "merge/merger.h"
 #include "sort/map_buffer.h"
+#include "trial.h"
 
 namespace streamsort {
 namespace {
@@ -21,46 +20,8 @@ constexpr size_t kSmallBlock = 1 << 10;
 constexpr size_t kBufferSize = 128 << 10;
 constexpr View kSeparators[] = {"", "\t", ",", "::"};
 
-void require(bool condition, const char* what) {
-  if (condition) return;
-  std::fprintf(stderr, "check failed: %s\n", what);
-  std::abort();
-}
-
-Bytes padded(View text) {
-  Bytes bytes(text.size());
-  bytes.append(text);
-  return bytes;
-}
-
-// One run of a target. Settings are taken from the front of the input, and the rest is data.
-struct Trial {
-  size_t below(size_t limit) {
-    if (input.empty()) return 0;
-    const size_t choice = static_cast<uint8_t>(input[0]) % limit;
-    input.remove_prefix(1);
-    return choice;
-  }
-  bool flag() { return below(2) == 1; }
-  template <class T, size_t size>
-  T one_of(const T (&choices)[size]) {
-    return choices[below(size)];
-  }
-
-  // Adds a result to the digest, by FNV-1a.
-  void note(View result) {
-    if (!portable) return;
-    for (const uint8_t byte : result) digest = (digest ^ byte) * 0x100000001b3;
-  }
-
-  View input;
-  bool allows_partial = true;
-  bool portable = true;
-  uint64_t digest = 0xcbf29ce484222325;
-};
-
 Block sorted(const Block& block, const Operation* operation, const Algorithm& algorithm) {
-  MapBuffer buffer(kBufferSize, operation);
+  MapBuffer buffer(kBufferSize, operation ? absorber_of(*operation) : nullptr);
   buffer.add(block, 0);
   buffer.sort(algorithm);
   return buffer.gather(0, kBlockSize).first;
@@ -161,6 +122,11 @@ void csv(Trial& trial) {
   const std::string separator(trial.one_of(kSeparators));
   const size_t key_fields = 1 + trial.below(3);
   Encoder encoder{.format = csv_format("," + separator, '\n', separator, key_fields)};
+  const Measure quick = encoder.format->measure(trial.input);
+  const Measure plain = encoder.format->Format::measure(trial.input);
+  require(quick.size == plain.size && quick.records == plain.records, "rows are counted");
+  require(std::cmp_equal(quick.lines, std::ranges::count(trial.input.substr(0, quick.size), '\n')),
+          "lines are counted");
   combine_or_rank(encoder, trial);
   any_order(encoder, separator, key_fields, trial);
 }
@@ -231,8 +197,16 @@ void runs(Trial& trial) {
 using Targets = std::map<View, std::function<void(Trial&)>>;
 
 Targets all_targets() {
-  Targets targets = {
-      {"text", text}, {"csv", csv}, {"numbers", numbers}, {"line-ends", line_ends}, {"runs", runs}};
+  Targets targets = {{"text", text},
+                     {"csv", csv},
+                     {"numbers", numbers},
+                     {"line-ends", line_ends},
+                     {"runs", runs},
+                     {"table-csv", delimited_rows},
+                     {"table-jsonl", json_rows},
+                     {"table-log", log_rows},
+                     {"table-numbers", numbers_in_cells},
+                     {"table-times", times_in_cells}};
   for (const BinaryFormat* format : kBinaryFormats) {
     targets[format->name] = [format](Trial& trial) { binary(*format, trial); };
   }

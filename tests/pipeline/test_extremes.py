@@ -100,6 +100,10 @@ MEMORY_CASES = {
     "many groups": (distinct, ("--key-fields=2", "--top=1", "--per=1")),
     "a large top": (distinct, ("--key-fields=2", "--combine=sum", "--top=1000000")),
     "a hot key": (lambda: b"k\t1\n" * 4_000_000, ("--combine=mine:total",)),
+    "a table's rows": (distinct, ("--by=2:r,1",)),
+    "a table's groups": (distinct, ("--by=1,2", "--combine=count,last(2),p90(3)", "--top=900000")),
+    "a table's one group": (distinct, ("--combine=median(3),distinct(1),distinct(2)",)),
+    "a table's chosen rows": (distinct, ("--where=3>0", "--parallel=64")),
     "objects": (distinct, ("--algorithm=objects",)),
     "compression": (distinct, ("--compress=zstd", "-oout.gz")),
     **{

@@ -87,12 +87,24 @@ def test_a_closed_stdout_is_an_error(file):
     assert "standard output" in refusal(*TINY, file, preexec_fn=lambda: os.close(1))
 
 
-@pytest.mark.parametrize("bad", ["absent", ".", "new\nline"])
+@pytest.mark.parametrize("bad", ["absent", "new\nline"])
 def test_bad_inputs_are_reported_before_anything_is_written(file, bad):
     with open("written", "wb") as written:
         assert "cannot read" in refusal("--combine=sum", "--as-combiner", file, bad, stdout=written)
     assert "cannot read" in refusal("-o", file, file, bad)
     assert (Path("written").read_bytes(), file.read_bytes()) == (b"", DATA)
+
+
+def test_a_folder_stands_for_its_visible_files():
+    Path("job").mkdir()
+    assert streamsort("job") == streamsort("--by=x", "job") == b""
+    for name, text in {"b": "k\t2\n", "a": "k\t1\n", "_SUCCESS": "x\n", ".a.crc": "y\n"}.items():
+        Path("job", name).write_text(text)
+    assert streamsort("--key-fields=1", "-s", "job") == b"k\t1\nk\t2\n"
+    assert streamsort("--by=1", "--combine=first(2),sum(2)", "job") == b"k\t1\t3\n"
+    assert "Is a directory" in refusal("--order=gnu", "job")
+    Path("job/inner").mkdir()
+    assert "'job/inner' is a folder inside a folder" in refusal("job")
 
 
 def test_a_missing_or_full_spill_folder_is_named(file):

@@ -1,0 +1,177 @@
+"""Numbers, times and their lookalikes: the right value, or an error that says what to type."""
+
+import csv
+import io
+import random
+from datetime import datetime, timedelta, timezone
+from decimal import Decimal
+
+import pytest
+import table_model as model
+from support import TINY, lines, refusal, streamsort
+
+
+def column(*cells):
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([("x", "y"), *((cell, 1) for cell in cells)])
+    return text.getvalue().encode()
+
+
+def result(*options, cells):
+    output = streamsort(*options, stdin=column(*cells)).decode()
+    return [row[0] for row in csv.reader(io.StringIO(output))][1:]
+
+
+def test_numbers_then_text_then_what_is_missing():
+    numbers, text = ["-1e3", "-.5", "9", "10", "1e30"], ["12e4567", "NA", "b"]
+    cells = ["", *text, *numbers][::-1]
+    assert result("--by=x", cells=cells) == [*numbers, *text, ""]
+    assert result("--by=x", "-r", cells=cells) == [*numbers[::-1], *text[::-1], ""]
+    assert result("--by=x:V", cells=["chr10", "", "chr2"]) == ["chr2", "chr10", ""]
+
+
+def test_versions_that_tie_are_different_keys():
+    cells = ["1.1", "V1.01", "1.01", "v1.1", "1.1"]
+    assert result("--by=x:Vr", "--combine=count", cells=cells) == ["v1.1", "V1.01", "1.1", "1.01"]
+    assert result("--by=x:Vf", "--combine=count", cells=cells) == ["1.1", "V1.01"]
+
+
+@pytest.mark.parametrize(
+    ("mark", "cells", "total"),
+    [(",", ["1.234,5", "-0,25", "1.000"], "2234,25"), (".", ["1,234.5", "1,000,000"], "1001234.5")],
+)
+def test_decimal_marks(mark, cells, total):
+    assert "--decimal-mark" in refusal("--combine=sum(x)", stdin=column(*cells))
+    assert result("--combine=sum(x)", "--decimal-mark", mark, cells=cells) == [total]
+
+
+@pytest.mark.parametrize(("mark", "cell"), [(",", "1.5"), (".", "1,5"), (".", "0,500")])
+def test_the_other_mark_only_groups_threes(mark, cell):
+    assert "is not a number" in refusal("--by=x:n", "--decimal-mark", mark, stdin=column(cell))
+
+
+def test_the_numbers_of_json_are_exempt_from_the_decimal_mark():
+    rows = b'{"x":1.5}\n{"x":"1.000,25"}\n'
+    assert streamsort("--combine=sum(x)", "--decimal-mark=,", stdin=rows) == b'{"sum_x":1001.75}\n'
+
+
+@pytest.mark.parametrize(
+    ("cell", "remedy"),
+    [
+        *((cell, "--decimal-mark") for cell in ("1,5", "1,234.5", "1.234.567", "1,23,456")),
+        *((cell, "symbols") for cell in ("$9.50", "12%", "(€ 1.204,50)", "-£3", "1 234")),
+        *(
+            (cell, "'time(x)' and describe it with --time-format")
+            for cell in ("11/3/2026", "3.11.2026 9:00", "Sep 1 2009", "01-SEP-09", "2026/1/5")
+        ),
+    ],
+)
+@pytest.mark.parametrize("option", ["--by=x", "--by=x:r", "--combine=max(x)", "--where=x>2"])
+def test_lookalikes(cell, remedy, option):
+    message = refusal(option, stdin=column("", "NA", cell, cell))
+    assert all(part in message for part in ("-:4: ", "'x:s'", remedy))
+
+
+def test_a_lookalike_among_words_or_under_a_letter_is_text():
+    cells = ["$9", *["$10"] * 20_000]
+    assert result("--by=x", *TINY, cells=[*cells, "free"])[-2:] == ["$9", "free"]
+    assert result("--by=x:s", cells=cells)[-1] == "$9"
+    assert result("--by=x", "--combine=count", cells=cells) == ["$10", "$9"]
+
+
+@pytest.mark.parametrize("cell", ["2026-11-03", "1.2.10", "192.168.100.200", "555-1234", "May"])
+def test_text_that_is_no_lookalike(cell):
+    assert result("--by=x", cells=[cell]) == [cell]
+
+
+def test_numbers_and_text_have_no_least_even_in_different_groups_and_chunks():
+    table = column(*["5"] * 20_000) + b"five,2\n"
+    assert "-:20002: " in refusal("--by=y", "--combine=min(x)", *TINY, stdin=table)
+    assert streamsort("--combine=min(x:s)", stdin=table) == b"min_x\n5\n"
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("2023-11-14T22:13:20Z", "2023/11/14 22:13:20", "2023-11-14 23:13:20.000+01"),
+        *("2023-11-14T16:43:20-0530", "20231114T221320Z", "2023-11-14 22:13:20 UTC"),
+        *("14/Nov/2023:14:13:20 -0800", "1700000000", "1700000000000", " 1700000000.0 "),
+    ],
+)
+def test_the_forms_of_one_instant(cell):
+    cells = ["2023-11-14T22:13:20.000000001", cell, "2023-11-14T22:13:20", "20231114"]
+    assert result("--by=time(x)", "--combine=count", cells=cells) == [cells[3], cell, cells[0]]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["11/3/2026", "2026-02-29", "2026-11-03T25:00", "2026", "12345678901", "2026-11-03 9 EST"],
+)
+def test_any_other_time_names_the_option(cell):
+    assert "is not a time; describe it with --time-format" in refusal(
+        "--by=day(x)", stdin=column(cell)
+    )
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["%m/%d/%Y %I:%M:%S %p", "%a, %d %b %y %H:%M:%S.%f %z", "%A %B %d %Y %H", "%Y%j %H%M%%"],
+)
+def test_patterns_agree_with_strptime(pattern):
+    rng, cells = random.Random(pattern), []
+    for _ in range(300):
+        start = datetime(1970, 1, 1, tzinfo=timezone(timedelta(minutes=30 * rng.randint(-20, 20))))
+        cells.append((start + timedelta(seconds=rng.uniform(0, 3e9))).strftime(pattern))
+    times = {cell: datetime.strptime(cell, pattern) for cell in cells}
+    assert result("--by=time(x)", "--time-format", pattern, cells=cells) == sorted(
+        cells, key=times.get
+    )
+    hours = result("--by=hour(x)", "--combine=count", "--time-format", pattern, cells=cells)
+    assert hours == sorted({f"{time:%Y-%m-%dT%H}" for time in times.values()})
+
+
+@pytest.mark.parametrize(
+    ("condition", "kept"),
+    [
+        ("x=1", ["1", "1.0"]),
+        ('x="1"', ["1"]),
+        ("x > 1", ["10"]),
+        ("x<b", ["NA", "a=b"]),
+        ("x!=1", ["10", "NA", "a=b", ""]),
+        ("x=", [""]),
+        ("x:n=", ["NA", ""]),
+        ("x!=", ["1", "1.0", "10", "NA", "a=b"]),
+        ("x~0", ["1.0", "10"]),
+        ("x:f~A=", ["a=b"]),
+        ("x=a=b", ["a=b"]),
+    ],
+)
+def test_conditions(condition, kept):
+    cells = ["1", "1.0", "10", "NA", "a=b", ""]
+    assert result("--where", condition, "--skip-bad", cells=cells) == kept
+
+
+def test_a_row_that_is_left_out_need_not_be_good():
+    assert result("--where=x!=total", "--combine=sum(x)", cells=["1", "total", "2"]) == ["3"]
+
+
+def test_a_sum_outgrows_any_word_and_a_percentile_counts_every_copy():
+    cells = ["9" * 38, "0." + "0" * 37 + "1", "1e1999"] * 700
+    total = model.EXACT.copy()
+    total.prec = 3000
+    exact = total.multiply(700, total.add(total.add(*map(Decimal, cells[:2])), Decimal(cells[2])))
+    output = streamsort("--combine=sum(x),p50(x)", *TINY, stdin=column(*cells))
+    assert output == lines(["sum_x,p50_x", f"{exact.normalize(total):f},{cells[0]}"])
+
+
+@pytest.mark.parametrize(
+    ("middle", "rounded"),
+    [
+        ("1.00000000000000005", "1"),
+        ("1.00000000000000015", "1.0000000000000002"),
+        ("1.000000000000000050000000001", "1.0000000000000001"),
+        ("123456789012345678901.5", "123456789012345678902"),
+    ],
+)
+def test_a_deviation_is_rounded_half_to_even(middle, rounded):
+    assert result("--combine=stddev(x)", cells=[f"-{middle}", "0", middle]) == [rounded]
