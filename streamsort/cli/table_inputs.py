@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from streamsort.base.errors import RecordError
+from streamsort.base.errors import RecordError, quoted
 from streamsort.cli.arguments import Arguments
 from streamsort.cli.inputs import Inputs, label
 from streamsort.pipeline.chunks import BOM, Chunk
@@ -79,6 +79,7 @@ class TableInputs(Inputs):
                 "they are alike, say which they are with --format"
             )
         if not keeps_rows:
+            self._require_same_numbered_columns(first, layout)
             return
         if layout.names != first.names:
             raise RecordError(
@@ -91,6 +92,16 @@ class TableInputs(Inputs):
                 f"{layout.source} has another {what} than {first.source}, so their rows cannot "
                 "be mixed"
             )
+
+    def _require_same_numbered_columns(self, first: Layout, layout: Layout) -> None:
+        for name in self._question.names:
+            if name.is_number and layout.header:
+                title, expected = layout.title_of(name), first.title_of(name)
+                if title.strip().casefold() != expected.strip().casefold():
+                    raise RecordError(
+                        f"{layout.header_place}: column {name.text} is {quoted(title)}, but it is "
+                        f"{quoted(expected)} in {first.source}; name the column instead"
+                    )
 
 
 def _emptying(chunks: list[Chunk]) -> Iterator[Chunk]:

@@ -35,6 +35,7 @@ _INSTEAD = {
     **dict.fromkeys((key_type.option for key_type in KEY_TYPES), _WITH_LETTERS),
     **dict.fromkeys(("sort", "random-source", "ignore-case", "dictionary-order"), _WITH_LETTERS),
     **dict.fromkeys(("ignore-leading-blanks", "ignore-nonprinting"), _WITH_LETTERS),
+    "random-sort": "to shuffle CSV rows, write --header -t, -R with no --by",
 }
 _NEED_KEYS = ("reverse", "unique", "merge", *CHECKS)
 _DECIMAL_MARKS = {None: DecimalMark.UNSTATED, ".": DecimalMark.POINT, ",": DecimalMark.COMMA}

@@ -26,7 +26,7 @@ def names_the_columns(comment: bytes, row: bytes, separators: Iterable[bytes], p
     fields = values.split(separator)
     if len(names.split(separator)) != len(fields):
         return False
-    if any(field.strip().lstrip(b"-+.")[:1].isdigit() for field in fields):
+    if _holds_number(fields) and not _holds_number(names.split(separator)):
         return True
     if separator:
         raise RecordError(
@@ -34,3 +34,7 @@ def names_the_columns(comment: bytes, row: bytes, separators: Iterable[bytes], p
             "or a header with no space after #"
         )
     return False
+
+
+def _holds_number(fields: list[bytes]) -> bool:
+    return any(field.strip().lstrip(b"-+.")[:1].isdigit() for field in fields)

@@ -6,10 +6,10 @@ import os
 import re
 
 from streamsort import _core
-from streamsort._core import BadRecord, Cause, Likeness, Reading, Test
+from streamsort._core import BadRecord, Cause, DecimalMark, Likeness, Reading, Test
 from streamsort.base.errors import UsageError, quoted
 from streamsort.tables import wording
-from streamsort.tables.question import Condition, Question
+from streamsort.tables.question import EQUALITIES, Condition, Question
 
 _PERIODS = {
     Reading.YEAR: "2026",
@@ -17,7 +17,6 @@ _PERIODS = {
     Reading.DAY: "2026-11-03",
     Reading.HOUR: "2026-11-03T14",
 }
-_EQUALITIES = (Test.EQUAL, Test.UNEQUAL)
 
 
 def native_condition(
@@ -29,7 +28,7 @@ def native_condition(
         example = _PERIODS.get(condition.column.reading)
         if example and not _has_shape(constant, example):
             raise UsageError(f"{about} is no {condition.column.function}; write it like {example}")
-        if condition.column.reading is Reading.ANY and condition.test not in _EQUALITIES:
+        if condition.column.reading is Reading.ANY:
             _refuse_lookalike(condition, question)
     try:
         native = _core.Condition(column, condition.test, constant)
@@ -37,7 +36,7 @@ def native_condition(
         message, cause, _, _ = error.args
         example = "2026-11-03T14:05" if cause is Cause.NOT_A_TIME else "1234.5"
         raise UsageError(f"{about} {message}; write it like {example}") from None
-    if native.is_about_missing and condition.test not in _EQUALITIES:
+    if native.is_about_missing and condition.test not in EQUALITIES:
         raise UsageError(f"{about} stands for a missing value, which has no order")
     return native
 
@@ -47,16 +46,14 @@ def _has_shape(constant: bytes, example: str) -> bool:
 
 
 def _refuse_lookalike(condition: Condition, question: Question) -> None:
-    constant, name = os.fsencode(condition.constant), condition.column.name.spelling()
+    constant, column = os.fsencode(condition.constant), condition.column
     if _core.is_number(constant, question.decimal_mark):
         return
-    remedies = {
-        Likeness.SEPARATED: wording.NAME_THE_MARK,
-        Likeness.AMOUNT: "write a plain number",
-        Likeness.DATE: f"write {quoted(f'time({name})')}, and a time like 2026-11-03",
-    }
-    if remedy := remedies.get(_core.likeness_of(constant)):
-        raise UsageError(
-            f"in --where, {quoted(constant)} would compare as text; to have that, write "
-            f"{quoted(name + ':s')}, or else {remedy}"
-        )
+    has_wrong_mark = (
+        question.decimal_mark is not DecimalMark.UNSTATED
+        and _core.likeness_of(constant) is Likeness.SEPARATED
+    )
+    is_mistaken = has_wrong_mark or condition.test not in EQUALITIES
+    if is_mistaken and wording.remedy(question, column, constant):
+        explanation = wording.as_text(question, column, constant)
+        raise UsageError(f"in --where, {quoted(constant)} {explanation}")

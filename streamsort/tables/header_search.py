@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import csv
 import os
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 
 from streamsort.base.errors import RecordError
 from streamsort.base.sizes import KIB
 from streamsort.records.comments import is_comment, names_the_columns, separator_hinted_by
-from streamsort.records.formats import USUAL_DELIMITERS
+from streamsort.records.formats import USUAL_DELIMITERS, outside_quotes
 from streamsort.tables.names import matching_fields
 from streamsort.tables.opening import Opening
 from streamsort.tables.question import Name
@@ -73,6 +74,21 @@ class HeaderSearch:
     def has_rows(self) -> bool:
         return bool(self._opening.line_at(self.first_row))
 
+    def is_one_quoted_column(self) -> bool:
+        """With no separator to tell them apart, CSV is known from TSV only by its quotes."""
+        if len(self._first_row().fields) > 1:
+            return False
+        quoted = False
+        at = self.first_row
+        for _ in range(_MOST_ROWS):
+            if not (line := self._opening.line_at(at)) or at > self.first_row + _MOST_BYTES:
+                break
+            row = self._csv_row_at(at, b",")
+            if row is None or len(row.fields) > 1 or b"\t" in line:
+                return False
+            quoted, at = quoted or line.startswith(b'"'), row.end
+        return quoted
+
     def by_names(self, names: Sequence[Name]) -> Row:
         """The header that has these names, or else the best guess, for an error to show."""
         candidates = [row for separator in self._separators for row in self._candidates(separator)]
@@ -85,7 +101,7 @@ class HeaderSearch:
 
     def by_numbers(self) -> Row:
         """The header of a file that is said to have one."""
-        row = self._first_row()
+        row = self._unambiguous_first_row()
         if self._last_comment is not None:
             lines = (_bare(self._opening.line_at(at)) for at in (self._last_comment, row.start))
             comment, first = lines
@@ -96,7 +112,7 @@ class HeaderSearch:
 
     def without_header(self) -> tuple[Row, int]:
         """The first row, and where rows start. A comment is one that is too narrow for a row."""
-        row = self._first_row()
+        row = self._unambiguous_first_row()
         start = at = self._start
         while at < row.start:
             line = self._opening.line_at(at)
@@ -118,13 +134,24 @@ class HeaderSearch:
         sound = [row for row in split if self._csv_row_at(row.start, row.separator)]
         return (sound or split or rows)[0]
 
+    def _unambiguous_first_row(self) -> Row:
+        row = self._first_row()
+        line = outside_quotes(self._opening.line_at(row.start))
+        could_be_either = row.separator == b"," and b";" in self._separators and b";" in line
+        if could_be_either and not re.search(rb"(?<![0-9]),|,(?![0-9])", line):
+            raise RecordError(
+                f"{self._opening.place(row.start)}: the commas may be separators or decimal "
+                "marks; say -t , or --decimal-mark ,"
+            )
+        return row
+
     def _candidates(self, separator: bytes) -> list[Row]:
         """The rows that could be the header, likeliest first."""
         rows = self._sample(separator)
         candidates = rows[:1]
         for index, row in enumerate(rows):
             widest = candidates[0].width
-            if self._is_outright or row.width <= widest:
+            if self._is_outright or row.width <= widest or self._is_under_header(row):
                 continue
             # It is wider than all before it, so those are titles, unless it is only a bad row.
             if widest == 1 or any(len(later.fields) >= row.width for later in rows[index + 1 :]):
@@ -136,6 +163,15 @@ class HeaderSearch:
             if comment.fields[0].startswith("# ") and (comment.width > 1 or not is_split):
                 candidates.append(comment)
         return candidates
+
+    def _is_under_header(self, row: Row) -> bool:
+        """Whether another separator makes one table of the file's first row and this one."""
+        for separator in self._separators:
+            first = self._row_at(self.first_row, separator)
+            fields = len(self._row_at(row.start, separator).fields)
+            if separator != row.separator and first.width > 1 and len(first.fields) == fields:
+                return True
+        return False
 
     def _sample(self, separator: bytes) -> list[Row]:
         end = self.first_row + _MOST_BYTES
@@ -180,7 +216,7 @@ class HeaderSearch:
         if header.is_broken:
             raise RecordError(
                 f"{self._opening.place(header.start)}: in the header, a quote is not closed, or "
-                "text follows its closing quote"
+                "text follows its closing quote; if the separator is another, name it with -t"
             )
         return header
 

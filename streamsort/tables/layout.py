@@ -25,6 +25,7 @@ _FORMAT_BY_SUFFIX = {
     ".ndjson": "jsonl",
 }
 _DELIMITED = ("csv", "tsv")
+_PARQUET = b"PAR1\x15"
 
 
 def format_named_by(path: str) -> str | None:
@@ -95,7 +96,13 @@ class Layout:
             return _core.log_reader(self.terminator, fields)
         header, most_fields = self.header.rstrip(b"\r\n"), len(self.names) if self.names else None
         return _core.delimited_reader(
-            self.separator, self.terminator, self.format == "csv", fields, header, most_fields
+            self.separator,
+            self.terminator,
+            self.format == "csv",
+            fields,
+            header,
+            most_fields,
+            self.preamble,
         )
 
     def title_of(self, name: Name) -> str:
@@ -127,11 +134,13 @@ def find_layout(opening: Opening, path: str, hints: Hints, names: Sequence[Name]
         first_filled += len(line)
     if not line:
         return Layout(opening, "", first_filled)
+    if line.startswith(_PARQUET):
+        raise RecordError(f"{opening.source} is a Parquet file; export it as CSV first")
 
     format = hints.format or format_named_by(path)
     if not (hints.format or hints.separator or hints.has_header or format in _DELIMITED):
         _refuse_json_array(line, opening.place(first_filled))
-        format = format or _format_of_line(line)
+        format = format or _format_of_line(line, names)
     if format is None or format in _DELIMITED:
         return _delimited_layout(opening, start, format, hints, names)
     if hints.separator or hints.has_header:
@@ -140,9 +149,13 @@ def find_layout(opening: Opening, path: str, hints: Hints, names: Sequence[Name]
     return Layout(opening, format, start)
 
 
-def _format_of_line(line: bytes) -> str | None:
+def _format_of_line(line: bytes, names: Sequence[Name]) -> str | None:
     if re.match(rb'\s*\{\s*("|\}|$)', line):
         return "jsonl"
+    # A log in some other format had better be refused as a log than as CSV.
+    asks_of_log = names and all(name.text in LOG_FIELDS for name in names)
+    if asks_of_log and re.search(rb'\[\d+/\w{3}/\d{4}[^]]{0,20}\] "', line):
+        return "log"
     return "log" if _core.log_reader(b"\n", []).is_row(line + b"\n") else None
 
 
@@ -157,6 +170,8 @@ def _delimited_layout(
     search = HeaderSearch(opening, start, format, hints.separators, hints.skip is not None)
     if not search.has_rows():
         return Layout(opening, "", search.first_row)
+    if format is None and hints.separator is None and search.is_one_quoted_column():
+        search = HeaderSearch(opening, start, "csv", hints.separators, hints.skip is not None)
     if not all(name.is_number for name in names):
         header = search.by_names(names)
     elif hints.has_header:

@@ -45,7 +45,8 @@ class TablePlan(Plan):
             for condition, column in zip(question.conditions, tested, strict=True)
         ]
         self._aggregation = self._native_aggregation() if results else None
-        self.survey = Survey(question, self._is_json)
+        is_ranked = ranking is not None and ranking.rank is not Rank.NONE
+        self.survey = Survey(question, self._is_json, is_ranked)
         combiner = None
         if self._aggregation and results:
             combiner = _Aggregates(self._aggregation, results, ranking)
@@ -107,7 +108,7 @@ class TablePlan(Plan):
             column.skips_markers,
             self._is_json,
             question.decimal_mark,
-            b"" if column.has_usual_times else os.fsencode(question.time_format),
+            os.fsencode(question.time_format),
         )
 
     def _native_aggregation(self) -> Aggregation:
@@ -147,8 +148,7 @@ class _RowEncoder(ChunkEncoder):
                 self._survey.add(findings, chunk, start)
             yield block, start + used
             if not self._skips_bad_rows and (bad := findings.first_bad_row):
-                message = wording.bad_row(self._question, bad, chunk, start + bad.offset)
-                raise RecordError(f"{message}; to leave out such rows, add --skip-bad")
+                raise RecordError(wording.fatal_row(self._question, bad, chunk, start + bad.offset))
             start += used
 
 

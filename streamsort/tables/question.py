@@ -14,6 +14,7 @@ FUNCTIONS = {
     "day": Reading.DAY,
     "hour": Reading.HOUR,
 }
+EQUALITIES = (Test.EQUAL, Test.UNEQUAL)
 
 
 class Name(Frozen):
@@ -40,7 +41,6 @@ class Column(Frozen):
         fold_case: bool = False,
         is_version: bool = False,
         skips_markers: bool = False,
-        has_usual_times: bool = False,
     ) -> None:
         self.name = name
         self.reading = reading
@@ -48,7 +48,6 @@ class Column(Frozen):
         self.fold_case = fold_case
         self.is_version = is_version
         self.skips_markers = skips_markers  # NA and the like are missing, even among text
-        self.has_usual_times = has_usual_times  # whatever --time-format says
 
     @property
     def function(self) -> str | None:
@@ -56,10 +55,11 @@ class Column(Frozen):
 
 
 class Condition(Frozen):
-    def __init__(self, column: Column, test: Test, constant: str) -> None:
+    def __init__(self, column: Column, test: Test, constant: str, is_quoted: bool) -> None:
         self.column = column
         self.test = test
         self.constant = constant  # if it is empty, it stands for what is missing
+        self.is_quoted = is_quoted  # which makes it text, if the column could hold anything
 
 
 class Call(Frozen):
@@ -105,12 +105,13 @@ class Question(Frozen):
         return list(dict.fromkeys(column.name for column in self.columns))
 
     def for_format(self, format: str) -> Question:
+        question = self
         if format == "jsonl":
-            return self._with_columns(lambda column: column.replace(name=Name(column.name.text)))
-        if format != "log":
-            return self
-        conditions = tuple(map(_with_dash_as_missing, self.conditions))
-        return self.replace(conditions=conditions)._with_columns(_as_in_log)
+            question = self._with_columns(lambda each: each.replace(name=Name(each.name.text)))
+        elif format == "log":
+            question = self._with_columns(_as_in_log)
+        conditions = (_settled(condition, format) for condition in question.conditions)
+        return question.replace(conditions=tuple(conditions))
 
     def _with_columns(self, changed: Callable[[Column], Column]) -> Question:
         return self.replace(
@@ -124,13 +125,14 @@ class Question(Frozen):
 
 
 def _as_in_log(column: Column) -> Column:
-    if column.name.text.strip().casefold() != "time":
-        return column
-    reading = Reading.TIME if column.reading is Reading.ANY else column.reading
-    return column.replace(reading=reading, has_usual_times=True)
+    is_time = column.name.text.strip().casefold() == "time" and column.reading is Reading.ANY
+    return column.replace(reading=Reading.TIME) if is_time else column
 
 
-def _with_dash_as_missing(condition: Condition) -> Condition:
-    if condition.constant == "-" and condition.test in (Test.EQUAL, Test.UNEQUAL):
-        return condition.replace(constant="")
-    return condition
+def _settled(condition: Condition, format: str) -> Condition:
+    column, constant = condition.column, condition.constant
+    if condition.is_quoted and column.reading is Reading.ANY:
+        column = column.replace(reading=Reading.TEXT)
+    if format == "log" and constant == "-" and condition.test in EQUALITIES:
+        constant = ""
+    return condition.replace(column=column, constant=constant)

@@ -32,7 +32,8 @@ class _Earliest:
 class _ColumnSurvey:
     """Whether the order of a column that may hold anything is one that would mislead."""
 
-    def __init__(self, column: Column, minds_mixtures: bool) -> None:
+    def __init__(self, question: Question, column: Column, minds_mixtures: bool) -> None:
+        self._question = question
         self._column = column
         self._minds_mixtures = minds_mixtures
         self._has_numbers = self._has_words = False
@@ -46,7 +47,7 @@ class _ColumnSurvey:
             word = partial(wording.mixture, self._column, text)
             self._text.offer(rows, start + text.offset, word)
         if lookalike := census.first_lookalike:
-            word = partial(wording.lookalike, self._column, lookalike)
+            word = partial(wording.lookalike, self._question, self._column, lookalike)
             self._lookalike.offer(rows, start + lookalike.offset, word)
 
     def judge(self) -> None:
@@ -57,7 +58,7 @@ class _ColumnSurvey:
 
 
 class Survey:
-    def __init__(self, question: Question, is_json: bool) -> None:
+    def __init__(self, question: Question, is_json: bool, is_ranked: bool) -> None:
         self._question = question
         self._lock = threading.Lock()
         self._bad_rows = 0
@@ -68,14 +69,18 @@ class Survey:
         columns = question.columns
         first_condition = len(columns) - len(question.conditions)
         extremes = [call.column for call in question.calls if call.aggregate.needs_order]
+        ranked = [call.column for call in question.calls[:1] if is_ranked and call.aggregate.picks]
+        ordered = extremes + ranked if question.calls else list(question.keys)
         # The columns whose every value the core must note. It decides for conditions itself.
         self.watched = [
             index
             for index, column in enumerate(columns[:first_condition])
-            if column.reading is Reading.ANY and (column in extremes or not question.calls)
+            if column.reading is Reading.ANY and column in ordered
         ]
         self._columns = {
-            index: _ColumnSurvey(columns[index], minds_mixtures=columns[index] in extremes)
+            index: _ColumnSurvey(
+                question, columns[index], minds_mixtures=columns[index] in extremes
+            )
             for index in (*self.watched, *range(first_condition, len(columns)))
         }
 

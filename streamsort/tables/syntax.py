@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from streamsort import _core
 from streamsort._core import Reading, Test
 from streamsort.base.errors import UsageError, quoted
-from streamsort.tables.question import FUNCTIONS, Call, Column, Condition, Name
+from streamsort.tables.question import EQUALITIES, FUNCTIONS, Call, Column, Condition, Name
 
 AGGREGATES = {aggregate.name: aggregate for aggregate in _core.AGGREGATES}
 
@@ -53,13 +53,13 @@ def parse_condition(text: str) -> Condition:
     if operator not in _TESTS:
         raise UsageError(f"--where has {' '.join(_TESTS)}, but not {operator}")
     column, test = _column(text[:start]).replace(reverse=False), _TESTS[operator]
-    constant, is_quoted = _constant(text[start + len(operator) :].strip())
-    if not constant and test not in (Test.EQUAL, Test.UNEQUAL):
+    constant, is_quoted = _constant(text[start + len(operator) :].strip(), test)
+    if not constant and test not in EQUALITIES:
         raise UsageError(f"--where {quoted(text)} needs a value after {operator}")
     is_whole_cell = column.reading in (Reading.ANY, Reading.NUMBER, Reading.TIME)
-    if (test is Test.CONTAINS and is_whole_cell) or (is_quoted and column.reading is Reading.ANY):
+    if test is Test.CONTAINS and is_whole_cell:
         column = column.replace(reading=Reading.TEXT)
-    return Condition(column, test, constant)
+    return Condition(column, test, constant, is_quoted)
 
 
 def _unquoted_places(text: str) -> Iterator[int]:
@@ -154,12 +154,14 @@ def _operator_at(text: str, at: int) -> str:
     return next((each for each in operators if text.startswith(each, at)), "")
 
 
-def _constant(text: str) -> tuple[str, bool]:
+def _constant(text: str, test: Test) -> tuple[str, bool]:
     """The value, and whether it was in quotes, which makes it text."""
     for quote in "\"'":
         if (protected := _in_quotes(text, quote)) is not None:
             return protected, True
-    if re.search(r"(\s(and|or)\s|&&|\|\|).*[=<>~]", text, re.IGNORECASE):
+    # Text to match may well hold an operator, as a URL does, but text to compare with seldom does.
+    joint = r"(\s(and|or|&)\s|&&|\|\|)" if test in (*EQUALITIES, Test.CONTAINS) else ""
+    if re.search(f"{joint}.*[=<>~]", text, re.IGNORECASE):
         raise UsageError(
             f"--where takes one condition, so {quoted(text)} would be its value; give --where "
             "once for each condition, or put the value in double quotes"

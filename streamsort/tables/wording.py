@@ -2,16 +2,32 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 
-from streamsort._core import BadRow, Cause, DecimalMark, Likeness, Sample, likeness_of
+from streamsort._core import BadRow, Cause, DecimalMark, Likeness, Sample, is_time, likeness_of
 from streamsort.base.errors import quoted
 from streamsort.tables.names import listed
 from streamsort.tables.question import Column, Name, Question
 from streamsort.tables.rows import Rows
 
-NAME_THE_MARK = "say which mark is the decimal one with --decimal-mark , or --decimal-mark ."
-NAME_THE_PATTERN = "describe it with --time-format, as in --time-format '%d/%m/%Y %H:%M'"
+_NAME_THE_PATTERN = "describe it with --time-format, as in --time-format '%d/%m/%Y %H:%M'"
+
+
+def fatal_row(question: Question, bad: BadRow, rows: Rows, offset: int) -> str:
+    """If the very first row has the wrong shape, the fault is likelier to be with the layout."""
+    layout = rows.layout
+    if bad.column is not None or rows.bytes_before + offset > 0:
+        advice = "to leave out such rows, add --skip-bad"
+    elif layout.header and layout.is_split:
+        advice = (
+            "if the header does not fit the rows, pass over it with --skip and number the columns"
+        )
+    elif layout.is_delimited:
+        advice = f"if the separator is not {quoted(layout.separator)}, name it with -t"
+    else:
+        advice = f"if the file is not {layout.format}, say what it is with --format"
+    return f"{bad_row(question, bad, rows, offset)}; {advice}"
 
 
 def bad_row(question: Question, bad: BadRow, rows: Rows, offset: int) -> str:
@@ -19,43 +35,48 @@ def bad_row(question: Question, bad: BadRow, rows: Rows, offset: int) -> str:
     if bad.column is None:
         subject = f"{quoted(bad.text)} " if bad.text else ""
         return f"{place}: {subject}{bad.message}"
-    name = quoted(question.columns[bad.column].name.text)
-    is_first_row = rows.bytes_before + offset == 0
-    may_be_header = is_first_row and rows.layout.is_delimited and not rows.layout.header
-    advice = [
-        *_advice_on_value(bad, question),
-        *(["if this line is a header, add --header"] if may_be_header else []),
-    ]
-    return "; ".join([f"{place}: {quoted(bad.text)} in column {name} {bad.message}", *advice])
-
-
-def _advice_on_value(bad: BadRow, question: Question) -> Iterator[str]:
+    column = question.columns[bad.column]
+    parts = [f"{place}: {quoted(bad.text)} in column {quoted(column.name.text)} {bad.message}"]
     if bad.cause is Cause.NOT_A_TIME:
         pattern = question.time_format
-        yield f"--time-format is {quoted(pattern)}" if pattern else NAME_THE_PATTERN
-    elif likeness_of(bad.text) is Likeness.SEPARATED:
-        if question.decimal_mark is DecimalMark.UNSTATED:
-            yield NAME_THE_MARK
-        else:
-            yield "under this --decimal-mark, the other mark may only group threes"
-    elif likeness_of(bad.text) is Likeness.AMOUNT:
-        yield "a number has no symbols or spaces, so remove those first"
+        parts.append(f"--time-format is {quoted(pattern)}" if pattern else _NAME_THE_PATTERN)
+    elif likeness_of(bad.text) is not Likeness.DATE and (way := remedy(question, column, bad.text)):
+        parts.append(way)
+    if rows.bytes_before + offset == 0 and rows.layout.is_delimited and not rows.layout.header:
+        parts.append("if this line is a header, add --header")
+    return "; ".join(parts)
 
 
-def lookalike(column: Column, sample: Sample, rows: Rows, offset: int) -> str:
-    place, text, likeness = rows.place(offset), sample.text, sample.likeness
-    name = column.name.spelling()
-    if likeness is Likeness.DATE:
-        kind = "a date"
-        remedy = f"write {quoted(f'time({name})')} and {NAME_THE_PATTERN}"
-    elif likeness is Likeness.SEPARATED:
-        kind, remedy = "a number", NAME_THE_MARK
-    else:
-        kind = "an amount"
-        remedy = "remove the symbols and spaces first, with --decimal-mark for any commas"
+def remedy(question: Question, column: Column, text: bytes) -> str | None:
+    """How to have text read as the number or the date that it looks like, if it does."""
+    match likeness_of(text):
+        case Likeness.SEPARATED if question.decimal_mark is DecimalMark.UNSTATED:
+            return "say which mark is the decimal one with --decimal-mark , or --decimal-mark ."
+        case Likeness.SEPARATED:
+            return "check --decimal-mark, since the other mark may only group threes"
+        case Likeness.AMOUNT:
+            return "remove the symbols and spaces first, and give --decimal-mark for any commas"
+        case Likeness.QUOTED:
+            return "say --format csv, in which quotes are not data"
+        case Likeness.DATE:
+            function = f"write {quoted(f'time({column.name.spelling()})')}"
+            is_read = is_time(text, os.fsencode(question.time_format))
+            return function if is_read else f"{function} and {_NAME_THE_PATTERN}"
+    return None
+
+
+def as_text(question: Question, column: Column, text: bytes) -> str:
     return (
-        f"{place}: {quoted(text)} in column {quoted(column.name.text)} looks like {kind}, but "
-        f"would compare as text; to have that, write {quoted(name + ':s')}, or else {remedy}"
+        f"would compare as text; to have that, write {quoted(column.name.spelling() + ':s')}, "
+        f"or else {remedy(question, column, text)}"
+    )
+
+
+def lookalike(question: Question, column: Column, sample: Sample, rows: Rows, offset: int) -> str:
+    kind = "a date" if sample.likeness is Likeness.DATE else "a number"
+    return (
+        f"{rows.place(offset)}: {quoted(sample.text)} in column {quoted(column.name.text)} looks "
+        f"like {kind}, but {as_text(question, column, sample.text)}"
     )
 
 

@@ -104,7 +104,9 @@ void check_cells(const Format& format, const RowReader& reader, bool has_quotes,
         }
       }
     } catch (const BadRecord&) {
-      require(fields.size() != kCells || record.whole[0] == '\n', "a good row is read");
+      require(fields.size() != kCells ||
+                  (record.whole.ends_with('\r') && record.whole.find('\n') != View::npos),
+              "a good row is read");
     }
     require(row.whole == record.whole, "a row ends where its record does");
   });

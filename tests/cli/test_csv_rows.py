@@ -200,3 +200,8 @@ def test_an_open_quote_does_not_take_in_an_endless_input():
 @pytest.mark.parametrize("data", [b"b,1\ra,2\r", b'"b","1"\r"a","2"\r'])
 def test_lines_that_end_in_cr_are_not_taken_for_one_row(data):
     assert "lines end in CR alone" in refusal("--header", "-t,", stdin=data)
+
+
+def test_whole_rows_that_end_in_a_quote_can_be_counted():
+    Path("rows.csv").write_bytes(b'a,"b,c"\nd,e\na,"b,c"\n')
+    assert streamsort("--combine=count", "--top=1", "rows.csv") == b'a,"b,c"\t2\n'

@@ -58,6 +58,7 @@ def test_line_ends(end, has_last_end):
 def test_the_first_line_end_that_counts_is_outside_quotes():
     assert streamsort("--by", "k", stdin=b'"a\nb",k\r2,2\r1,1\r') == b'"a\nb",k\r1,1\r2,2\r'
     assert ":3: the first line ends in CR alone" in refusal("--by", "k", stdin=b"k,v\r1,1\r\n2,2\r")
+    assert ":2: the first line ends in CR alone" in refusal("--by=1", stdin=b"x\ra\t1\nb\t2\n")
 
 
 @pytest.mark.parametrize("separator", ";|\t")
@@ -77,6 +78,11 @@ def test_the_separator_of_numbered_columns_is_the_first_that_splits():
 def test_one_column():
     path = saved('word\nb\n"a, z"\n\nb\n')
     assert streamsort("--by", "word", "--combine", "count", path) == b'word,count\n"a, z",1\nb,2\n'
+
+
+def test_one_column_with_no_name_for_its_format_is_csv_if_it_has_quoted_values():
+    assert streamsort("--by=n", stdin=b'"n"\n"10"\n"a\nb"\n9\n') == b'"n"\n9\n"10"\n"a\nb"\n'
+    assert streamsort("--by=1", "--combine=count", stdin=b'b\n"a" b\n') == b'"a" b\t1\nb\t1\n'
 
 
 def test_quotes_are_data_in_tsv_but_not_around_a_name():
@@ -101,6 +107,21 @@ def test_names_are_looked_up_in_the_header_only():
     assert "t.csv:1: there is no column 'x'; the columns are 'a', 'b'" in message
 
 
+def test_a_header_is_no_title_to_another_separator():
+    path = saved("id,genres\n1,Comedy|Drama|War\n2,Drama|War|Crime\n")
+    assert "there is no column 'Drama'" in refusal("--by", "Drama", path)
+
+
+def test_commas_that_may_be_decimal_marks_are_not_taken_for_separators():
+    assert "say -t , or --decimal-mark ," in refusal("--combine=sum(2)", stdin=b"x;1,5\n")
+
+
+@pytest.mark.parametrize("options", [("--combine=sum(2)",), ("-t,", "-k2,2n")])
+def test_a_comment_with_a_number_is_not_taken_for_the_header(options):
+    path = saved("# Source: ONS, 2024\nregion,2023\nNorth,1\n")
+    assert "may be the header or a comment" in refusal("--header", *options, path)
+
+
 def test_skip_says_where_the_header_is():
     path = saved("Report,2026,final\n" + HEADER + ROWS)
     assert "--skip N" in refusal(*SUM_UP, path)
@@ -122,6 +143,11 @@ def test_copies_of_the_header_are_dropped():
     path = saved(HEADER + ROWS + '\ufeff"name","fare","class"\r\n' + HEADER)
     assert streamsort("--by", "fare", path) == (HEADER + SORTED).encode()
     assert streamsort(*SUM_UP, path) == TOTALS
+
+
+def test_copies_of_what_stands_above_the_header_are_dropped_too():
+    path = saved(2 * ("\ufeffsep=,\n# note\nTitle,,\n" + HEADER + "a,1,1\n") + "name,fare,class,\n")
+    assert streamsort("--by", "name", "--combine", "count", path) == b"name,count\na,2\n"
 
 
 def test_empty_rows_sort_last_and_are_in_no_group():
@@ -163,6 +189,16 @@ def test_several_files():
     same = saved("## a\n## b\n" + HEADER + "z,0,1\n", "w.csv")
     expected = "## a\n## b\n" + HEADER + "z,0,1\n" + SORTED
     assert streamsort("--by", "fare", first, same) == expected.encode()
+
+
+def test_a_number_must_stand_for_one_column_in_every_file():
+    files = saved("a,b\n1,2\n"), saved("b,a\n2,1\n", "u.csv")
+    assert "u.csv:1: column 1 is 'b'" in refusal("--combine=sum(1)", "--header", *files)
+
+
+def test_a_key_from_csv_stays_one_field_of_tsv():
+    files = saved("k\tv\nz\t1\n", "t.tsv"), saved('k,v\n"l\nm",1\n', "u.csv")
+    assert streamsort("--by=k", "--combine=count", *files) == b"k\tcount\nl\\nm\t1\nz\t1\n"
 
 
 @pytest.mark.parametrize("row", ['"a,1,1\n', '"a"b,1,1\n'])

@@ -18,6 +18,11 @@ def values(name, *rows):
 def test_a_member_comes_before_a_path():
     rows = '{"a":{"b":1},"a.b":2}', '{"a":{"b":3}}', '{"a":{"b":4},"a":{}}', '{"\\u0061":{"b":5}}'
     assert values("a.b", *rows) == [2, 3, 5, None]
+    assert values("a.b.c", '{"a":{"b.c":1}}', '{"a":{"b":{"c":3}},"a.b":{"c":2}}') == [1, 2]
+    assert values("a.b.c.d.e.f", '{"a.b.c.d.e.f":1}', '{"a":{"b":{"c":{"d":{"e":{"f":2}}}}}}') == [
+        1,
+        2,
+    ]
     assert values("tags.1", '{"tags":[[0,1],"x"]}', '{"tags":{"1":"y"}}') == ["x", "y"]
 
 
@@ -93,7 +98,7 @@ def test_the_fields_of_an_entry(entry, fields):
     assert output.decode() == fields.replace("|", "\t") + "\t1\n"
 
 
-@pytest.mark.parametrize("bad", [ENTRY[:-4], "vhost:80 " + ENTRY, "restarting"])
+@pytest.mark.parametrize("bad", [ENTRY[:-4], "vhost:80 " + ENTRY, ENTRY[:50] + ENTRY, "restarting"])
 def test_a_line_that_is_no_entry(bad):
     log = lines([ENTRY, bad, ""])
     assert "-:2: " in refusal("--by", "path", stdin=log)
@@ -106,7 +111,16 @@ def test_a_logs_time_goes_by_instant_and_its_day_by_the_zone_as_written():
     assert streamsort("--by", "time", stdin=log) == lines([later, ENTRY])
     assert streamsort("--by", "day(time)", stdin=log) == log
     assert streamsort("--where", "time>2026-11-04T07:15", stdin=log) == lines([ENTRY])
+    assert streamsort("--where", 'time>"2026-11-04 07:15"', stdin=log) == lines([ENTRY])
     assert streamsort("--where", "referrer=-", stdin=log) == log
+
+
+def test_logs_as_other_servers_leave_them():
+    log = lines([ENTRY.replace(":23:30:00 -0800", " 23:30:00"), "\0\0" + ENTRY])
+    assert (
+        streamsort("--by=host,day(time)", "--combine=count", stdin=log) == b"::1\t2026-11-03\t2\n"
+    )
+    assert "Combined Log Format" in refusal("--by=host", stdin=lines(["vhost:80 " + ENTRY]))
 
 
 def test_an_unknown_column_of_a_log_lists_the_known_ones():

@@ -25,6 +25,12 @@ def test_another_format(format, expected):
     assert Path(f"out.{format}").read_text() == (kept if format == "csv" else expected)
 
 
+def test_different_keys_stay_different_in_json():
+    table = b"k;v\n1,50;1\n01,5;1\n12e4567;1\n"
+    output = streamsort("--by=k", "--combine=count", "--decimal-mark=,", "--to=jsonl", stdin=table)
+    assert output == lines(f'{{"k":{key},"count":1}}' for key in ('"01,5"', "1.50", '"12e4567"'))
+
+
 def test_rows_are_never_converted():
     assert "rows keep their bytes" in refusal("--by=k", "--to=jsonl", stdin=TABLE)
 
@@ -109,6 +115,8 @@ def test_aggregates_are_refused_on_the_map_side():
         ("--where v", "COLUMN OP VALUE"),
         ("--where v==1", "but not =="),
         ("--where 'v=1 and k=b'", "once for each condition"),
+        ("--where v>1,v<3", "once for each condition"),
+        ("--where v=1.5 --decimal-mark ,", "may only group threes"),
         ("--where v>1,5", "--decimal-mark"),
         ("--where v:n>many", "is not a number"),
         ("--where v:n>NA", "a missing value"),

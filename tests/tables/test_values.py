@@ -59,10 +59,18 @@ def test_the_numbers_of_json_are_exempt_from_the_decimal_mark():
     ("cell", "remedy"),
     [
         *((cell, "--decimal-mark") for cell in ("1,5", "1,234.5", "1.234.567", "1,23,456")),
-        *((cell, "symbols") for cell in ("$9.50", "12%", "(€ 1.204,50)", "-£3", "1 234")),
+        *((cell, "symbols") for cell in ("$9.50", "12%", "(€ 1.204,50)", "-£3", "1 234", "(3)")),
+        ('"12"', "--format csv"),
+        *((cell, "write 'time(x)'\n") for cell in ("2026/1/5", "2026-11-03 9:05")),
         *(
             (cell, "'time(x)' and describe it with --time-format")
-            for cell in ("11/3/2026", "3.11.2026 9:00", "Sep 1 2009", "01-SEP-09", "2026/1/5")
+            for cell in (
+                "11/3/2026",
+                "3.11.2026 9:00",
+                "Sep 1 2009",
+                "01-SEP-09",
+                "2026-11-03 01:05 PM",
+            )
         ),
     ],
 )
@@ -70,6 +78,17 @@ def test_the_numbers_of_json_are_exempt_from_the_decimal_mark():
 def test_lookalikes(cell, remedy, option):
     message = refusal(option, stdin=column("", "NA", cell, cell))
     assert all(part in message for part in ("-:4: ", "'x:s'", remedy))
+
+
+def test_a_ranking_by_a_picked_value_minds_lookalikes():
+    assert "'x:s'" in refusal("--by=y", "--combine=last(x)", "--top=1", stdin=column("$9", "$10"))
+
+
+def test_unix_seconds_with_an_offset():
+    cells = ["1699999999 +0000", "1700000000 +0900"]
+    assert result("--by=time(x)", "--time-format=%s %z", cells=cells[::-1]) == cells
+    days = result("--by=day(x)", "--combine=count", "--time-format=%s %z", cells=cells)
+    assert days == ["2023-11-14", "2023-11-15"]
 
 
 def test_a_lookalike_among_words_or_under_a_letter_is_text():

@@ -60,7 +60,14 @@ void bind_columns(nb::module_& m) {
       .value("HARMLESS", Likeness::harmless)
       .value("SEPARATED", Likeness::separated)
       .value("AMOUNT", Likeness::amount)
+      .value("QUOTED", Likeness::quoted)
       .value("DATE", Likeness::date);
+  m.def(
+      "is_time",
+      [](View text, View pattern) {
+        return (pattern.empty() ? read_time(text) : read_time(text, pattern)).has_value();
+      },
+      "text"_a, "pattern"_a);
   m.def("likeness_of", &likeness_of, "text"_a);
   m.def(
       "is_number",
@@ -87,12 +94,13 @@ void bind_rows(nb::module_& m) {
   m.def(
       "delimited_reader",
       [](View separator, View terminator, bool has_quotes, std::vector<size_t> fields, View header,
-         std::optional<size_t> most_fields) {
+         std::optional<size_t> most_fields, View preamble) {
         return delimited_reader({separator.at(0), terminator.at(0), has_quotes, std::move(fields),
-                                 std::string(header), most_fields.value_or(SIZE_MAX)});
+                                 std::string(header), most_fields.value_or(SIZE_MAX),
+                                 std::string(preamble)});
       },
-      "separator"_a, "terminator"_a, "has_quotes"_a, "fields"_a, "header"_a,
-      "most_fields"_a.none());
+      "separator"_a, "terminator"_a, "has_quotes"_a, "fields"_a, "header"_a, "most_fields"_a.none(),
+      "preamble"_a);
   m.def(
       "json_reader",
       [](View terminator, const std::vector<nb::bytes>& names) {
@@ -130,6 +138,7 @@ void bind_aggregates(nb::module_& m) {
   bind_list(m, "Aggregate", "AGGREGATES", aggregates)
       .def_ro("summary", &Aggregate::summary)
       .def_ro("skips_markers", &Aggregate::skips_markers)
+      .def_prop_ro("picks", [](const Aggregate& self) { return self.pick != Pick::none; })
       .def_prop_ro("needs_numbers", &Aggregate::needs_numbers)
       .def_prop_ro("needs_order", &Aggregate::needs_order);
   m.attr("MOST_AGGREGATES") = Aggregation::kMostCalls;

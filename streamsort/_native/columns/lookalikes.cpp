@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "base/decimal.h"
 #include "columns/calendar.h"
 
 namespace streamsort {
@@ -16,8 +17,9 @@ constexpr View kSpacers[] = {" ", "\u00a0", "\u202f", "'", "\u2019"};
 // The last two are the euro and the pound in Windows-1252.
 constexpr View kUnits[] = {"$",      "%",  "\u20ac", "\u00a3", "\u00a5",
                            "\u20b9", "R$", "US$",    "\x80",   "\xa3"};
+constexpr View kMinus = "\u2212";
 // Accountants put a negative amount in parentheses.
-constexpr View kSigns[] = {"-", "+", "\u2212", "(", ")"};
+constexpr View kSigns[] = {"-", "+", kMinus, "(", ")"};
 
 bool take_any(View& text, std::span<const View> choices) {
   return std::ranges::any_of(choices, [&](View choice) { return take(text, choice); });
@@ -53,6 +55,7 @@ size_t take_groups(View& text, View mark) {
 
 std::optional<Likeness> as_amount(View text) {
   constexpr size_t kGroupsInAddress = 3;  // as in 192.168.100.200
+  const bool has_odd_sign = text.starts_with('(') || text.starts_with(kMinus);
   const bool starts_with_unit = take_trimmings(text);
   const size_t leading = take_while(text, is_digit).size();
   size_t dotted_groups = 0;
@@ -65,9 +68,16 @@ std::optional<Likeness> as_amount(View text) {
   const size_t trailing = has_mark ? take_while(text, is_digit).size() : 0;
   const bool ends_with_unit = take_trimmings(text);
   if (!text.empty() || leading + trailing == 0) return {};
-  if (starts_with_unit || ends_with_unit || has_spacers) return Likeness::amount;
+  if (starts_with_unit || ends_with_unit || has_spacers || has_odd_sign) return Likeness::amount;
   if (dotted_groups == kGroupsInAddress && !has_mark) return {};
   return Likeness::separated;
+}
+
+// As in " 9:05" or " 01:05 PM".
+bool is_clock_out_of_order(View text) {
+  if (text.size() < 3) return false;
+  const View ending = text.substr(text.size() - 2);
+  return text[2] == ':' || equal_in_any_case(ending, "AM") || equal_in_any_case(ending, "PM");
 }
 
 // Three numbers with one kind of mark between them, and then perhaps a time of day.
@@ -83,7 +93,8 @@ std::optional<Likeness> as_date_in_digits(View text) {
   if (third == 0 || !(text.empty() || text[0] == ' ' || text[0] == 'T' || text[0] == ','))
     return {};
   if (first == 4 && third <= 2) {
-    if (second == 2 && third == 2) return Likeness::harmless;
+    if (second == 2 && third == 2)
+      return is_clock_out_of_order(text) ? Likeness::date : Likeness::harmless;
     return mark == '.' ? Likeness::words : Likeness::date;
   }
   const bool may_be_version = mark == '.' && third == 2 && (first == 1 || second == 1);
@@ -116,6 +127,9 @@ Likeness likeness_of(View text) {
   if (is_missing_marker(text)) return Likeness::harmless;
   text = trimmed(text);
   if (text.size() > kLongestLookalike) return Likeness::words;
+  if (text.size() > 2 && text.front() == '"' && text.back() == '"') {
+    return Decimal::parse(text.substr(1, text.size() - 2)) ? Likeness::quoted : Likeness::words;
+  }
   if (const auto likeness = as_date_in_digits(text)) return *likeness;
   if (const auto likeness = as_amount(text)) return *likeness;
   return is_date_in_words(text) ? Likeness::date : Likeness::words;

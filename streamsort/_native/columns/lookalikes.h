@@ -10,6 +10,7 @@ enum class Likeness {
   harmless,   // it says nothing about its column: a marker like NA, or a date like 2026-11-03
   separated,  // a number but for its marks: 1,5 or 1,234.5
   amount,     // $9.50 or 12%
+  quoted,     // "12", in a format whose quotes are data
   date,       // 11/3/2026 or Sep 1 2009
 };
 

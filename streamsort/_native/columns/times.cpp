@@ -51,6 +51,7 @@ class TimeReader {
 
   std::optional<Time> by_pattern(View pattern) {
     if (!follow(pattern)) return {};
+    if (unix_seconds_) set_unix_seconds(*unix_seconds_ + time_.offset_seconds);
     if (has_half_day_ && time_.hour <= 12) time_.hour = time_.hour % 12 + (is_afternoon_ ? 12 : 0);
     if (day_of_year_ > 0) {
       const chrono::year year(time_.year);
@@ -159,7 +160,7 @@ class TimeReader {
   // 03/Nov/2026:14:05:09 +0100
   bool as_in_log() {
     if (!(up_to(2, time_.day) && literal('/') && month_name() && literal('/'))) return false;
-    return number(4, time_.year) && (text_.empty() || (literal(':') && clock() && optional_zone()));
+    return number(4, time_.year) && (literal(':') ? clock() && optional_zone() : time_of_day());
   }
 
   void set_unix_seconds(int64_t count) {
@@ -173,9 +174,8 @@ class TimeReader {
   }
 
   bool unix_seconds() {
-    int64_t seconds;
-    if (!up_to(10, seconds)) return false;
-    set_unix_seconds(seconds);
+    if (!up_to(10, unix_seconds_.emplace())) return false;
+    set_unix_seconds(*unix_seconds_);
     return true;
   }
 
@@ -268,6 +268,7 @@ class TimeReader {
 
   View text_;
   Time time_;
+  std::optional<int64_t> unix_seconds_;
   int day_of_year_ = 0;
   bool has_half_day_ = false;
   bool is_afternoon_ = false;

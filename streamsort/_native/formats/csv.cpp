@@ -187,6 +187,8 @@ class Csv final : public Format {
 
   void require_delimiter(View rest_of_line) const {
     if (is_line_end_or_cut_short(rest_of_line) || is_delimiter(rest_of_line[0])) return;
+    // A total follows its key in this way, whatever the key ends in.
+    if (!separator_.empty() && rest_of_line.starts_with(separator_)) return;
     throw BadRecord("a quote is not closed, or text follows its closing quote",
                     BadRecord::Cause::bad_quoting, rest_of_line);
   }

@@ -1,4 +1,6 @@
 // CSV and TSV. A row is searched a window at a time, and its fields are read off the masks.
+#include <unordered_set>
+
 #include "base/ascii.h"
 #include "formats/quoting.h"
 #include "formats/rows/row_reader.h"
@@ -11,6 +13,9 @@ class DelimitedReader final : public RowReader {
   explicit DelimitedReader(Delimited layout) : layout_(std::move(layout)) {
     for (const size_t field : layout_.fields) fields_needed_ = std::max(fields_needed_, field + 1);
     std::erase(layout_.header, kQuote);
+    for (View rest = layout_.preamble; !rest.empty(); take_while(rest, is_line_end)) {
+      preamble_.insert(take_while(rest, [](char c) { return !is_line_end(c); }));
+    }
     if (fields_needed_ > layout_.most_fields) throw std::invalid_argument("no such field");
   }
 
@@ -31,8 +36,9 @@ class DelimitedReader final : public RowReader {
   [[gnu::noinline]] Row::Kind read_row(PaddedView input, Row& row) const {
     const auto [line, fields] = split(kHasQuotes, input, fields_needed_, row);
     if (is_empty(line)) return Row::Kind::empty;
-    if (is_header(line)) return Row::Kind::header;
-    if (fields < fields_needed_ || fields > layout_.most_fields || line[0] == '\n') [[unlikely]] {
+    if (is_header(line) || is_in_preamble(line, fields)) return Row::Kind::repeat;
+    if (layout_.terminator == '\r' && has_unquoted_line_feed(line)) refuse_mixed_line_ends();
+    if (fields < fields_needed_ || fields > layout_.most_fields) [[unlikely]] {
       refuse_unless_padded(line, fields, row);
     }
     for (size_t cell = 0; cell < layout_.fields.size(); ++cell) {
@@ -97,15 +103,34 @@ class DelimitedReader final : public RowReader {
     return line.empty();
   }
 
-  // The copy may have other quotes, and its own byte order mark.
+  // The copy may have other quotes and padding, and its own byte order mark.
   [[gnu::always_inline]] bool is_header(View line) const {
     View header = layout_.header;
     if (header.empty()) return false;
     take(line, kByteOrderMark);
     for (const char c : line) {
-      if (c != kQuote && !take(header, c)) return false;
+      const bool is_padding = header.empty() && c == layout_.separator;
+      if (c != kQuote && !is_padding && !take(header, c)) return false;
     }
     return header.empty();
+  }
+
+  [[gnu::always_inline]] bool is_in_preamble(View line, size_t fields) const {
+    if (preamble_.empty()) return false;
+    take(line, kByteOrderMark);
+    const bool may_be = fields != layout_.most_fields || line.starts_with('#') ||
+                        line.ends_with(layout_.separator) || line.ends_with(kQuote);
+    return may_be && preamble_.contains(line);
+  }
+
+  bool has_unquoted_line_feed(View line) const {
+    Quoting quoting;
+    for (size_t at = 0; at < line.size(); at += Window::kSize) {
+      const Window window(line.substr(at));
+      quoting.advance(layout_.has_quotes ? window.find(kQuote) : 0, window.find(layout_.separator));
+      if ((window.find('\n') & quoting.outside()) != 0) return true;
+    }
+    return false;
   }
 
   // Empty fields past the header's last are harmless.
@@ -114,7 +139,6 @@ class DelimitedReader final : public RowReader {
       throw BadRecord("the row has " + std::to_string(fields) +
                       (fields == 1 ? " field, " : " fields, ") + problem + std::to_string(wanted));
     };
-    if (line[0] == '\n') throw BadRecord("the first line ends in CR alone, but later ones do not");
     if (fields < fields_needed_) refuse("too few to reach column ", fields_needed_);
     split(layout_.has_quotes, row.whole, layout_.most_fields, row);
     if (!is_empty(line.after(row.field_starts[layout_.most_fields]))) {
@@ -124,6 +148,7 @@ class DelimitedReader final : public RowReader {
 
   Delimited layout_;
   size_t fields_needed_ = 0;
+  std::unordered_set<View> preamble_;
 };
 
 }  // namespace

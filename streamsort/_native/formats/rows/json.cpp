@@ -161,25 +161,28 @@ class LineParser {
   Row& row_;
 };
 
-// Each cell has two slots: for the member that has its whole name, and for the end of its path.
+// A member's name may hold dots, so a name like a.b.c has several paths. Each gets a slot, and the
+// first slot that a row fills gives the cell.
 class JsonReader final : public RowReader {
  public:
-  JsonReader(char terminator, const std::vector<std::string>& names)
-      : terminator_(terminator), cell_count_(names.size()) {
-    for (size_t cell = 0; cell < names.size(); ++cell) {
-      root_.add(names[cell], 2 * cell).slot = 2 * cell;
-      if (names[cell].find('.') != View::npos) add_path(names[cell], 2 * cell + 1);
+  JsonReader(char terminator, const std::vector<std::string>& names) : terminator_(terminator) {
+    for (const std::string& name : names) {
+      add_paths(name, {}, std::ranges::count(name, '.') <= kMostDotsInEveryWay);
+      slot_ends_.push_back(slot_count_);
     }
   }
 
-  size_t cell_count() const override { return cell_count_; }
+  size_t cell_count() const override { return slot_ends_.size(); }
 
   Row::Kind read(PaddedView input, Row& row) const override {
-    row.members.assign(2 * cell_count_, {});
+    row.members.assign(slot_count_, {});
     const Row::Kind kind = LineParser(input, terminator_, row).parse(root_);
-    for (size_t cell = 0; cell < cell_count_; ++cell) {
-      const PaddedView member = row.members[2 * cell];
-      const PaddedView written = member.empty() ? row.members[2 * cell + 1] : member;
+    size_t slot = 0;
+    for (size_t cell = 0; cell < slot_ends_.size(); ++cell) {
+      PaddedView written;
+      for (; slot < slot_ends_[cell]; ++slot) {
+        if (written.empty()) written = row.members[slot];
+      }
       if (!written.empty()) row.ever_present[cell] = true;
       row.cells[cell] = cell_of(written, row.decoded[cell]);
     }
@@ -187,12 +190,24 @@ class JsonReader final : public RowReader {
   }
 
  private:
-  void add_path(View path, size_t slot) {
-    Step* step = &root_;
-    do {
-      step = &step->add(take_while(path, [](char c) { return c != '.'; }), slot);
-    } while (take(path, '.'));
-    step->slot = slot;
+  // Past this, a name is only one member, or a path with a step at each dot.
+  static constexpr int kMostDotsInEveryWay = 4;
+
+  // The paths that start with `steps`, and those with the longest names first.
+  void add_paths(View rest, std::vector<View> steps, bool in_every_way) {
+    const size_t first_dot = rest.find('.');
+    if (in_every_way || steps.empty() || first_dot == View::npos) {
+      Step* step = &root_;
+      for (const View name : steps) step = &step->add(name, slot_count_);
+      step->add(rest, slot_count_).slot = slot_count_;
+      ++slot_count_;
+    }
+    steps.emplace_back();
+    for (size_t dot = rest.size(); dot--;) {
+      if (rest[dot] != '.' || (!in_every_way && dot != first_dot)) continue;
+      steps.back() = rest.substr(0, dot);
+      add_paths(rest.substr(dot + 1), steps, in_every_way);
+    }
   }
 
   static Cell cell_of(PaddedView written, Bytes& scratch) {
@@ -204,7 +219,8 @@ class JsonReader final : public RowReader {
   }
 
   char terminator_;
-  size_t cell_count_;
+  size_t slot_count_ = 0;
+  std::vector<size_t> slot_ends_;  // for each cell
   Step root_;
 };
 

@@ -64,6 +64,8 @@ bool take_request_and_counts(PaddedView& text, PaddedView& request, Entry& entry
       text = rest;
       return true;
     }
+    // An entry was cut short, and this is the request of the next.
+    if (text.first(end).ends_with("] ")) return false;
   }
   return false;
 }
@@ -108,7 +110,9 @@ class LogReader final : public RowReader {
   Row::Kind read(PaddedView input, Row& row) const override {
     PaddedView text = cut_line(input, find_in(input, 0, terminator_), row);
     take(text, kByteOrderMark);
-    take_while(text, is_blank);
+    // A log that was truncated while it was open starts with NULs.
+    take_while(text, [](char c) { return is_blank(c) || c == '\0'; });
+    if (terminator_ == '\r' && text.find('\n') != View::npos) refuse_mixed_line_ends();
     if (text.empty()) return Row::Kind::empty;
     const View line = text;
     Entry entry;

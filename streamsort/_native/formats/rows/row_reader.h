@@ -20,7 +20,7 @@ struct Row {
   enum class Kind {
     data,
     empty,   // nothing but separators and blanks
-    header,  // a later copy of it
+    repeat,  // a later copy of the header or of a line above it, as `cat` leaves
   };
 
   Row(size_t cell_count, View chunk)
@@ -58,6 +58,7 @@ struct Delimited {
   std::vector<size_t> fields;  // for each cell, counting from 0
   std::string header = {};     // without its line end, if there is one
   size_t most_fields = SIZE_MAX;
+  std::string preamble = {};  // the lines above the header
 };
 
 std::shared_ptr<RowReader> delimited_reader(Delimited layout);
@@ -70,6 +71,11 @@ constexpr const char* kLogFields[] = {"host",     "user",   "time",  "method",  
                                       "protocol", "status", "bytes", "referrer", "agent"};
 
 inline bool is_line_end(char c) { return c == '\r' || c == '\n'; }
+
+// A file whose first line end is a lone CR may not mean it, and one row would then take in many.
+[[noreturn]] inline void refuse_mixed_line_ends() {
+  throw BadRecord("the first line ends in CR alone, but later ones do not");
+}
 
 // Sets `row.whole` to end at `line_end`, and returns it without its line end.
 inline PaddedView cut_line(PaddedView input, size_t line_end, Row& row) {

@@ -26,12 +26,22 @@ bool is_json_number(View text) {
   return text.empty();
 }
 
-// TSV has no quotes, so these are escaped as Miller and PostgreSQL do it.
-void append_without_line_ends(View text, Bytes& out) {
+std::optional<std::string> as_json_number(PaddedView field, DecimalMark mark) {
+  Bytes scratch;
+  Number number;
+  if (!read_number(field, mark, scratch, number)) return {};
+  std::string text(field);
+  std::erase(text, mark == DecimalMark::comma ? '.' : ',');
+  std::ranges::replace(text, ',', '.');
+  return is_json_number(text) ? std::optional(text) : std::nullopt;
+}
+
+// TSV has no quotes, so tabs and line ends are escaped as Miller and PostgreSQL do it.
+void append_tsv(View text, bool escapes_cr, Bytes& out) {
   for (const char c : text) {
-    if (const size_t found = View("\t\n\r").find(c); found != View::npos) {
+    if (c == '\t' || c == '\n' || (c == '\r' && escapes_cr)) {
       out.push('\\');
-      out.push("tnr"[found]);
+      out.push("tnr"[View("\t\n\r").find(c)]);
     } else {
       out.push(c);
     }
@@ -78,8 +88,10 @@ void RowWriter::append_delimited(const Cell& cell, Bytes& out) const {
   }
   if (style == Style::csv) {
     append_csv(text, is_converted && spreadsheet_would_run(text, decimal_mark), out);
-  } else if (is_converted && has_byte_below(cell.text, ' ')) {
-    append_without_line_ends(text, out);
+  } else if (separator != '\t' && text.find(separator) != View::npos) {
+    append_csv(text, false, out);
+  } else if (has_byte_below(cell.text, ' ')) {
+    append_tsv(text, is_converted, out);
   } else {
     out.append(text);
   }
@@ -103,20 +115,14 @@ void RowWriter::append_csv(View text, bool is_formula, Bytes& out) const {
 
 // A field has no type, so it is a number if it is written as JSON would write one. So 007 is text.
 void RowWriter::append_json(const Cell& cell, Bytes& out) const {
-  const bool is_field = cell.type == Cell::Type::field;
-  const bool has_marks = is_field && cell.text.find_first_of(".,") != View::npos;
   if (cell.is_missing()) {
     out.append("null");
-  } else if (has_marks && decimal_mark != DecimalMark::unstated) {
-    Bytes scratch;
-    Number number;
-    if (read_number(cell.text, decimal_mark, scratch, number)) {
-      append_plain(number, out);
-    } else {
-      append_json_string(cell.text, out);
-    }
-  } else if (is_field ? is_json_number(cell.text) : cell.type != Cell::Type::string) {
+  } else if (cell.type == Cell::Type::literal || cell.type == Cell::Type::result) {
     out.append(cell.text);
+  } else if (const auto number = cell.type == Cell::Type::field
+                                     ? as_json_number(cell.text, decimal_mark)
+                                     : std::nullopt) {
+    out.append(*number);
   } else {
     append_json_string(cell.text, out);
   }
