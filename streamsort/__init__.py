@@ -11,28 +11,37 @@ from streamsort.base.errors import (
 __version__ = "0.1.0"
 
 __all__ = [
+    "Collector",
     "PluginError",
     "RecordError",
     "SorterBase",
     "StorageError",
     "StreamsortError",
     "UsageError",
+    "grouped",
     "repeatable",
     "sort",
+    "sorted",
     "top",
 ]
 
 _MODULE_OF = {
+    "Collector": "streamsort.library.objects",
     "SorterBase": "streamsort.records.sorters",
+    "grouped": "streamsort.library.groups",
     "repeatable": "streamsort.base.plugins",
-    "sort": "streamsort.library",
-    "top": "streamsort.library",
+    "sort": "streamsort.library.pairs",
+    "sorted": "streamsort.library.objects",
+    "top": "streamsort.library.top",
 }
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from streamsort.base.plugins import repeatable
-    from streamsort.library import sort, top
+    from streamsort.library.groups import grouped
+    from streamsort.library.objects import Collector, sorted
+    from streamsort.library.pairs import sort
+    from streamsort.library.top import top
     from streamsort.records.sorters import SorterBase
 else:
 

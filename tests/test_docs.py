@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support import ROOT, succeed
 
-from streamsort import library
+from streamsort.library import groups, objects, pairs, top
 
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ (.*\n(?:> .*\n)*)((?:(?!\$ ).*\n)*)", re.MULTILINE)
@@ -39,8 +39,9 @@ def test_examples(page):
     assert doctest.testfile(str(page), module_relative=False).failed == 0
 
 
-def test_docstrings():
-    results = doctest.testmod(library)
+@pytest.mark.parametrize("module", [groups, objects, pairs, top])
+def test_docstrings(module):
+    results = doctest.testmod(module)
     assert results.attempted > results.failed == 0
 
 

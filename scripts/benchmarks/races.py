@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import charts
+from benchmarks.object_sorts import WORKS
 from benchmarks.timing import ENVIRONMENT, OUTPUT_FOLDER, ROOT, SCRATCH, Command, print_table, race
 from benchmarks.timing import digest_of_lines_in_any_order as in_any_order
 from benchmarks.workloads import FOLDER, workload
@@ -63,6 +64,18 @@ def msgpack() -> None:
     path = workload("pairs")
     peers = {"Python's sorted": peer("python", path)}
     print_table(HEADER, versus("pairs", (*OURS, "--format=msgpack", path), peers))
+
+
+def objects() -> None:
+    def program(tool: str, work: str) -> Command:
+        return sys.executable, "-m", "benchmarks.object_sorts", tool, work
+
+    rows: list[Row] = []
+    for work in WORKS:
+        ours = program("streamsort", work)
+        rows += versus(work, ours, {tool: program(tool, work) for tool in ("spillsort", "sorted")})
+        rows += versus(work, ours, {"no sort": program("no sort", work)}, same_output=False)
+    print_table(HEADER, rows)
 
 
 def combining() -> None:

@@ -28,22 +28,26 @@ class SpillAsItIs(Exception):
     """This run cannot be combined now, so its records must wait for the end."""
 
 
-class Combining:
-    """Keeps every record. `encoder` makes the blocks that its methods take."""
+class Shrinking:
+    """What a sort may do to its records on the way. This one keeps them all."""
 
     # If there is one, the map buffers combine repeated keys as they arrive.
     absorber: Absorber | None = None
     # Whether a full buffer may shrink so far before a spill that it need not spill.
     may_shrink_to_few = False
 
-    def __init__(self, encoder: AnyEncoder) -> None:
-        self.encoder = encoder
-
     def in_merge(self, blocks: Iterable[Block]) -> Iterable[Block]:
         return blocks
 
     def before_spill(self, blocks: Iterable[Block]) -> Iterable[Block]:
         return self.in_merge(blocks)
+
+
+class Combining(Shrinking):
+    """`encoder` makes the blocks that its methods take."""
+
+    def __init__(self, encoder: AnyEncoder) -> None:
+        self.encoder = encoder
 
     def finish(self, blocks: Iterable[Block]) -> Iterable[Block]:
         """The final records. A combiner's come with the keys that any ranking needs."""

@@ -27,10 +27,13 @@ class BufferedRun(Run):
     def __init__(self, buffer: MapBuffer, block_size: int) -> None:
         self.buffer = buffer
         self.largest_block = max(block_size, buffer.largest_frame)
-        self._block_size = block_size
+        self.block_size = block_size
+
+    def __iter__(self) -> Iterator[Block]:
+        return self.blocks()
 
     def blocks(self, consume: bool = False) -> Iterator[Block]:
         entry = 0
         while entry < len(self.buffer):
-            block, entry = self.buffer.gather(entry, self._block_size)
+            block, entry = self.buffer.gather(entry, self.block_size)
             yield block

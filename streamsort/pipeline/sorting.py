@@ -14,7 +14,7 @@ from itertools import chain, count
 from queue import Empty, SimpleQueue
 
 from streamsort._core import Block, MapBuffer
-from streamsort.pipeline.combining import Combining, SpillAsItIs
+from streamsort.pipeline.combining import Shrinking, SpillAsItIs
 from streamsort.pipeline.filling import Filled, Filler
 from streamsort.pipeline.intake import Intake
 from streamsort.pipeline.merge import Merge, merge_runs
@@ -30,29 +30,36 @@ _FEW_TALLIES = 1 / 16
 def sort(
     blocks: Iterable[Block],
     resources: Resources,
-    combining: Combining,
+    shrinking: Shrinking,
     sift: Callable[[Block], Block] | None = None,
 ) -> Merge:
-    return _Sort(Intake(blocks), resources, combining, sift).run()
+    sorting = Sorting(blocks, resources, shrinking, sift)
+    try:
+        threads.run_together(sorting.work, resources.budget.threads)
+    finally:
+        sorting.abandon()
+    return sorting.merge()
 
 
-class _Sort:
+class Sorting:
+    """Each of the budget's threads calls `work`. Once all have returned, the runs can be merged."""
+
     def __init__(
         self,
-        intake: Intake,
+        blocks: Iterable[Block],
         resources: Resources,
-        combining: Combining,
-        sift: Callable[[Block], Block] | None,
+        shrinking: Shrinking,
+        sift: Callable[[Block], Block] | None = None,
     ) -> None:
-        self._intake = intake
+        self._intake = Intake(blocks)
         self._resources = resources
-        self._combining = combining
+        self._shrinking = shrinking
         self._sift = sift
-        self._in_arrival_order = combining.absorber is None
+        self._in_arrival_order = shrinking.absorber is None
         buffers, size = resources.budget.buffers(one_each=not self._in_arrival_order)
         self._buffer_size = size // resources.sorter.memory_factor
         self._room_for_tallies = 0
-        if combining.may_shrink_to_few:
+        if shrinking.may_shrink_to_few:
             self._room_for_tallies = int(self._buffer_size * _FEW_TALLIES)
             self._buffer_size -= self._room_for_tallies
         # None stands for a buffer that has not been needed yet.
@@ -60,25 +67,30 @@ class _Sort:
         for _ in range(buffers):
             self._free.put(None)
         self._run_numbers = count()
-        self._shared_filler = self._new_filler()
+        self._shared_filler: Filler | None = self._new_filler()
         self._sorted: deque[tuple[int, BufferedRun]] = deque()
         self._spilled: dict[int, Run] = {}
         self._overflowed = False
 
-    def run(self) -> Merge:
-        work = self._fill_shared_buffers if self._in_arrival_order else self._fill_own_buffers
-        try:
-            threads.run_together(work, self._resources.budget.threads)
-        finally:
-            self._intake.abandon()
+    def work(self) -> None:
+        if not self._in_arrival_order:
+            self._fill_own_buffers()
+        elif filler := self._shared_filler:
+            self._fill_shared_buffers(filler)
+
+    def abandon(self) -> None:
+        """Let go of any thread that is still at work, and of the input."""
+        self._intake.abandon()
+        self._shared_filler = None  # it refers back here, which would keep the buffers alive
+
+    def merge(self) -> Merge:
         if not self._spilled:
             self._resources.stats.enter("merge")
             return Merge(self._runs(), self._resources.budget)
         self._make_room_to_merge()
-        return merge_runs(self._runs(), self._resources, self._combining.in_merge)
+        return merge_runs(self._runs(), self._resources, self._shrinking.in_merge)
 
-    def _fill_shared_buffers(self) -> None:
-        filler = self._shared_filler
+    def _fill_shared_buffers(self, filler: Filler) -> None:
         while taken := self._intake.take():
             ticket, blocks = taken
             self._intake.wait_for_turn(ticket)
@@ -133,7 +145,7 @@ class _Sort:
             with suppress(Empty):
                 buffer = self._free.get_nowait()
                 if buffer is None:
-                    buffer = MapBuffer(self._buffer_size, self._combining.absorber)
+                    buffer = MapBuffer(self._buffer_size, self._shrinking.absorber)
                 return buffer
             self._overflowed = True
             if (buffer := self._evict_oldest(filler)) is not None:
@@ -144,7 +156,7 @@ class _Sort:
             number, run = self._sorted.popleft()
         except IndexError:  # another thread got there first
             return None
-        if self._combining.may_shrink_to_few:
+        if self._shrinking.may_shrink_to_few:
             self._spill_unless_few(number, run, filler)
         else:
             self._spill_buffer(number, run)
@@ -152,7 +164,7 @@ class _Sort:
         return run.buffer
 
     def _spill_unless_few(self, number: int, run: BufferedRun, filler: Filler) -> None:
-        tallies = iter(self._combining.before_spill(run.blocks()))
+        tallies = iter(self._shrinking.before_spill(run))
         held: list[Block] = []
         for block in tallies:
             held.append(block)
@@ -163,9 +175,9 @@ class _Sort:
 
     def _spill_buffer(self, number: int, run: BufferedRun) -> None:
         try:
-            self._spill(number, self._combining.before_spill(run.blocks()))
+            self._spill(number, self._shrinking.before_spill(run))
         except SpillAsItIs:
-            self._spill(number, run.blocks())
+            self._spill(number, run)
 
     def _spill(self, number: int, blocks: Iterable[Block]) -> None:
         self._spilled[number] = self._resources.store.write(blocks)

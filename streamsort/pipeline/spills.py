@@ -16,10 +16,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import cycle
 
-from streamsort._core import Block, Bytes
+from streamsort._core import Block, Bytes, checksum_of_spilled, spill
 from streamsort.base.errors import StorageError, quoted, reporting
 from streamsort.base.sizes import MIB
-from streamsort.pipeline.runs import Run
+from streamsort.pipeline.runs import BufferedRun, Run
 from streamsort.pipeline.stats import SPILLED_BYTES, SPILLED_RECORDS, Stats
 from streamsort.system import compression, descriptors, linux, threads
 
@@ -56,12 +56,19 @@ class Extent:
 def write_run(file: IO[bytes], blocks: Iterable[Block], codec: str, place: str) -> Extent:
     """Append a run to a file. `place` is what to call the file in a message."""
     extent = Extent(file.tell(), codec)
+    if isinstance(blocks, BufferedRun) and codec == "none":
+        with reporting(f"write a spill in {place}"):
+            written = spill(blocks.buffer, blocks.block_size, file.fileno(), extent.start)
+        size, extent.largest_block, extent.records = written
+        extent.end += size
+        return extent
     for block in filter(len, blocks):
         if codec == "none":
             stored = memoryview(block.front_coded() or block)
         else:
             stored = memoryview(compression.zstd().compress(block, _ZSTD_LEVELS[codec]))
-        header = _HEADER.pack(_checksum(stored, len(block), extent.end), len(stored), len(block))
+        checksum = checksum_of_spilled(stored, len(block), extent.end)
+        header = _HEADER.pack(checksum, len(stored), len(block))
         with reporting(f"write a spill in {place}"):
             descriptors.write_all(file.fileno(), header, stored)
         extent.end += len(header) + len(stored)
@@ -91,7 +98,7 @@ def read_run(file: IO[bytes], extent: Extent, place: str, consume: bool = False)
         stored = Bytes(stored_size)
         next_header = [header] if end < extent.end else []
         read(offset + len(header), stored, *next_header)
-        if _checksum(stored, size, offset) != checksum:
+        if checksum_of_spilled(stored, size, offset) != checksum:
             raise damaged
         offset = end
         if consume and (offset - freed >= _FREE_EVERY or offset == extent.end):
@@ -106,12 +113,6 @@ def _decompressed(stored: Bytes, size: int) -> Bytes:
     frames = Bytes(size)
     memoryview(frames)[:] = compression.zstd().decompress(stored)
     return frames
-
-
-def _checksum(stored: ReadableBuffer, size: int, offset: int) -> int:
-    from xxhash import xxh3_64_intdigest
-
-    return xxh3_64_intdigest(memoryview(stored), seed=(size << 32 ^ offset))
 
 
 class SpilledRun(Run):

@@ -6,7 +6,7 @@ done in Python is checked, so that it cannot lose or alter a record.
 
 from __future__ import annotations
 
-from streamsort._core import ALGORITHMS, Algorithm, MapBuffer
+from streamsort._core import ALGORITHMS, Algorithm, MapBuffer, checksum
 from streamsort.base import plugins
 from streamsort.base.errors import PluginError, UsageError, quoted
 
@@ -35,8 +35,6 @@ class SorterBase:
 
     @classmethod
     def sort_buffer(cls, buffer: MapBuffer) -> None:
-        from xxhash import xxh3_64_intdigest as checksum
-
         name = f"the sorter {cls.__name__}"
         offsets = memoryview(buffer.lend_offsets()).cast("I")
         data = memoryview(buffer.frames())

@@ -14,8 +14,6 @@ from functools import partial
 from pathlib import Path
 from tempfile import gettempdir
 
-import xxhash  # noqa: F401  (loaded once here, and not by every task)
-
 from streamsort.base.errors import UsageError, quoted
 from streamsort.hadoop import names
 from streamsort.pipeline.stats import OF_MAPPING, OF_REDUCING, Counts

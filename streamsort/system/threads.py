@@ -20,9 +20,15 @@ if TYPE_CHECKING:
     Item = TypeVar("Item")
     Result = TypeVar("Result")
 
+_NAME = "streamsort"
+
+
+def is_one_of_ours() -> bool:
+    return threading.current_thread().name == _NAME
+
 
 def start(work: Callable[[], object]) -> threading.Thread:
-    thread = threading.Thread(target=work, daemon=True)
+    thread = threading.Thread(target=work, name=_NAME, daemon=True)
     try:
         thread.start()
     except RuntimeError as error:

@@ -73,6 +73,7 @@ class Block {
     count_frame(open_, Frame::kShortHeader + size, 1);
     Frame::write_short_header(bytes_.data() + open_, size, key_size, key_size);
   }
+  void abandon_frame() { bytes_.truncate(open_); }
 
   // Counts `frame` as a copy of the last one, if it is one and the count has room.
   bool repeat_last(const Frame& frame) {

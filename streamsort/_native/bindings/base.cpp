@@ -1,5 +1,6 @@
 // Errors, bytes and blocks.
 #include "base/block.h"
+#include "base/checksum.h"
 #include "bindings/bindings.h"
 #include "formats/format.h"
 #include "keys/layout.h"
@@ -50,6 +51,8 @@ void bind_base(nb::module_& m) {
   PyObject* bad_record = PyErr_NewException("streamsort._core.BadRecord", nullptr, nullptr);
   m.attr("BadRecord") = nb::handle(bad_record);
   nb::register_exception_translator(translate_bad_record, bad_record);
+
+  m.def("checksum", &checksum, "bytes"_a, "seed"_a = 0, kWithoutGil);
 
   nb::class_<Bytes>(m, "Bytes", buffer_protocol<Bytes, Access::writable>())
       .def(

@@ -48,8 +48,15 @@ void bind_combine(nb::module_& m);
 void bind_sort(nb::module_& m);
 void bind_merge(nb::module_& m);
 void bind_tables(nb::module_& m);
+void bind_objects(nb::module_& m);
 
 constexpr nb::call_guard<nb::gil_scoped_release> kWithoutGil;
+
+// Takes the new reference that a call of Python's returned, or else raises its error.
+[[gnu::always_inline]] inline nb::object checked(PyObject* result) {
+  if (!result) throw nb::python_error();
+  return nb::steal(result);
+}
 
 // A Python object with the buffer protocol.
 using Buffer = nb::typed<nb::handle, View>;

@@ -1,13 +1,36 @@
 // The merge, and the stages that work on a sorted stream.
+#include <system_error>
+
 #include "bindings/bindings.h"
 #include "merge/ascent.h"
 #include "merge/first_of_each.h"
 #include "merge/fold.h"
 #include "merge/merger.h"
+#include "merge/spill.h"
 
 namespace streamsort {
+namespace {
+
+// The bytes written, the weight of the largest block, and the records.
+std::tuple<size_t, size_t, size_t> spill_buffer(const MapBuffer& buffer, size_t block_size,
+                                                int descriptor, uint64_t offset) {
+  try {
+    const nb::gil_scoped_release unlocked;
+    const Spilled spilled = spill(buffer, block_size, descriptor, offset);
+    return {spilled.bytes, spilled.largest_block, spilled.records};
+  } catch (const std::system_error& error) {
+    errno = error.code().value();
+    PyErr_SetFromErrno(PyExc_OSError);
+    throw nb::python_error();
+  }
+}
+
+}  // namespace
 
 void bind_merge(nb::module_& m) {
+  m.def("spill", &spill_buffer, "buffer"_a, "block_size"_a, "descriptor"_a, "offset"_a);
+  m.def("checksum_of_spilled", &checksum_of_spilled, "stored"_a, "size"_a, "offset"_a, kWithoutGil);
+
   nb::class_<Slice>(m, "Slice")
       .def("merge", &Slice::merge, "block_size"_a, kWithoutGil)
       .def("render", &Slice::render, "block_size"_a, kWithoutGil);

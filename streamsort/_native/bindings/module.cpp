@@ -10,4 +10,5 @@ NB_MODULE(_core, m) {
   streamsort::bind_sort(m);
   streamsort::bind_merge(m);
   streamsort::bind_tables(m);
+  streamsort::bind_objects(m);
 }

@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "base/ascii.h"
+#include "base/utf8.h"
 
 namespace streamsort {
 namespace {
@@ -36,14 +37,6 @@ uint32_t take_character(View& text) {
   if (second - kLowSurrogates >= kSurrogatesOfEachKind) return first;
   text = rest;
   return kPastOneUnit + (first - kHighSurrogates) * kSurrogatesOfEachKind + second - kLowSurrogates;
-}
-
-void append_utf8(uint32_t character, Bytes& out) {
-  constexpr uint32_t kLimits[] = {0x80, 0x800, kPastOneUnit};
-  constexpr uint8_t kLeads[] = {0, 0xc0, 0xe0, 0xf0};
-  auto following = std::ranges::upper_bound(kLimits, character) - kLimits;
-  out.push(kLeads[following] | character >> 6 * following);
-  while (following--) out.push(0x80 | (character >> 6 * following & 0x3f));
 }
 
 void append_unit(uint32_t unit, Bytes& out) {

@@ -1,0 +1,181 @@
+"""`streamsort.sorted` and `streamsort.Collector`.
+
+Items are packed on the caller's thread, along with keys that compare as bytes. From there they take
+the filter's own sort stage, on threads that do not hold the GIL.
+"""
+
+from __future__ import annotations
+
+import os
+import threading
+import weakref
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+from itertools import chain, filterfalse
+from typing import Any, Generic, Self, TypeVar, cast
+
+from streamsort._core import BadRecord, Block
+from streamsort.base.errors import RecordError, UsageError, quoted
+from streamsort.library import comparing
+from streamsort.library.arguments import bytes_in
+from streamsort.library.background import BackgroundSort
+from streamsort.library.packing import by_block, new_packer
+from streamsort.pipeline.budget import DEFAULT_MEMORY, Budget
+from streamsort.pipeline.resources import Resources
+from streamsort.pipeline.spills import SpillStore
+from streamsort.pipeline.stats import Stats
+from streamsort.records.sorters import find_sorter
+
+Item = TypeVar("Item")
+Folder = str | os.PathLike[str] | None
+
+_THREADS = 2  # one takes in blocks while the other sorts or spills
+_COST_OF_ENTRIES = 32  # for each frame in a map buffer
+
+
+class Collector(Generic[Item]):
+    """Takes items as they arrive, and then yields them once, in order.
+
+    >>> with Collector(key=len) as words:
+    ...     words.add("pear")
+    ...     words.add("fig")
+    ...     list(words)
+    ['fig', 'pear']
+    """
+
+    def __init__(
+        self,
+        *,
+        key: Callable[[Item], Any] | None = None,
+        reverse: bool = False,
+        buffer_size: int | str = DEFAULT_MEMORY,
+        temp_dir: Folder = None,
+    ) -> None:
+        self._key = key
+        self._reverse = bool(reverse)
+        self._resources = _resources(buffer_size, temp_dir)
+        self._packer = new_packer(self._reverse, self._resources.budget.chunk_size)
+        self._sort = BackgroundSort(
+            self._resources,
+        )
+        self._close_sort = weakref.finalize(self, self._sort.close)
+        self._room_taken = 0
+        self._is_collecting = True
+        self._lock = threading.RLock()
+
+    def add(self, item: Item) -> None:
+        """Take a copy of the item as it is now. If this raises, the item is left out."""
+        with self._lock:
+            if not self._is_collecting:
+                raise _used_up()
+            try:
+                if self._packer.add(item, self._key):
+                    self._sort.add(self._take_block)
+            except BadRecord as error:
+                raise RecordError(error.args[0]) from None
+
+    def extend(self, items: Iterable[Item]) -> None:
+        """Add each item, several times faster than a loop would."""
+        remaining = iter(items)
+        with self._lock:
+            if not self._is_collecting:
+                raise _used_up()
+            try:
+                while self._packer.fill(remaining, self._key):
+                    self._sort.add(self._take_block)
+            except BadRecord as error:
+                raise RecordError(error.args[0]) from None
+
+    def __iter__(self) -> Generator[Item, None, None]:
+        with self._lock:
+            if not self._is_collecting:
+                raise _used_up()
+            self._is_collecting = False
+        items = self._in_order()
+        next(items)  # only a generator that has started cleans up when it is closed
+        return items
+
+    def close(self) -> None:
+        """Free the memory and the temporary files. It does no harm to close twice."""
+        self._is_collecting = False
+        self._close_sort()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _take_block(self) -> Block:
+        block = self._packer.take()
+        self._room_taken += len(block) + _COST_OF_ENTRIES * block.records
+        return block
+
+    def _in_order(self) -> Generator[Item, None, None]:
+        with closing(self):
+            yield cast(Item, None)
+            if self._packer.needs_python:
+                yield from self._sorted_by_python()
+                return
+            batches = by_block(self._blocks())
+            if self._packer.has_mixed_kinds:
+                key = comparing.comparable(self._key, self._reverse)
+                yield from comparing.requiring_comparable(chain.from_iterable(batches), key)
+                return
+            for items in batches:
+                yield from items
+
+    def _blocks(self) -> Iterator[Block]:
+        self._require_open()
+        for block in self._sort.finish(self._take_block()):
+            yield block
+            self._require_open()
+
+    def _sorted_by_python(self) -> Iterator[Item]:
+        """The core's order is a stable one to start from. Each sort gets half of the memory."""
+        blocks, resources = self._blocks(), self._resources.share(1 / 2)
+        if self._room_taken > resources.budget.memory:
+            blocks = resources.store.write(blocks).blocks(consume=True)
+        key = comparing.comparable(self._key, self._reverse)
+        return comparing.ComparingSort(key, self._reverse, resources).sorted(blocks)
+
+    def _require_open(self) -> None:
+        if not self._close_sort.alive:
+            raise UsageError("the Collector was closed before all of its items were taken")
+
+
+def sorted(
+    iterable: Iterable[Item],
+    *,
+    key: Callable[[Item], Any] | None = None,
+    reverse: bool = False,
+    buffer_size: int | str = DEFAULT_MEMORY,
+    temp_dir: Folder = None,
+) -> Generator[Item, None, None]:
+    """Read all the items, and yield what the built-in `sorted` returns, in fixed memory.
+
+    Items are anything that can be pickled. `buffer_size` is in bytes, or is text like `"100M"`.
+
+    >>> list(sorted([("b", 1), ("a", 2.5)], reverse=True))
+    [('b', 1), ('a', 2.5)]
+    """
+    collector = Collector(key=key, reverse=reverse, buffer_size=buffer_size, temp_dir=temp_dir)
+    try:
+        collector.extend(iterable)
+        return collector.__iter__()
+    except BaseException:
+        collector.close()
+        raise
+
+
+def _resources(buffer_size: int | str, temp_dir: Folder) -> Resources:
+    folders = [] if temp_dir is None else [os.path.abspath(temp_dir)]
+    for folder in filterfalse(os.path.isdir, folders):
+        raise UsageError(f"temp_dir must be a folder, and {quoted(folder)} is not")
+    stats = Stats()
+    budget = Budget(bytes_in(buffer_size), _THREADS)
+    return Resources(budget, find_sorter("radix"), SpillStore(stats, folders), stats)
+
+
+def _used_up() -> UsageError:
+    return UsageError("the Collector has been iterated over or closed, and cannot be used again")

@@ -1,0 +1,117 @@
+"""`streamsort.sort`.
+
+Pairs are packed as msgpack and go through the same shuffle as the filter's records. All work is
+done on the calling thread, and errors from the caller's iterable reach the caller unchanged.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
+
+import msgpack
+
+from streamsort._core import Operation
+from streamsort.base.errors import RecordError, UsageError, quoted
+from streamsort.library.arguments import bytes_in, refuse_mapping
+from streamsort.pipeline.budget import DEFAULT_MEMORY, Budget
+from streamsort.pipeline.chunks import Chunk
+from streamsort.pipeline.delivery import rendered
+from streamsort.pipeline.function_combiner import FunctionCombiner
+from streamsort.pipeline.plan import Plan, UserCombiner
+from streamsort.pipeline.presorted import Source
+from streamsort.pipeline.resources import Resources
+from streamsort.pipeline.shuffle import shuffle
+from streamsort.pipeline.spills import SpillStore
+from streamsort.pipeline.stats import Stats
+from streamsort.records.combiners import OPERATIONS
+from streamsort.records.formats import RecordFormat
+from streamsort.records.order import natural_order
+from streamsort.records.sorters import SorterBase, find_sorter
+from streamsort.records.values import UNPACKING, as_pair
+
+if TYPE_CHECKING:
+    from streamsort.base.plugins import CombineFunction
+
+MSGPACK = RecordFormat("msgpack")
+ORDER = natural_order(MSGPACK)
+CANNOT_PACK = (TypeError, ValueError, OverflowError, BufferError)
+
+
+def sort(
+    pairs: Iterable[tuple[Any, Any]],
+    *,
+    buffer_size: int | str = DEFAULT_MEMORY,
+    algorithm: str | type[SorterBase] = "radix",
+    combine: str | CombineFunction | None = None,
+) -> Generator[tuple[Any, Any], None, None]:
+    """Yield `(key, value)` pairs by key, and equal keys in arrival order, in fixed memory.
+
+    Keys and values are anything that msgpack can carry; tuples come back as lists.
+    `buffer_size` is in bytes, or is text like `"100M"`. `combine` is the name of a built-in
+    combiner, such as `"sum"`, or a function from a key and its values to pairs.
+
+    >>> list(sort([("b", 1), ("a", 2), ("b", 3)], combine="sum"))
+    [('a', 2), ('b', 4)]
+    """
+    refuse_mapping(pairs)
+    budget = Budget(bytes_in(buffer_size))
+    plan = Plan(MSGPACK, ORDER, combiner=_combiner(combine))
+    stats = Stats()
+    resources = Resources(budget, find_sorter(algorithm), SpillStore(stats), stats)
+    return _sorted(pairs, plan, resources)
+
+
+def _combiner(combine: str | CombineFunction | None) -> Operation | UserCombiner | None:
+    if combine is None:
+        return None
+    if callable(combine):
+        return FunctionCombiner(combine, MSGPACK)
+    if not isinstance(combine, str) or combine not in OPERATIONS:
+        choices = ", ".join(OPERATIONS)
+        raise UsageError(f"unknown combiner {quoted(str(combine))}; use {choices} or a function")
+    return OPERATIONS[combine]
+
+
+def _sorted(
+    pairs: Iterable[tuple[Any, Any]], plan: Plan, resources: Resources
+) -> Generator[tuple[Any, Any], None, None]:
+    unpacker = msgpack.Unpacker(max_buffer_size=0, **UNPACKING)
+    source = Source(_packed(pairs, resources.budget.chunk_size))
+    with closing(resources.store):
+        for data in rendered(shuffle([source], plan, resources), resources.stats):
+            unpacker.feed(data)
+            try:
+                yield from map(tuple, unpacker)
+            except TypeError as error:
+                raise RecordError(f"a pair cannot be unpacked again: {error}") from error
+
+
+class _Pairs(Chunk):
+    def place(self, offset: int) -> str:
+        return f"pair {self.number(offset)}"
+
+
+def _packed(pairs: Iterable[tuple[Any, Any]], size: int) -> Iterator[Chunk]:
+    pack = msgpack.Packer().pack
+    data = bytearray()
+    delivered = packed = 0
+
+    def chunk() -> Chunk:
+        return _Pairs(memoryview(data), MSGPACK, "", packed - delivered, delivered)
+
+    try:
+        for pair in pairs:
+            try:
+                data += pack(pair if type(pair) is tuple and len(pair) == 2 else as_pair(pair))
+            except CANNOT_PACK as error:
+                raise RecordError(f"pair {packed + 1}: {error}") from error
+            packed += 1
+            if len(data) >= size:
+                yield chunk()
+                data, delivered = bytearray(), packed
+    except Exception:
+        yield chunk()  # an earlier pair may be bad too, and the first is the one to name
+        raise
+    yield chunk()
