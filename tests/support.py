@@ -146,3 +146,18 @@ COMBINER_MODELS = {
     "max": max,
     "mean": lambda values: Fraction(sum(values), len(values)),
 }
+
+
+MEASURE = """
+import os, sys
+_, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)
+print(os.waitstatus_to_exitcode(status), usage.ru_maxrss // 1024, file=sys.stderr)
+"""
+
+
+def peak_mib(*command, status=0):
+    with open("output", "wb") as output:
+        log = succeed(sys.executable, "-ISc", MEASURE, *command, stdout=output).stderr
+    code, peak = map(int, log.splitlines()[-1].split())
+    assert code == status, log
+    return peak

@@ -12,6 +12,7 @@ from support import (
     TINY,
     limited,
     lines,
+    peak_mib,
     refusal,
     run,
     streamsort,
@@ -22,19 +23,6 @@ from support import (
 from streamsort.records.sorters import BUILT_IN
 
 unsanitized = pytest.mark.skipif(SANITIZED, reason="a sanitizer has its own use for memory")
-MEASURE = """
-import os, sys
-_, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)
-print(os.waitstatus_to_exitcode(status), usage.ru_maxrss // 1024, file=sys.stderr)
-"""
-
-
-def peak_mib(*command, status=0):
-    with open("output", "wb") as output:
-        log = succeed(sys.executable, "-ISc", MEASURE, *command, stdout=output).stderr
-    code, peak = map(int, log.splitlines()[-1].split())
-    assert code == status, log
-    return peak
 
 
 def median_of_three_killer(count):

@@ -1,0 +1,234 @@
+"""The life of a sort of objects: its errors, its threads, its files and its memory."""
+
+import ctypes
+import gc
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from support import SANITIZED, eventually, limited, peak_mib, run, succeed
+
+import streamsort
+from streamsort._core import MapBuffer
+from streamsort.library.packing import packed
+from streamsort.pipeline.runs import BufferedRun
+from streamsort.pipeline.spills import write_run
+
+COUNT = 50_000
+
+
+def shuffled(count=COUNT):
+    return (n * 7919 % count for n in range(count))
+
+
+def spills():
+    folder = os.getcwd()
+    links = (os.path.realpath(f"/proc/self/fd/{name}") for name in os.listdir("/proc/self/fd"))
+    return [link for link in links if link.startswith(folder + "/")]
+
+
+def spilling(items, **options):
+    return streamsort.sorted(items, buffer_size=0, temp_dir=Path(), **options)
+
+
+@pytest.fixture(autouse=True)
+def _nothing_is_left(_in_own_folder):
+    """And that without the help of the cycle collector."""
+    threads = threading.active_count()
+    gc.disable()
+    yield
+    gc.enable()
+    assert (spills(), threading.active_count()) == ([], threads)
+
+
+@pytest.mark.parametrize("key", [None, Fraction])
+@pytest.mark.parametrize("taken", [0, 1])
+@pytest.mark.parametrize("ending", ["exhaust", "close", "drop"])
+def test_spills_go_however_the_iterator_ends(key, taken, ending):
+    items = spilling(shuffled(), key=key)
+    assert [next(items) for _ in range(taken)] == list(range(taken))
+    assert spills()
+    if ending == "exhaust":
+        assert list(items) == list(range(taken, COUNT))
+    elif ending == "close":
+        items.close()
+    else:
+        del items
+    assert spills() == []
+
+
+def test_the_input_is_read_at_once_and_each_key_is_made_once():
+    seen = []
+    items = spilling(shuffled(), key=lambda n: seen.append(n) or (n % 2, str(n)))
+    assert len(seen) == COUNT
+    assert len(list(items)) == len(seen) == COUNT
+
+
+@pytest.mark.parametrize("error", [ZeroDivisionError(), KeyboardInterrupt(), OSError(28, "mine")])
+@pytest.mark.parametrize("culprit", ["iterable", "key"])
+def test_the_callers_errors_reach_it_unchanged(error, culprit):
+    def fail_at_end(n):
+        if n == COUNT - 1:
+            raise error
+        return n
+
+    items, key = range(COUNT), fail_at_end
+    if culprit == "iterable":
+        items, key = map(fail_at_end, items), None
+    with pytest.raises(type(error)) as caught:
+        spilling(items, key=key)
+    assert caught.value is error
+
+
+def test_keys_that_cannot_be_compared_far_apart():
+    with pytest.raises(TypeError, match="'str' and 'int'"):
+        spilling([*range(COUNT), "a"])
+    with pytest.raises(TypeError, match="not supported"):
+        list(spilling([*((n, n) for n in shuffled()), (7, "a")]))
+
+
+def test_an_item_that_holds_one_object_twice_or_holds_itself():
+    shared, loop, deep = [1], [], []
+    loop.append(loop)
+    for _ in range(99):
+        deep = [deep, deep]
+    pair, looped, nested = streamsort.sorted([(shared, (shared,)), loop, deep], key=lambda _: 0)
+    assert pair[0] is pair[1][0]
+    assert looped[0] is looped
+    assert nested[0] is nested[1]
+
+
+def test_equal_items_come_back_as_separate_objects_and_large_ones_whole():
+    first, second = streamsort.sorted([[1], [1]])
+    assert first is not second
+    large = ["é" * 3_000_000, "a", "z" * 300]
+    assert list(spilling(large * 2)) == sorted(large * 2)
+
+
+def test_a_collector_captures_an_item_as_it_is_when_added():
+    item = {"n": 0}
+    with streamsort.Collector(key=lambda item: -item["n"], buffer_size=0) as collector:
+        for item["n"] in range(COUNT):
+            collector.add(item)
+        assert [each["n"] for each in collector] == list(reversed(range(COUNT)))
+
+
+def test_a_collector_goes_on_after_an_item_that_it_cannot_take():
+    collector = streamsort.Collector(key=lambda item: item[0])
+    collector.add((2, "b"))
+    with pytest.raises(streamsort.RecordError, match="cannot be pickled"):
+        collector.add((Fraction(1), lambda: 0))
+    with pytest.raises(TypeError):
+        collector.add(("text", 0))
+    collector.extend([(1, "a")])
+    assert list(collector) == [(1, "a"), (2, "b")]
+
+
+def test_a_collector_never_seems_empty_because_it_was_used():
+    with streamsort.Collector(buffer_size=0, temp_dir=".") as collector:
+        collector.extend(shuffled())
+        items = iter(collector)
+        next(items)
+        for misuse in (lambda: collector.add(1), lambda: iter(collector)):
+            with pytest.raises(streamsort.UsageError, match="cannot be used again"):
+                misuse()
+    with pytest.raises(streamsort.UsageError, match="closed before"):
+        list(items)
+
+
+def test_a_dropped_collector_leaves_nothing():
+    collector = streamsort.Collector(buffer_size=0, temp_dir=".")
+    collector.extend(shuffled())
+    assert spills()
+
+
+def test_a_group_outlives_the_iterator_of_groups():
+    key, group = next(streamsort.grouped(shuffled(), key=bool, reverse=True, buffer_size=0))
+    assert (key, sum(1 for _ in group)) == (True, COUNT - 1)
+
+
+def test_threads_may_each_sort_and_may_share_a_collector():
+    with ThreadPoolExecutor(4) as pool, streamsort.Collector(key=str, buffer_size=0) as collector:
+        results = pool.map(lambda _: list(spilling(shuffled())), range(4))
+        assert all(result == list(range(COUNT)) for result in results)
+        list(pool.map(lambda start: list(map(collector.add, range(start, COUNT, 4))), range(4)))
+        assert list(collector) == sorted(range(COUNT), key=str)
+
+
+def test_a_spill_goes_on_while_the_caller_holds_the_gil():
+    buffer = MapBuffer(64 << 20, None)
+    for block in packed(range(1_000_000), 1 << 20):
+        buffer.add(block, 0)
+    with open("spill", "wb") as file:
+        spiller = threading.Thread(
+            target=write_run, args=(file, BufferedRun(buffer, 999), "none", "")
+        )
+        interval = sys.getswitchinterval()
+        spiller.start()
+        eventually(lambda: os.path.getsize("spill"))
+        sys.setswitchinterval(1000)
+        try:
+            # ctypes keeps the GIL during a call into a PyDLL.
+            lseek, deadline = ctypes.PyDLL(None).lseek, time.monotonic() + 20
+            while lseek(file.fileno(), ctypes.c_int64(0), os.SEEK_CUR) < 5_000_000:
+                assert time.monotonic() < deadline
+        finally:
+            sys.setswitchinterval(interval)
+            spiller.join()
+
+
+def test_bad_arguments():
+    with pytest.raises(streamsort.UsageError, match="temp_dir must be a folder"):
+        streamsort.sorted([], temp_dir="absent")
+    with pytest.raises(streamsort.UsageError, match="buffer_size"):
+        streamsort.Collector(buffer_size=-1)
+
+
+def test_a_full_disk_is_a_storage_error():
+    program = "import streamsort; list(streamsort.sorted(range(10**7), buffer_size=0))"
+    result = run(sys.executable, "-c", program, preexec_fn=limited(fsize=100_000))
+    assert b"StorageError: cannot write a spill" in result.stderr.splitlines()[-1]
+
+
+def test_a_program_may_end_in_the_middle_of_a_sort():
+    program = "import streamsort; c = streamsort.Collector(); c.extend(range(3 * 10**6))"
+    assert succeed(sys.executable, "-c", program).stderr == b""
+
+
+def test_ctrl_c_stops_a_sort_that_runs_no_python_code():
+    program = "import itertools, streamsort; streamsort.sorted(itertools.count(), buffer_size=0)"
+    with subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.PIPE) as process:
+        eventually(lambda: len(os.listdir(f"/proc/{process.pid}/task")) > 1)
+        process.send_signal(signal.SIGINT)
+        assert process.communicate(timeout=20)[1].endswith(b"KeyboardInterrupt\n")
+
+
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer has its own use for memory")
+@pytest.mark.parametrize("size", [1, 30])
+@pytest.mark.parametrize(
+    "work",
+    [
+        "for _ in range(3): drain(streamsort.sorted(rows(10**6), key=name, buffer_size=SIZE))",
+        "for _, group in streamsort.grouped(rows(10**6), key=bool, buffer_size=SIZE): drain(group)",
+        "drain(streamsort.sorted(rows(400_000), key=cmp_to_key(compare), buffer_size=SIZE))",
+    ],
+)
+def test_the_memory_bound(work, size):
+    program = f"""if True:
+        import streamsort
+        from collections import deque
+        from functools import cmp_to_key
+        SIZE = "{size}M"
+        rows = lambda count: ({{"name": str(n * 7919 % count), "n": [n]}} for n in range(count))
+        name = lambda row: row["name"]
+        compare = lambda a, b: a["n"][0] // 999 - b["n"][0] // 999
+        drain = lambda items: deque(items, 0)
+        {work}"""
+    assert peak_mib(sys.executable, "-c", program) <= size + 24
