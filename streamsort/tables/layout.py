@@ -94,15 +94,16 @@ class Layout:
         fields = list(map(self._field_of, names))
         if self.format == "log":
             return _core.log_reader(self.terminator, fields)
-        header, most_fields = self.header.rstrip(b"\r\n"), len(self.names) if self.names else None
+        later_names = self.names[1:] if self.names else []
         return _core.delimited_reader(
             self.separator,
             self.terminator,
             self.format == "csv",
             fields,
-            header,
-            most_fields,
+            self.header.rstrip(b"\r\n"),
+            len(self.names) if self.names else None,
             self.preamble,
+            has_spaces=bool(later_names) and all(name.startswith(" ") for name in later_names),
         )
 
     def title_of(self, name: Name) -> str:
@@ -112,7 +113,9 @@ class Layout:
         if self.names is None:
             return name.text
         field = self._field_of(name)
-        return name.text if name.text == self.names[field] else shown_name(self.names, field)
+        return (
+            name.text if name.text == self.names[field] else shown_name(self.names, field).strip()
+        )
 
     def _field_of(self, name: Name) -> int:
         if self.format == "log":

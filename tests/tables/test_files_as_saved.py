@@ -75,6 +75,12 @@ def test_the_separator_of_numbered_columns_is_the_first_that_splits():
     assert streamsort(*by_commas, stdin=b"1,5;2,5\n1;1\n") == b"3,5\n"
 
 
+def test_a_space_after_every_separator():
+    path = saved('id, city, n\n1, Paris, 2\n2, "Paris", 3\n3, Rome, 4\n')
+    output = streamsort("--by=city", "--where=city=Paris", "--combine=sum(n)", path)
+    assert output == b"city,sum_n\nParis,5\n"
+
+
 def test_one_column():
     path = saved('word\nb\n"a, z"\n\nb\n')
     assert streamsort("--by", "word", "--combine", "count", path) == b'word,count\n"a, z",1\nb,2\n'

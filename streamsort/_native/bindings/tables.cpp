@@ -94,13 +94,13 @@ void bind_rows(nb::module_& m) {
   m.def(
       "delimited_reader",
       [](View separator, View terminator, bool has_quotes, std::vector<size_t> fields, View header,
-         std::optional<size_t> most_fields, View preamble) {
+         std::optional<size_t> most_fields, View preamble, bool has_spaces) {
         return delimited_reader({separator.at(0), terminator.at(0), has_quotes, std::move(fields),
                                  std::string(header), most_fields.value_or(SIZE_MAX),
-                                 std::string(preamble)});
+                                 std::string(preamble), has_spaces});
       },
       "separator"_a, "terminator"_a, "has_quotes"_a, "fields"_a, "header"_a, "most_fields"_a.none(),
-      "preamble"_a);
+      "preamble"_a, "has_spaces"_a);
   m.def(
       "json_reader",
       [](View terminator, const std::vector<nb::bytes>& names) {

@@ -42,7 +42,8 @@ class DelimitedReader final : public RowReader {
       refuse_unless_padded(line, fields, row);
     }
     for (size_t cell = 0; cell < layout_.fields.size(); ++cell) {
-      const PaddedView written = field_of(line, layout_.fields[cell], row);
+      PaddedView written = field_of(line, layout_.fields[cell], row);
+      if (layout_.has_spaces) take(written, ' ');
       row.cells[cell] = Cell::of_field(kHasQuotes ? unquoted(written, row.decoded[cell]) : written);
     }
     return Row::Kind::data;
@@ -83,7 +84,7 @@ class DelimitedReader final : public RowReader {
   }
 
   [[gnu::always_inline]] static PaddedView unquoted(PaddedView field, Bytes& scratch) {
-    if (field.size() < 2 || field[0] != kQuote) return field;
+    if (field.size() < 2 || field[0] != kQuote || field.back() != kQuote) return field;
     const PaddedView inside = field.first(field.size() - 1).after(1);
     return find_in(inside, 0, kQuote) == inside.size() ? inside : undoubled(inside, scratch);
   }

@@ -59,6 +59,7 @@ struct Delimited {
   std::string header = {};     // without its line end, if there is one
   size_t most_fields = SIZE_MAX;
   std::string preamble = {};  // the lines above the header
+  bool has_spaces = false;    // a space after a separator belongs to it
 };
 
 std::shared_ptr<RowReader> delimited_reader(Delimited layout);
