@@ -55,9 +55,7 @@ class Collector(Generic[Item]):
         self._reverse = bool(reverse)
         self._resources = _resources(buffer_size, temp_dir)
         self._packer = new_packer(self._reverse, self._resources.budget.chunk_size)
-        self._sort = BackgroundSort(
-            self._resources,
-        )
+        self._sort = BackgroundSort(self._resources)
         self._close_sort = weakref.finalize(self, self._sort.close)
         self._room_taken = 0
         self._is_collecting = True
@@ -75,7 +73,7 @@ class Collector(Generic[Item]):
                 raise RecordError(error.args[0]) from None
 
     def extend(self, items: Iterable[Item]) -> None:
-        """Add each item, several times faster than a loop would."""
+        """Add each item, with less work for each than a loop would take."""
         remaining = iter(items)
         with self._lock:
             if not self._is_collecting:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from streamsort import _core
 from streamsort._core import LOG_FIELDS, LineEnds, RowReader
 from streamsort.base.errors import RecordError, UsageError
+from streamsort.records.comments import is_comment
 from streamsort.records.formats import USUAL_DELIMITERS, RecordFormat
 from streamsort.system.compression import suffix_of
 from streamsort.tables.header_search import HeaderSearch, Row
@@ -102,7 +103,7 @@ class Layout:
             fields,
             self.header.rstrip(b"\r\n"),
             len(self.names) if self.names else None,
-            self.preamble,
+            self._lines_unlike_rows(),
             has_spaces=bool(later_names) and all(name.startswith(" ") for name in later_names),
         )
 
@@ -113,8 +114,18 @@ class Layout:
         if self.names is None:
             return name.text
         field = self._field_of(name)
-        return (
-            name.text if name.text == self.names[field] else shown_name(self.names, field).strip()
+        is_exact = name.text == self.names[field]
+        return name.text if is_exact else shown_name(self.names, field).strip()
+
+    def _lines_unlike_rows(self) -> bytes:
+        """The comments and titles, whose later copies can be dropped. --skip may pass over rows."""
+        if self.names is None:
+            return b""
+        separator, width = self.separator, len(self.names)
+        return b"\n".join(
+            line
+            for line in self.preamble.splitlines()
+            if is_comment(line) or line.rstrip(separator).count(separator) + 1 < width
         )
 
     def _field_of(self, name: Name) -> int:

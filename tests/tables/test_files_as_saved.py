@@ -156,6 +156,11 @@ def test_copies_of_what_stands_above_the_header_are_dropped_too():
     assert streamsort("--by", "name", "--combine", "count", path) == b"name,count\na,2\n"
 
 
+def test_a_row_like_one_that_was_skipped_is_kept():
+    assert streamsort("--skip=1", "--combine=sum(2)", stdin=b"a,1\na,1\na,1\n") == b"2\n"
+    assert streamsort("--skip=1", "--combine=sum(n)", stdin=b'a,"1"\nk,n\na,"1"\n') == b"sum_n\n1\n"
+
+
 def test_empty_rows_sort_last_and_are_in_no_group():
     path = saved(HEADER + '\n,,\nx,,\n"","",""\n' + ROWS)
     assert streamsort("--by", "fare:r", path).endswith(b'8,3\nx,,\n\n,,\n"","",""\n')

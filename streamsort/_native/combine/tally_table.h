@@ -68,7 +68,7 @@ class TallyTable {
 
  private:
   static constexpr size_t kBatch = 256;
-  static constexpr size_t kAhead = 16;  // with many more prefetches under way, some are dropped
+  static constexpr size_t kAhead = 16;
   static constexpr size_t kFirstSlots = 1 << 12;
   static constexpr size_t kSlotsForEachFrame = 4;  // while it can still grow
   static constexpr uint32_t kFree = 0;
@@ -100,8 +100,7 @@ class TallyTable {
   [[gnu::always_inline]] void prefetch_frame(uint64_t hash, size_t likely_size) const {
     const Slot* slot = home(hash);
     const Slot* next = slot + 1 < slots_ + slot_count_ ? slot + 1 : slots_;
-    // Masks, because the compiler would make branches of conditions, and they would be
-    // mispredicted.
+    // Masks, because the compiler would make branches of conditions, and those are mispredicted.
     const auto if_tagged = [&](const Slot* each) {
       return each->offset & mask_if(each->tag == tag_of(hash));
     };

@@ -58,7 +58,7 @@ struct Delimited {
   std::vector<size_t> fields;  // for each cell, counting from 0
   std::string header = {};     // without its line end, if there is one
   size_t most_fields = SIZE_MAX;
-  std::string preamble = {};  // the lines above the header
+  std::string preamble = {};  // the comments and titles above the header
   bool has_spaces = false;    // a space after a separator belongs to it
 };
 
