@@ -5,6 +5,7 @@ No thread outlives the sort. One that was still in the core when Python exits wo
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Callable, Iterator
 from queue import SimpleQueue
@@ -33,6 +34,11 @@ class BackgroundSort:
         )
         self._threads: list[threading.Thread] = []
         self._failures: list[BaseException] = []
+        self._owner = os.getpid()
+
+    def is_inherited(self) -> bool:
+        """A forked child has none of the threads, and shares the parent's spills."""
+        return os.getpid() != self._owner
 
     def add(self, take_block: Callable[[], Block]) -> None:
         """The block is taken only once there is room for it, so that Ctrl-C cannot lose it."""
@@ -57,6 +63,8 @@ class BackgroundSort:
         return sorting.merge()
 
     def close(self) -> None:
+        if self.is_inherited():
+            return
         if threads.is_one_of_ours():  # the garbage collector may run on any thread
             threading.Thread(target=self.close).start()
             return

@@ -11,7 +11,7 @@ import threading
 import weakref
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
-from itertools import chain, filterfalse
+from itertools import filterfalse
 from typing import Any, Generic, Self, TypeVar, cast
 
 from streamsort._core import BadRecord, Block
@@ -68,7 +68,7 @@ class Collector(Generic[Item]):
                 raise _used_up()
             try:
                 if self._packer.add(item, self._key):
-                    self._sort.add(self._take_block)
+                    self._hand_over_block()
             except BadRecord as error:
                 raise RecordError(error.args[0]) from None
 
@@ -80,7 +80,7 @@ class Collector(Generic[Item]):
                 raise _used_up()
             try:
                 while self._packer.fill(remaining, self._key):
-                    self._sort.add(self._take_block)
+                    self._hand_over_block()
             except BadRecord as error:
                 raise RecordError(error.args[0]) from None
 
@@ -104,40 +104,56 @@ class Collector(Generic[Item]):
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _hand_over_block(self) -> None:
+        self._require_usable()
+        self._sort.add(self._take_block)
+
     def _take_block(self) -> Block:
         block = self._packer.take()
         self._room_taken += len(block) + _COST_OF_ENTRIES * block.records
         return block
 
     def _in_order(self) -> Generator[Item, None, None]:
+        """The key function is done with by the first yield, as what it reads may change after."""
         with closing(self):
-            yield cast(Item, None)
+            batches: Iterable[Iterable[Item]]
             if self._packer.needs_python:
-                yield from self._sorted_by_python()
-                return
-            batches = by_block(self._blocks())
-            if self._packer.has_mixed_kinds:
-                key = comparing.comparable(self._key, self._reverse)
-                yield from comparing.requiring_comparable(chain.from_iterable(batches), key)
-                return
+                batches = self._sorted_by_python()
+            elif self._packer.has_mixed_kinds:
+                batches = self._checked_by_python()
+            else:
+                batches = by_block(self._sorted_by_core())
+            yield cast(Item, None)
+            self._require_usable()
             for items in batches:
                 yield from items
+                self._require_usable()
 
-    def _blocks(self) -> Iterator[Block]:
-        self._require_open()
-        for block in self._sort.finish(self._take_block()):
-            yield block
-            self._require_open()
+    def _sorted_by_core(self) -> Iterator[Block]:
+        self._require_usable()
+        yield from self._sort.finish(self._take_block())
 
-    def _sorted_by_python(self) -> Iterator[Item]:
+    def _sorted_by_python(self) -> Iterable[Iterable[Item]]:
         """The core's order is a stable one to start from. Each sort gets half of the memory."""
-        blocks, resources = self._blocks(), self._resources.share(1 / 2)
+        blocks, resources = self._sorted_by_core(), self._resources.share(1 / 2)
         if self._room_taken > resources.budget.memory:
             blocks = resources.store.write(blocks).blocks(consume=True)
         key = comparing.comparable(self._key, self._reverse)
         return comparing.ComparingSort(key, self._reverse, resources).sorted(blocks)
 
-    def _require_open(self) -> None:
+    def _checked_by_python(self) -> Iterable[Iterable[Item]]:
+        key = comparing.comparable(self._key, self._reverse)
+        if self._room_taken <= self._resources.budget.memory / 2:
+            blocks = list(self._sorted_by_core())
+            comparing.require_comparable(blocks, key)
+            return by_block(blocks)
+        run = self._resources.store.write(self._sorted_by_core())
+        comparing.require_comparable(run.blocks(), key)
+        return by_block(run.blocks(consume=True))
+
+    def _require_usable(self) -> None:
+        if self._sort.is_inherited():
+            raise UsageError("a sort cannot go on in a process that was forked after it began")
         if not self._close_sort.alive:
             raise UsageError("the Collector was closed before all of its items were taken")
 

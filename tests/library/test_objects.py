@@ -2,6 +2,8 @@
 
 import ctypes
 import gc
+import itertools
+import math
 import os
 import signal
 import subprocess
@@ -9,6 +11,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timedelta, tzinfo
 from fractions import Fraction
 from pathlib import Path
 
@@ -184,6 +187,76 @@ def test_a_spill_goes_on_while_the_caller_holds_the_gil():
             spiller.join()
 
 
+@pytest.mark.parametrize("count", [10, COUNT])
+@pytest.mark.parametrize("wrap", [Fraction, lambda n: (n, None if n % 2 else 0)])
+def test_what_the_key_reads_may_change_once_sorted_has_returned(wrap, count):
+    keys = [wrap(count - n) for n in range(count)]
+    items = spilling(range(count), key=keys.__getitem__)
+    keys.clear()
+    assert list(items) == list(reversed(range(count)))
+
+
+@pytest.mark.parametrize("other", [None, timedelta(1), "a"])
+@pytest.mark.parametrize("wrap", [lambda key: key, lambda key: (key,)])
+def test_nan_compares_only_with_numbers(other, wrap):
+    with pytest.raises(TypeError, match="not supported between"):
+        streamsort.sorted([wrap(other), wrap(math.nan)])
+
+
+@pytest.mark.parametrize("rest", [0, timedelta(0)])
+def test_times_in_an_hour_that_repeats_compare_by_their_instant(rest):
+    class Autumn(tzinfo):
+        def utcoffset(self, time):
+            return timedelta(hours=-4 - time.fold)
+
+    zone = Autumn()
+    times = [
+        datetime(2021, 11, 7, 1, 15, 0, 0, zone, fold=1),
+        datetime(2021, 11, 7, 1, 45, 0, 0, zone),
+    ]
+    assert list(streamsort.sorted([0, 1], key=lambda n: (times[n], rest))) == [1, 0]
+
+
+def test_another_thread_may_close_a_collector_that_is_being_extended():
+    collector = streamsort.Collector(buffer_size=0, temp_dir=Path())
+
+    def endless():
+        yield from range(COUNT)
+        with ThreadPoolExecutor() as pool:
+            pool.submit(collector.close)
+        yield from itertools.count()
+
+    with pytest.raises(streamsort.UsageError, match="was closed"):
+        collector.extend(endless())
+
+
+def test_an_item_cannot_drain_the_collector_that_is_pickling_it():
+    class Meddler:
+        def __reduce__(self):
+            return list, (list(collector),)
+
+    with streamsort.Collector(key=bool) as collector:
+        collector.extend("ab")
+        with pytest.raises(streamsort.RecordError, match="while it was adding an item"):
+            collector.add(Meddler())
+
+
+@pytest.mark.parametrize("key", ["None", "Fraction"])
+@pytest.mark.parametrize("taken", [0, 1])
+def test_a_forked_child_is_refused_and_leaves_the_parent_its_items(key, taken):
+    program = f"""if True:
+        import os, streamsort
+        from fractions import Fraction
+        items = streamsort.sorted(range({COUNT}), key={key}, buffer_size=0)
+        first = [next(items) for _ in range({taken})]
+        if os.fork():
+            os.wait()
+        print(first + list(items) == list(range({COUNT})))"""
+    result = succeed(sys.executable, "-c", program)
+    assert result.stdout == b"True\n"
+    assert b"UsageError: a sort cannot go on in a process that was forked" in result.stderr
+
+
 def test_bad_arguments():
     with pytest.raises(streamsort.UsageError, match="temp_dir must be a folder"):
         streamsort.sorted([], temp_dir="absent")
@@ -218,15 +291,18 @@ def test_ctrl_c_stops_a_sort_that_runs_no_python_code():
         "for _ in range(3): drain(streamsort.sorted(rows(10**6), key=name, buffer_size=SIZE))",
         "for _, group in streamsort.grouped(rows(10**6), key=bool, buffer_size=SIZE): drain(group)",
         "drain(streamsort.sorted(rows(400_000), key=cmp_to_key(compare), buffer_size=SIZE))",
+        "drain(streamsort.sorted(sets(10_000), key=lambda _: Fraction(), buffer_size=SIZE))",
     ],
 )
 def test_the_memory_bound(work, size):
     program = f"""if True:
         import streamsort
         from collections import deque
+        from fractions import Fraction
         from functools import cmp_to_key
         SIZE = "{size}M"
         rows = lambda count: ({{"name": str(n * 7919 % count), "n": [n]}} for n in range(count))
+        sets = lambda count: ([set() for _ in range(100)] for _ in range(count))
         name = lambda row: row["name"]
         compare = lambda a, b: a["n"][0] // 999 - b["n"][0] // 999
         drain = lambda items: deque(items, 0)

@@ -19,7 +19,8 @@ class Packer {
     const nb::object key = key_function.is_none()
                                ? nb::borrow(item)
                                : checked(PyObject_CallOneArg(key_function.ptr(), item.ptr()));
-    if (std::exchange(is_adding_, true)) throw std::runtime_error("an item is being added already");
+    require_no_open_frame();
+    is_adding_ = true;
     Bytes& frame = block_.open_frame();
     const size_t start = frame.size();
     try {
@@ -57,7 +58,10 @@ class Packer {
 
   bool is_full() const { return block_.weight() >= block_size_; }
   // The next block is as large, unless this is the last.
-  Block take() { return std::exchange(block_, Block(is_full() ? block_size_ : 0)); }
+  Block take() {
+    require_no_open_frame();
+    return std::exchange(block_, Block(is_full() ? block_size_ : 0));
+  }
 
   void give_up_on_keys() { needs_python_ = true; }
   bool needs_python() const { return needs_python_; }
@@ -65,6 +69,10 @@ class Packer {
 
  private:
   static constexpr size_t kItemsBetweenChecks = 16;
+
+  void require_no_open_frame() const {
+    if (is_adding_) throw std::runtime_error("a Collector was used while it was adding an item");
+  }
 
   KeyEncoder keys_;
   ItemWriter items_;
