@@ -276,11 +276,18 @@ def test_a_program_may_end_in_the_middle_of_a_sort():
 
 
 def test_ctrl_c_stops_a_sort_that_runs_no_python_code():
-    program = "import itertools, streamsort; streamsort.sorted(itertools.count(), buffer_size=0)"
+    # A shell's background job starts with SIGINT ignored.
+    program = """if True:
+        import itertools, signal, streamsort
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        streamsort.sorted(itertools.count(), buffer_size=0)"""
     with subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.PIPE) as process:
-        eventually(lambda: len(os.listdir(f"/proc/{process.pid}/task")) > 1)
-        process.send_signal(signal.SIGINT)
-        assert process.communicate(timeout=20)[1].endswith(b"KeyboardInterrupt\n")
+        try:
+            eventually(lambda: len(os.listdir(f"/proc/{process.pid}/task")) > 2)
+            process.send_signal(signal.SIGINT)
+            assert process.communicate(timeout=20)[1].endswith(b"KeyboardInterrupt\n")
+        finally:
+            process.kill()  # or it would fill the disk
 
 
 @pytest.mark.skipif(SANITIZED, reason="a sanitizer has its own use for memory")
