@@ -15,6 +15,7 @@ import struct
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import cycle
+from threading import RLock
 
 from streamsort._core import Block, Bytes, checksum_of_spilled, spill
 from streamsort.base.errors import StorageError, quoted, reporting
@@ -53,60 +54,77 @@ class Extent:
         return self.end - self.start
 
 
-def write_run(file: IO[bytes], blocks: Iterable[Block], codec: str, place: str) -> Extent:
-    """Append a run to a file. `place` is what to call the file in a message."""
-    extent = Extent(file.tell(), codec)
-    if isinstance(blocks, BufferedRun) and codec == "none":
-        with reporting(f"write a spill in {place}"):
-            written = spill(blocks.buffer, blocks.block_size, file.fileno(), extent.start)
-        size, extent.largest_block, extent.records = written
-        extent.end += size
+class SpillFile:
+    """An open file of runs. `place` is what to call it in a message.
+
+    After a failure it may be closed while other threads are still at work. The lock keeps them from
+    then using its descriptor, which may have become another file's.
+    """
+
+    def __init__(self, file: IO[bytes], place: str) -> None:
+        self._file = file
+        self._place = place
+        self._lock = RLock()
+
+    def append(self, blocks: Iterable[Block], codec: str) -> Extent:
+        with self._lock:
+            extent = Extent(self._file.tell(), codec)
+        if isinstance(blocks, BufferedRun) and codec == "none":
+            with self._lock, reporting(f"write a spill in {self._place}"):
+                written = spill(blocks.buffer, blocks.block_size, self._file.fileno(), extent.start)
+            size, extent.largest_block, extent.records = written
+            extent.end += size
+            return extent
+        for block in filter(len, blocks):
+            if codec == "none":
+                stored = memoryview(block.front_coded() or block)
+            else:
+                stored = memoryview(compression.zstd().compress(block, _ZSTD_LEVELS[codec]))
+            checksum = checksum_of_spilled(stored, len(block), extent.end)
+            header = _HEADER.pack(checksum, len(stored), len(block))
+            with self._lock, reporting(f"write a spill in {self._place}"):
+                descriptors.write_all(self._file.fileno(), header, stored)
+            extent.end += len(header) + len(stored)
+            extent.largest_block = max(extent.largest_block, block.weight)
+            extent.records += block.records
         return extent
-    for block in filter(len, blocks):
-        if codec == "none":
-            stored = memoryview(block.front_coded() or block)
-        else:
-            stored = memoryview(compression.zstd().compress(block, _ZSTD_LEVELS[codec]))
-        checksum = checksum_of_spilled(stored, len(block), extent.end)
-        header = _HEADER.pack(checksum, len(stored), len(block))
-        with reporting(f"write a spill in {place}"):
-            descriptors.write_all(file.fileno(), header, stored)
-        extent.end += len(header) + len(stored)
-        extent.largest_block = max(extent.largest_block, block.weight)
-        extent.records += block.records
-    return extent
 
+    def read(self, extent: Extent, consume: bool = False) -> Iterator[Block]:
+        """Check each block before yielding it. With `consume`, give back the disk space as well."""
+        offset = freed = extent.start
+        header = bytearray(_HEADER.size)
+        if extent.size:
+            self._read_at(offset, header)
+        while offset < extent.end:
+            checksum, stored_size, size = _HEADER.unpack(header)
+            end = offset + len(header) + stored_size
+            if end > extent.end or size > extent.largest_block:
+                raise self._damaged()
+            stored = Bytes(stored_size)
+            next_header = [header] if end < extent.end else []
+            self._read_at(offset + len(header), stored, *next_header)
+            if checksum_of_spilled(stored, size, offset) != checksum:
+                raise self._damaged()
+            offset = end
+            if consume and (offset - freed >= _FREE_EVERY or offset == extent.end):
+                with self._lock:
+                    linux.free_space(self._file.fileno(), freed, offset - freed)
+                freed = offset
+            if extent.codec != "none":
+                stored = _decompressed(stored, size)
+            yield Block(stored) if len(stored) == size else Block.from_front_coded(stored, size)
 
-def read_run(file: IO[bytes], extent: Extent, place: str, consume: bool = False) -> Iterator[Block]:
-    """Check each block before yielding it. With `consume`, give back the disk space as well."""
-    damaged = StorageError(f"a spill in {place} is damaged")
-    offset = freed = extent.start
-    header = bytearray(_HEADER.size)
+    def close(self) -> None:
+        with self._lock:
+            self._file.close()
 
-    def read(at: int, *buffers: ReadableBuffer) -> None:
-        with reporting(f"read a spill in {place}"):
-            if not descriptors.read_at(file.fileno(), at, *buffers):
-                raise damaged
+    def _read_at(self, offset: int, *buffers: ReadableBuffer) -> None:
+        with self._lock, reporting(f"read a spill in {self._place}"):
+            if not descriptors.read_at(self._file.fileno(), offset, *buffers):
+                raise self._damaged()
 
-    if extent.size:
-        read(offset, header)
-    while offset < extent.end:
-        checksum, stored_size, size = _HEADER.unpack(header)
-        end = offset + len(header) + stored_size
-        if end > extent.end or size > extent.largest_block:
-            raise damaged
-        stored = Bytes(stored_size)
-        next_header = [header] if end < extent.end else []
-        read(offset + len(header), stored, *next_header)
-        if checksum_of_spilled(stored, size, offset) != checksum:
-            raise damaged
-        offset = end
-        if consume and (offset - freed >= _FREE_EVERY or offset == extent.end):
-            linux.free_space(file.fileno(), freed, offset - freed)
-            freed = offset
-        if extent.codec != "none":
-            stored = _decompressed(stored, size)
-        yield Block(stored) if len(stored) == size else Block.from_front_coded(stored, size)
+    def _damaged(self) -> StorageError:
+        return StorageError(f"a spill in {self._place} is damaged")
 
 
 def _decompressed(stored: Bytes, size: int) -> Bytes:
@@ -116,14 +134,13 @@ def _decompressed(stored: Bytes, size: int) -> Bytes:
 
 
 class SpilledRun(Run):
-    def __init__(self, file: IO[bytes], extent: Extent, place: str) -> None:
+    def __init__(self, file: SpillFile, extent: Extent) -> None:
         self._file = file
         self._extent = extent
-        self._place = place
         self.largest_block = extent.largest_block
 
     def blocks(self, consume: bool = False) -> Iterator[Block]:
-        return read_run(self._file, self._extent, self._place, consume)
+        return self._file.read(self._extent, consume)
 
 
 class SpillStore:
@@ -133,18 +150,16 @@ class SpillStore:
         self._stats = stats
         self._codec = codec
         folders = list(folders) or [descriptors.default_temporary_folder()]
-        self._places = {folder: quoted(folder) for folder in folders}
         self._next_folders = cycle(folders)
-        self._files: list[IO[bytes]] = []
-        self._idle: dict[str, list[IO[bytes]]] = {folder: [] for folder in folders}
+        self._files: list[SpillFile] = []
+        self._idle: dict[str, list[SpillFile]] = {folder: [] for folder in folders}
 
     def write(self, blocks: Iterable[Block]) -> SpilledRun:
-        folder = next(self._next_folders)
-        with self._file_in(folder) as file:
-            extent = write_run(file, blocks, self._codec, self._places[folder])
+        with self._file_in(next(self._next_folders)) as file:
+            extent = file.append(blocks, self._codec)
         self._stats.add(SPILLED_RECORDS, extent.records)
         self._stats.add(SPILLED_BYTES, extent.size)
-        return SpilledRun(file, extent, self._places[folder])
+        return SpilledRun(file, extent)
 
     def close(self) -> None:
         """Freeing a large file's pages takes long enough to be worth a thread for each."""
@@ -155,13 +170,13 @@ class SpillStore:
             closer.join()
 
     @contextmanager
-    def _file_in(self, folder: str) -> Iterator[IO[bytes]]:
+    def _file_in(self, folder: str) -> Iterator[SpillFile]:
         """Each writer has a file to itself, since writes to one file take turns."""
         try:
             file = self._idle[folder].pop()
         except IndexError:
             with reporting(f"create a spill in {quoted(folder)}"):
-                file = descriptors.private_file(folder)
+                file = SpillFile(descriptors.private_file(folder), quoted(folder))
             self._files.append(file)
         try:
             yield file

@@ -18,7 +18,7 @@ from streamsort.pipeline.merge import merge_runs
 from streamsort.pipeline.plan import Plan
 from streamsort.pipeline.resources import Resources
 from streamsort.pipeline.runs import Run
-from streamsort.pipeline.spills import Extent, SpillStore, read_run, write_run
+from streamsort.pipeline.spills import Extent, SpillFile, SpillStore
 from streamsort.pipeline.stats import (
     BYTES_READ,
     MAP_INPUT_RECORDS,
@@ -53,7 +53,7 @@ class Segment(Run):
 
     def blocks(self, consume: bool = False) -> Iterator[Block]:
         with reporting(f"read {quoted(self.path)}"), open(self.path, "rb", buffering=0) as file:
-            yield from read_run(file, self.extent, quoted(self.path))
+            yield from SpillFile(file, quoted(self.path)).read(self.extent)
 
 
 def run_map(job: Job, task: Task) -> dict[int, Segment]:
@@ -80,7 +80,7 @@ def _write_segments(blocks: Iterable[Block], job: Job, task: Task) -> dict[int, 
     path, segments = f"{task.home}.run", {}
     with reporting(f"write {quoted(path)}"), open(path, "xb", buffering=0) as file:
         for number, part in enumerate(by_partition(blocks, job.reducers)):
-            extent = write_run(file, part, job.tuning.codec, quoted(path))
+            extent = SpillFile(file, quoted(path)).append(part, job.tuning.codec)
             task.stats.add(SPILLED_RECORDS, extent.records)
             if extent.records:
                 segments[number] = Segment(path, extent)

@@ -22,7 +22,7 @@ import streamsort
 from streamsort._core import MapBuffer
 from streamsort.library.packing import packed
 from streamsort.pipeline.runs import BufferedRun
-from streamsort.pipeline.spills import write_run
+from streamsort.pipeline.spills import SpillFile
 
 COUNT = 50_000
 
@@ -171,7 +171,7 @@ def test_a_spill_goes_on_while_the_caller_holds_the_gil():
         buffer.add(block, 0)
     with open("spill", "wb") as file:
         spiller = threading.Thread(
-            target=write_run, args=(file, BufferedRun(buffer, 999), "none", "")
+            target=SpillFile(file, "").append, args=(BufferedRun(buffer, 999), "none")
         )
         interval = sys.getswitchinterval()
         spiller.start()

@@ -6,6 +6,8 @@ from collections import defaultdict
 from contextlib import closing
 from decimal import Decimal, localcontext
 from fractions import Fraction
+from pathlib import Path
+from threading import Event, Thread
 
 import pytest
 from hypothesis import given
@@ -26,6 +28,7 @@ from streamsort.records.combiners import OPERATIONS
 from streamsort.records.formats import RecordFormat
 from streamsort.records.order import natural_order
 from streamsort.records.sorters import BUILT_IN
+from streamsort.system import descriptors
 
 TEXT = RecordFormat()
 
@@ -137,3 +140,24 @@ def test_ranking_agrees_with_sorted(seed):
         lines(map("\t".join, rows)), Plan(format, natural_order(format), ranking=ranking), rng
     )
     assert output == lines(line for group in expected.values() for line in group[:limit])
+
+
+def test_a_thread_that_outlives_a_failure_cannot_spill_into_another_file(monkeypatch):
+    block, _ = Plan(TEXT, natural_order(TEXT)).encoder().encode(b"k\tv\n", 100)
+    write_all, has_descriptor, is_reused = descriptors.write_all, Event(), Event()
+
+    def write_late(descriptor, *buffers):
+        has_descriptor.set()
+        is_reused.wait(0.3)
+        write_all(descriptor, *buffers)
+
+    monkeypatch.setattr(descriptors, "write_all", write_late)
+    store = SpillStore(Stats())
+    spiller = Thread(target=store.write, args=([block],))
+    spiller.start()
+    has_descriptor.wait()
+    store.close()
+    with open("innocent", "wb"):
+        is_reused.set()
+        spiller.join()
+    assert Path("innocent").read_bytes() == b""
