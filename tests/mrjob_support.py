@@ -27,6 +27,11 @@ def ours(*arguments, script="job.py", **options):
     return succeed(MRJOB, script, "--no-conf", *arguments, **options).stdout
 
 
+def local(*arguments, script="job.py"):
+    options = ("--no-conf", "-r", "local", "--no-bootstrap-mrjob")
+    return succeed(sys.executable, script, *options, *arguments).stdout
+
+
 def both_ways(*arguments, **options):
     """The output, which must be that of plain mrjob commands."""
     output = ours(*arguments, **options)

@@ -10,7 +10,8 @@ TABLES = {
     table.__name__: table
     for table in (
         *(table_races.tables, table_races.groups, races.objects),
-        *(races.sorts, races.combining, races.msgpack, races.jobs, races.conditions, races.log),
+        *(races.sorts, races.combining, races.msgpack, races.jobs, races.tasks),
+        *(races.conditions, races.log),
         *(races.startup, races.scale, experiments.algorithms, experiments.combiner),
     )
 }

@@ -168,8 +168,11 @@ def jobs() -> None:
     rows: list[Row] = []
     for name, script in ("prose", "word_count.py"), ("access", "top_per_day.py"):
         job = (ROOT / "jobs" / script, "--no-conf", "--num-cores=2", workload(name))
-        local = {"mrjob -r local": (sys.executable, *job, "-r", "local")}
-        rows += versus(name, ("streamsort-mrjob", *job), local, digest=in_any_order)
+        peers = {
+            "mrjob -r local": (sys.executable, *job, "-r", "local"),
+            "the floor": (sys.executable, "-m", "benchmarks.job_floor", job[0], job[-1]),
+        }
+        rows += versus(name, ("streamsort-mrjob", *job), peers, digest=in_any_order)
     if shutil.which("java"):
         both = [f"-Dmapreduce.local.{phase}.tasks.maximum=2" for phase in ("map", "reduce")]
         streaming: Command = (
@@ -182,3 +185,21 @@ def jobs() -> None:
             "prose, Streaming", ("streamsort-run", *streaming), hadoop, digest=in_any_order
         )
     print_table(HEADER, rows)
+
+
+def tasks() -> None:
+    folder, count = FOLDER / "tiny-files", 1000
+    folder.mkdir(exist_ok=True)
+    with workload("prose").open("rb") as lines:
+        for number, line in zip(range(count), lines, strict=False):
+            (folder / f"{number:04}").write_bytes(line)
+    streaming = ("-input", folder, "-output", OUTPUT_FOLDER, "-mapper", "cat", "-reducer", "wc")
+    python = shlex.join([sys.executable, "-c", "pass"])
+    commands: dict[str, Command] = {
+        "mrjob, with a combiner": ("streamsort-mrjob", ROOT / "jobs" / "word_count.py", folder),
+        "Streaming": ("streamsort-run", *streaming),
+        "starting a bare Python": ("sh", "-c", f"for n in $(seq {count}); do {python}; done"),
+    }
+    results = race(commands, same_output=False)
+    rows = ((name, f"{1000 * each.seconds / count:.1f} ms") for name, each in results.items())
+    print_table(("1,000 files of one line", "Time for each"), rows)

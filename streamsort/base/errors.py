@@ -46,7 +46,9 @@ def quoted(text: str | bytes, limit: int = 200) -> str:
     """Show users' text on one line, whatever it holds."""
     if isinstance(text, bytes):
         text = text[: limit + 1].decode(errors="backslashreplace")
-    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:limit])
+    shown = text[:limit]
+    if not shown.isprintable():
+        shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in shown)
     return f"'{shown}...'" if len(text) > limit else f"'{shown}'"
 
 

@@ -102,11 +102,17 @@ def _in_streaming_terms(name: str, arguments: Arguments) -> str:
         return "for one record a key, use --limit 1 --per K, or --combine count"
     if name not in ("key", "numeric-sort"):
         return f"pipe the result to streamsort {spelling(name)}"
+    match arguments.among(_STREAMING_OPTIONS):
+        case ["top" | "bottom" as rank]:
+            limit = f"--limit {arguments.only(rank)}"
+            return f"to keep the first records in this order, write {limit} in place of --{rank}"
     words = [f"-k{key}" for key in arguments.all("key")]
     if "numeric-sort" in arguments:
         words.append("-n")
     return (
-        "choose the key with --key-fields N, rank by value with --top N, or order the key with "
+        f"for the first N of each group, pipe the result to streamsort {' '.join(words)} --limit N "
+        "--per 1; or choose the key with --key-fields N, rank by value with --top N, or order the "
+        "key with "
         f"-D {names.COMPARATOR}={names.FIELD_COMPARATOR} "
         f"-D {names.COMPARATOR_OPTIONS}={quoted(' '.join(words))}"
     )

@@ -6,7 +6,7 @@ A property that is not honoured is one of these:
 - Ignored by Hadoop Streaming too, though the user meant something by it. A job runs with a
   warning, since it would run on a cluster. The filter refuses it.
 - Without effect here, and unable to change a result. A job gets a warning.
-- Misspelt.
+- Misspelt, which Hadoop ignores too.
 - Anything else. That is the user's own, or concerns only a cluster, and passes through.
 
 The tables were drawn from what Hadoop 3.4.2's job, task and streaming classes read.
@@ -75,7 +75,7 @@ JAVA_CLASSES: dict[str, tuple[str, ...]] = {
     "mapreduce.outputcommitter.factory.scheme.file": (),
     "mapreduce.task.local.output.class": (),
     "stream.io.identifier.resolver.class": ("org.apache.hadoop.streaming.io.IdentifierResolver",),
-    "stream.recordreader.class": (),
+    names.RECORD_READER: (names.XML_READER,),
 }
 
 _USE_CMDENV = Rule("set the tasks' variables with -cmdenv")
@@ -83,18 +83,14 @@ _OLD_API_ONLY = Rule("Streaming uses the old API", "false")
 
 UNSUPPORTED = {
     "fs.defaultFS": Rule("only local paths can be read", "file:///", "file:/", "local"),
-    "mapred.child.env": _USE_CMDENV,
     "mapred.mapper.new-api": _OLD_API_ONLY,
     "mapred.reducer.new-api": _OLD_API_ONLY,
     "mapreduce.admin.user.env": _USE_CMDENV,
     "mapreduce.job.committer.setup.cleanup.needed": Rule("output is always committed", "true"),
     "mapreduce.job.partitioner.class": Rule(f"set {names.PARTITIONER} instead"),
     "mapreduce.job.working.dir": Rule("run the command in that folder"),
-    "mapreduce.map.env": _USE_CMDENV,
-    "mapreduce.reduce.env": _USE_CMDENV,
+    "stream.recordreader.slowmatch": Rule("give begin and end as plain text", "false"),
 }
-# Hadoop also takes one variable at a time, as in `mapreduce.map.env.NAME`.
-_VARIABLE_PREFIXES = tuple(f"{name}." for name, rule in UNSUPPORTED.items() if rule is _USE_CMDENV)
 
 _FOLLOWS_IO = Rule("it follows from -io", _IO + "Text")
 
@@ -137,7 +133,6 @@ WITHOUT_EFFECT = {
     "io.compression.codec.zstd.level": _OWN_LEVEL,
     "mapreduce.cluster.local.dir": _USES_TMPDIR,
     "mapreduce.framework.name": Rule("the job runs on this machine", "local"),
-    "mapreduce.input.fileinputformat.split.maxsize": _SPLIT_SIZE,
     "mapreduce.job.cache.limit.max-resources": _NO_LIMIT,
     "mapreduce.job.cache.limit.max-resources-mb": _NO_LIMIT,
     "mapreduce.job.cache.limit.max-single-resource-mb": _NO_LIMIT,
@@ -174,10 +169,12 @@ _LOOKALIKES = (
     "mapreduce.map.output.compress.type",
     "stream.joindelay.milli",
     "stream.minRecWrittenToEnableSkip_",
+    "stream.recordreader.lookahead",
+    "stream.recordreader.maxrec",
     "stream.shipped.hadoopstreaming",
 )
-_SORT_PROPERTIES = {*ordering.PROPERTIES, *tuning.PROPERTIES}
-_HONOURED = _SORT_PROPERTIES.union(names.JOB_PROPERTIES)
+OF_SORTS = {*ordering.PROPERTIES, *tuning.PROPERTIES}
+_HONOURED = OF_SORTS.union(names.JOB_PROPERTIES)
 _REAL = _HONOURED.union(
     CURRENT_NAMES.values(),
     JAVA_CLASSES,
@@ -195,10 +192,6 @@ def refuse_unsupported(properties: Properties) -> None:
             for java_class in properties[name].replace(",", " ").split():
                 if java_class not in JAVA_CLASSES[name]:
                     raise unsupported_class(java_class, name, "leave the property out")
-        elif name.startswith(_VARIABLE_PREFIXES):
-            raise UsageError(f"{quoted(name)} is not supported; {_USE_CMDENV.advice}")
-        elif meant := _near_miss(name, _SORT_PROPERTIES):
-            raise UsageError(f"unknown property {quoted(name)}; did you mean {meant}?")
     for name, advice in broken_rules(properties, UNSUPPORTED):
         raise UsageError(f"{name}={quoted(properties[name])} is not supported; {advice}")
 
@@ -209,17 +202,25 @@ def job_warnings(properties: Properties) -> list[str]:
         warnings.append(f"{name} is ignored, as it is by Hadoop Streaming; {advice}")
     for name, advice in broken_rules(properties, WITHOUT_EFFECT):
         warnings.append(f"{name} has no effect here: {advice}")
+    warnings += misspelt(properties, _HONOURED)
     for name in properties:
-        if meant := _near_miss(name, _HONOURED):
-            warnings.append(f"unknown property {quoted(name)}; did you mean {meant}?")
-        elif name.startswith("stream.") and name not in _REAL:
+        if name.startswith("stream.") and name not in _REAL and not _near_miss(name, _HONOURED):
             warnings.append(f"{quoted(name)} is not one of Hadoop Streaming's properties")
     return warnings
 
 
+def misspelt(properties: Properties, candidates: set[str]) -> list[str]:
+    near_misses = ((name, _near_miss(name, candidates)) for name in properties)
+    return [
+        f"unknown property {quoted(name)}; did you mean {meant}?"
+        for name, meant in near_misses
+        if meant
+    ]
+
+
 def _near_miss(name: str, candidates: set[str]) -> str | None:
     """The candidate, under its old or its current name, that `name` seems to misspell."""
-    if name in _REAL:
+    if name in _REAL or name.rpartition(".")[0] in names.VARIABLES:
         return None
     from difflib import get_close_matches
 

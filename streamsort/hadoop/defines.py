@@ -26,6 +26,11 @@ class Defines:
         audit.refuse_unsupported(self._properties)
         self.ordering = Ordering.read(self._properties)
         self.tuning = Tuning.read(self._properties)
+        for reason in (
+            *self._properties.ignored,
+            *audit.misspelt(self._properties, audit.OF_SORTS),
+        ):
+            raise UsageError(reason)
 
     def refuse_the_rest(self, format: RecordFormat) -> None:
         """`format` is that of the filter's records, which some properties may only repeat."""
@@ -55,6 +60,8 @@ def _rules_for(format: RecordFormat) -> dict[str, Rule]:
             "all its keys have --key-fields fields", "1", str(format.key_fields)
         ),
         names.EXIT_IS_FAILURE: Rule("end the command with '|| true'", "true"),
+        **dict.fromkeys(names.VARIABLES, Rule("its commands have its own environment")),
+        **dict.fromkeys(names.RECORD_READER_SETTINGS, Rule(for_jobs)),
         names.MOST_UNIQUE_VALUES: Rule(for_jobs),
         **dict.fromkeys(names.SHIPPED_FILES + names.SHIPPED_ARCHIVES, Rule(for_jobs)),
         names.COMPRESS_OUTPUT: Rule(f"give -o a name like out.gz, or {for_jobs}", "false"),

@@ -20,7 +20,7 @@ _CLASS_MEMBER = re.compile(r"\\?(.)(?:-\\?(.))?", re.DOTALL)
 
 def local_path(uri: str) -> str:
     if re.match(r"(?!file:)[a-z][a-z0-9]*://", uri):
-        raise UsageError(f"{quoted(uri)} is not on this machine; only local paths are supported")
+        raise UsageError(f"{quoted(uri)} is not on this machine; fetch it with hadoop fs -get")
     return re.sub("^file:(//)?(?=/)", "", uri)
 
 

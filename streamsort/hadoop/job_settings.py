@@ -5,6 +5,9 @@ Every value is checked here, so a bad one stops the job before any task has star
 
 from __future__ import annotations
 
+import os
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from streamsort._core import LineEnds
@@ -18,7 +21,13 @@ from streamsort.records.formats import RecordFormat
 # Lines as Hadoop reads them, from a file or from a command: LF, CRLF and a lone CR each end one.
 WHOLE_LINES = RecordFormat(separator=b"", line_ends=LineEnds.ANY)
 
-_INPUT_CLASSES = (names.TEXT_INPUT, names.KEY_VALUE_INPUT, names.N_LINE_INPUT)
+_INPUT_CLASSES = (
+    names.TEXT_INPUT,
+    names.KEY_VALUE_INPUT,
+    names.N_LINE_INPUT,
+    names.COMBINED_INPUT,
+    names.STREAM_INPUT,
+)
 _CODEC_SUFFIXES = {
     names.CODECS + "DefaultCodec": ".deflate",
     names.CODECS + "DeflateCodec": ".deflate",
@@ -40,6 +49,8 @@ class InputSettings:
     """Which files are read, how they are split, and what a record is."""
 
     lines: RecordFormat = WHOLE_LINES  # has a separator if each line holds a key and a value
+    long_delimiter: bytes = b""  # if it is not empty, it ends each record, and lines do not count
+    tags: tuple[bytes, bytes] | None = None  # likewise, these begin and end each record
     line_limit: int | None = None  # lines of this many bytes or more are skipped
     more_paths: str = ""  # a list with commas, read before those of -input
     recursive: bool = False
@@ -49,6 +60,17 @@ class InputSettings:
     smallest_split: int = 1
     block_size: int | None = None
     lines_per_map: int | None = None  # set only for NLineInputFormat
+    combines_files: bool = False  # as CombineTextInputFormat does
+    largest_split: int | None = None  # only for that
+    whole_files: bool = False
+
+    @property
+    def has_lines(self) -> bool:
+        return not (self.long_delimiter or self.tags)
+
+    @property
+    def may_be_cut_anywhere(self) -> bool:
+        return not (self.whole_files or self.tags or self.lines_per_map)
 
 
 @dataclass(frozen=True)
@@ -70,6 +92,8 @@ class TaskSettings:
     most_unique_values: int | None  # for `aggregate`
     files: tuple[str, ...]  # to ship, as lists with commas
     archives: tuple[str, ...]
+    map_variables: Mapping[str, str]
+    reduce_variables: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -117,6 +141,7 @@ class JobSettings:
         if self.ordering.sort_fields is None and self.ordering.partition_fields is None:
             reason = f"it is for KeyFieldBased classes; did you mean {names.SEPARATOR}?"
             self._ignore(names.KEY_FIELD_SEPARATOR, reason)
+        self.warnings += properties.ignored
 
     def _ignore(self, name: str, reason: str) -> None:
         if name in self._properties:
@@ -134,8 +159,13 @@ class JobSettings:
             lines_per_map = properties.integer(names.LINES_PER_MAP, least=1) or 1
         else:
             self._ignore(names.LINES_PER_MAP, f"add -inputformat {names.N_LINE_INPUT}")
+        if input_class != names.COMBINED_INPUT:
+            self._ignore(names.LARGEST_SPLIT, f"set {names.MAPS} or {names.BLOCK_SIZE}")
+        delimiter = self._read_delimiter(input_class)
         return InputSettings(
-            lines=self._read_lines(input_class),
+            lines=self._read_lines(input_class, delimiter),
+            long_delimiter=delimiter if len(delimiter) > 1 else b"",
+            tags=self._read_tags(input_class),
             line_limit=properties.integer(names.LINE_LIMIT),
             more_paths=properties.get(names.INPUT_PATHS, ""),
             recursive=properties.boolean(names.RECURSIVE),
@@ -145,18 +175,33 @@ class JobSettings:
             smallest_split=properties.integer(names.SMALLEST_SPLIT) or 1,
             block_size=properties.integer(names.BLOCK_SIZE, least=1),
             lines_per_map=lines_per_map,
+            combines_files=input_class == names.COMBINED_INPUT,
+            largest_split=properties.integer(names.LARGEST_SPLIT),
         )
 
-    def _read_lines(self, input_class: str) -> RecordFormat:
-        lines = WHOLE_LINES
-        if input_class != names.TEXT_INPUT:
-            self._ignore(names.RECORD_DELIMITER, "only TextInputFormat takes it")
-        elif delimiter := self._properties.separator(names.RECORD_DELIMITER):
-            if len(delimiter) > 1:
-                raise UsageError(f"{names.RECORD_DELIMITER} is supported only as one byte")
-            lines = lines.replace(terminator=delimiter, line_ends=LineEnds.EXACT)
+    def _read_delimiter(self, input_class: str) -> bytes:
+        if input_class in (names.TEXT_INPUT, names.COMBINED_INPUT):
+            return self._properties.separator(names.RECORD_DELIMITER) or b""
+        self._ignore(names.RECORD_DELIMITER, "only TextInputFormat takes it")
+        return b""
 
-        if input_class != names.KEY_VALUE_INPUT:
+    def _read_tags(self, input_class: str) -> tuple[bytes, bytes] | None:
+        if input_class != names.STREAM_INPUT or names.RECORD_READER not in self._properties:
+            self._ignore(names.RECORD_READER, "give -inputreader, and no -inputformat")
+            return None
+        begin, end = map(self._properties.separator, (names.BEGIN_TAG, names.END_TAG))
+        if not (begin and end):
+            raise UsageError("write -inputreader 'StreamXmlRecordReader,begin=TEXT,end=TEXT'")
+        return begin, end
+
+    def _read_lines(self, input_class: str, delimiter: bytes) -> RecordFormat:
+        lines = WHOLE_LINES
+        if len(delimiter) == 1:
+            lines = lines.replace(terminator=delimiter, line_ends=LineEnds.EXACT)
+        has_no_reader = (
+            input_class == names.STREAM_INPUT and names.RECORD_READER not in self._properties
+        )
+        if input_class != names.KEY_VALUE_INPUT and not has_no_reader:
             self._ignore(names.KEY_VALUE_SEPARATOR, "add -inputformat KeyValueTextInputFormat")
             return lines
         text = self._properties.get(names.KEY_VALUE_SEPARATOR, "\t")
@@ -186,14 +231,17 @@ class JobSettings:
         properties = self._properties
         kind = properties.get(stream, "text").lower()
         separator_name, count_name = _KEY_ENDS[stream]
+        if kind not in ("text", "typedbytes", "rawbytes", "keyonlytext"):
+            choices = "text, typedbytes, rawbytes or keyonlytext"
+            self.warnings.append(
+                f"Hadoop takes the format {quoted(kind)} for text; -io takes {choices}"
+            )
+            kind = "text"
         if kind == "text":
             key_fields = read_key_fields(properties, count_name) if count_name else None
             return WHOLE_LINES.replace(
                 separator=properties.separator(separator_name) or b"\t", key_fields=key_fields or 1
             )
-        if kind not in ("typedbytes", "rawbytes", "keyonlytext"):
-            choices = "text, typedbytes, rawbytes or keyonlytext"
-            raise UsageError(f"-io and {stream} take {choices}, not {quoted(kind)}")
         for name in filter(None, (separator_name, count_name)):
             self._ignore(name, f"{kind} records have no fields")
         return WHOLE_LINES if kind == "keyonlytext" else RecordFormat(kind)
@@ -207,7 +255,22 @@ class JobSettings:
             most_unique_values=properties.integer(names.MOST_UNIQUE_VALUES),
             files=tuple(filter(None, map(properties.get, names.SHIPPED_FILES))),
             archives=tuple(filter(None, map(properties.get, names.SHIPPED_ARCHIVES))),
+            map_variables=self._read_variables(names.MAP_VARIABLES),
+            reduce_variables=self._read_variables(names.REDUCE_VARIABLES),
         )
+
+    def _read_variables(self, name: str) -> dict[str, str]:
+        """From a list like `A=1,PATH=$PATH:bin`, and from properties like `NAME.A`."""
+        properties = self._properties
+        listed = properties.get(name, properties.get(names.TASK_VARIABLES, ""))
+        variables = dict(re.findall(r"(?:^|,)\s*(\w+)\s*=([^,]*)", listed))
+        for each in properties:
+            if each.startswith(f"{name}."):
+                variables[each.removeprefix(f"{name}.")] = properties[each]
+        return {
+            variable: re.sub(r"\$(\w+)", lambda used: os.environ.get(used[1], ""), value)
+            for variable, value in variables.items()
+        }
 
     def _read_concurrency(self, in_local_mode: str, on_a_cluster: str) -> Concurrency:
         return Concurrency(

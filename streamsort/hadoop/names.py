@@ -27,11 +27,16 @@ IGNORE_SUBFOLDERS = "mapreduce.input.fileinputformat.input.dir.nonrecursive.igno
 MAPS = "mapreduce.job.maps"
 MOST_MAPS = "mapreduce.job.max.map"
 SMALLEST_SPLIT = "mapreduce.input.fileinputformat.split.minsize"
+LARGEST_SPLIT = "mapreduce.input.fileinputformat.split.maxsize"
 BLOCK_SIZE = "fs.local.block.size"
 LINES_PER_MAP = "mapreduce.input.lineinputformat.linespermap"
 LINE_LIMIT = "mapreduce.input.linerecordreader.line.maxlength"
 RECORD_DELIMITER = "textinputformat.record.delimiter"
 KEY_VALUE_SEPARATOR = "mapreduce.input.keyvaluelinerecordreader.key.value.separator"
+RECORD_READER = "stream.recordreader.class"
+BEGIN_TAG = "stream.recordreader.begin"
+END_TAG = "stream.recordreader.end"
+RECORD_READER_SETTINGS = (RECORD_READER, BEGIN_TAG, END_TAG)
 
 # What a job's commands read and write.
 MAP_INPUT = "stream.map.input"
@@ -55,6 +60,10 @@ LOCAL_MAPS = "mapreduce.local.map.tasks.maximum"
 LOCAL_REDUCES = "mapreduce.local.reduce.tasks.maximum"
 RUNNING_MAPS = "mapreduce.job.running.map.limit"
 RUNNING_REDUCES = "mapreduce.job.running.reduce.limit"
+MAP_VARIABLES = "mapreduce.map.env"
+REDUCE_VARIABLES = "mapreduce.reduce.env"
+TASK_VARIABLES = "mapred.child.env"
+VARIABLES = (MAP_VARIABLES, REDUCE_VARIABLES, TASK_VARIABLES)
 SHIPPED_FILES = ("mapreduce.job.cache.files", "tmpfiles")
 SHIPPED_ARCHIVES = ("mapreduce.job.cache.archives", "tmparchives")
 
@@ -74,11 +83,13 @@ JOB_PROPERTIES = (
     MAPS,
     MOST_MAPS,
     SMALLEST_SPLIT,
+    LARGEST_SPLIT,
     BLOCK_SIZE,
     LINES_PER_MAP,
     LINE_LIMIT,
     RECORD_DELIMITER,
     KEY_VALUE_SEPARATOR,
+    *RECORD_READER_SETTINGS,
     MAP_INPUT,
     MAP_OUTPUT,
     REDUCE_INPUT,
@@ -96,6 +107,7 @@ JOB_PROPERTIES = (
     LOCAL_REDUCES,
     RUNNING_MAPS,
     RUNNING_REDUCES,
+    *VARIABLES,
     *SHIPPED_FILES,
     *SHIPPED_ARCHIVES,
     OUTPUT_SEPARATOR,
@@ -115,4 +127,7 @@ IDENTITY_REDUCER = MAPRED + "lib.IdentityReducer"
 TEXT_INPUT = MAPRED + "TextInputFormat"
 KEY_VALUE_INPUT = MAPRED + "KeyValueTextInputFormat"
 N_LINE_INPUT = MAPRED + "lib.NLineInputFormat"
+COMBINED_INPUT = MAPRED + "lib.CombineTextInputFormat"
+STREAM_INPUT = "org.apache.hadoop.streaming.StreamInputFormat"
+XML_READER = "org.apache.hadoop.streaming.StreamXmlRecordReader"
 TEXT_OUTPUT = MAPRED + "TextOutputFormat"

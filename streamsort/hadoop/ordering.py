@@ -1,7 +1,7 @@
 """Where keys end, how they sort, and which reducer gets each, as Hadoop's properties say.
 
-Where Hadoop would ignore what was plainly meant, this refuses: a local run must not promise an
-order that the cluster will not give.
+Where Hadoop ignores what was plainly meant, so does this, and notes it: a local run must not
+promise an order that the cluster will not give.
 """
 
 from __future__ import annotations
@@ -14,6 +14,8 @@ from streamsort.records.order import COLLATIONS, KeyField, Order, Position, natu
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from streamsort.hadoop.properties import Properties
 
 PROPERTIES = (
@@ -41,6 +43,10 @@ _KEY_SPEC = r"""(?x)
 """
 
 
+def refuse(reason: str) -> None:
+    raise UsageError(reason)
+
+
 class Ordering:
     """Whatever no property sets is None, so that one of the filter's options can set it."""
 
@@ -64,7 +70,15 @@ class Ordering:
         ordering.reducers = properties.integer(names.REDUCERS)
         return ordering
 
-    def order(self, format: RecordFormat) -> Order:
+    @property
+    def leading_partition_fields(self) -> int | None:
+        """How many of a key's first fields choose its partition, if that is how it is chosen."""
+        match self.partition_fields:
+            case [field] if field.start == Position(1) and not field.end.byte:
+                return field.end.field or None
+        return None
+
+    def order(self, format: RecordFormat, note_ignored: Callable[[str], None] = refuse) -> Order:
         """The order of keys in `format`, which is how the mappers write them."""
         if self.sort_fields is None:
             return natural_order(format)
@@ -72,7 +86,7 @@ class Ordering:
         separator = self.field_separator or b"\t"
         furthest = max((field.start.field for field in self.sort_fields), default=0)
         if separator == format.separator and furthest > format.key_fields:
-            raise UsageError(
+            note_ignored(
                 f"the comparator sorts on field {furthest}, but it sees only the key, which ends "
                 f"with field {format.key_fields}; add -D {names.KEY_FIELDS}={furthest}"
             )
@@ -100,9 +114,9 @@ def read_key_fields(properties: Properties, name: str) -> int | None:
 def _read_sort_fields(properties: Properties) -> tuple[KeyField, ...] | None:
     options = properties.get(names.COMPARATOR_OPTIONS, "")
     if properties.java_class(names.COMPARATOR, _COMPARATORS) in _FIELD_COMPARATORS:
-        return _parse_options(names.COMPARATOR_OPTIONS, options)
+        return _parse_options(names.COMPARATOR_OPTIONS, options, properties.ignored)
     if options.strip():
-        raise UsageError(
+        properties.ignored.append(
             f"Hadoop ignores {names.COMPARATOR_OPTIONS} without its comparator; "
             f"add -D {names.COMPARATOR}={names.FIELD_COMPARATOR}"
         )
@@ -115,9 +129,9 @@ def _read_partition_fields(properties: Properties) -> tuple[KeyField, ...] | Non
     else:
         name, options = names.PARTITIONER_OPTIONS, properties.get(names.PARTITIONER_OPTIONS, "")
     if properties.java_class(names.PARTITIONER, _PARTITIONERS) == names.FIELD_PARTITIONER:
-        return _parse_options(name, options)
+        return _parse_options(name, options, properties.ignored)
     if options.strip():
-        raise UsageError(
+        properties.ignored.append(
             f"Hadoop ignores {name} without its partitioner; "
             f"add -D {names.PARTITIONER}={names.FIELD_PARTITIONER}"
         )
@@ -126,10 +140,12 @@ def _read_partition_fields(properties: Properties) -> tuple[KeyField, ...] | Non
 
 def _require_text(java_class: str, format: RecordFormat) -> None:
     if not format.is_text:
-        raise UsageError(f"{java_class} needs text keys, and these are {format.name}")
+        raise UsageError(
+            f"{java_class} needs text keys, and these are {format.name}; drop it, or write text"
+        )
 
 
-def _parse_options(name: str, options: str) -> tuple[KeyField, ...]:
+def _parse_options(name: str, options: str, ignored: list[str]) -> tuple[KeyField, ...]:
     """Options like `-r -k1,1 -k2,2n`. A flag that stands alone goes to each key that has none."""
     words = iter(options.split())
     shared_flags = ""
@@ -140,8 +156,8 @@ def _parse_options(name: str, options: str) -> tuple[KeyField, ...]:
         elif word.startswith("-k") and (spec := word.removeprefix("-k") or next(words, "")):
             specs.append(spec)
         else:
-            raise UsageError(f"Hadoop would ignore {quoted(word)} in {name}; {_advice_for(word)}")
-    if shared_flags and not specs:
+            ignored.append(f"Hadoop ignores {quoted(word)} in {name}; {_advice_for(word)}")
+    if options.strip() and not specs:
         specs = ["1"]  # from the first field to the end of the key
     return tuple(_parse_key(name, spec, shared_flags) for spec in specs)
 

@@ -1,23 +1,27 @@
 """Hadoop's job properties: text by name, and the ways to read that text as a typed value.
 
 As in Hadoop, an old name and its current name are one setting, the last value set wins, an empty
-value unsets, and `${name}` is expanded when the value is read. A value that does not fit its type
-is an error that names the property, where Hadoop would often fall back on the default.
+value unsets, and `${name}` is expanded when the value is read. What Hadoop would pass over in
+silence is passed over here too, and noted in `ignored`.
 """
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, MutableMapping, Sequence
+from functools import cache
 
 from streamsort.base.errors import UsageError, quoted
 from streamsort.hadoop.old_names import CURRENT_NAMES
 
 LONG_MAX = 2**63 - 1
 _MOST_DIGITS = len(str(LONG_MAX))
-_MOST_EXPANSIONS = 20  # Hadoop's limit; it also ends a cycle
+_MOST_EXPANSIONS = 100  # which ends a cycle
+_REFERENCE = r"\$\{([^}$ ]+)\}"
+_VARIABLE = r"env\.(?P<name>[^-]+?)(?:(?P<if_empty>:)?-(?P<default>.*))?"
 
 
+@cache
 def variable_name(name: str) -> str:
     """What a property is called in a task's environment."""
     return "".join(c if c.isascii() and c.isalnum() else "_" for c in name)
@@ -25,9 +29,44 @@ def variable_name(name: str) -> str:
 
 def as_variables(properties: Mapping[str, str], limit: int | None) -> dict[str, str]:
     """For a task's environment: each property under all its names, cut to `limit` characters."""
-    aliases = {old: properties[name] for old, name in CURRENT_NAMES.items() if name in properties}
-    every = {**properties, **aliases}
+    every = dict(properties)
+    every |= {old: every[name] for old, name in CURRENT_NAMES.items() if name in every}
     return {variable_name(name): value[:limit] for name, value in every.items() if value}
+
+
+def always_set() -> dict[str, str]:
+    """The properties of any job that commands are apt to look at, where the user sets none."""
+    user = _java_properties()["user.name"]
+    return {
+        "fs.defaultFS": "file:///",
+        "mapreduce.framework.name": "local",
+        "mapreduce.job.name": "streamsort",
+        "mapreduce.job.queuename": "default",
+        "mapreduce.job.user.name": user,
+        "mapreduce.job.working.dir": f"file:{os.getcwd()}",
+        "mapreduce.task.io.sort.mb": "100",
+        "mapreduce.task.timeout": "600000",
+        "user.name": user,
+    }
+
+
+def _java_properties() -> dict[str, str]:
+    import pwd
+
+    try:
+        account = pwd.getpwuid(os.getuid())
+        user, home = account.pw_name, account.pw_dir
+    except KeyError:  # as in a container that is run under a bare number
+        user = home = "?"
+    return {
+        "file.separator": "/",
+        "java.io.tmpdir": "/tmp",
+        "line.separator": "\n",
+        "path.separator": ":",
+        "user.dir": os.getcwd(),
+        "user.home": home,
+        "user.name": user,
+    }
 
 
 def _current(name: str) -> str:
@@ -39,14 +78,24 @@ class Properties(MutableMapping[str, str]):
 
     def __init__(self, pairs: Iterable[tuple[str, str]] = ()) -> None:
         self._values: dict[str, str] = {}
+        self._plain: set[str] = set()  # the names whose values are not expanded
+        self.ignored: list[str] = []  # each says what is ignored, and what to write
         self.update(pairs)
+
+    def with_plain_text(self, values: Mapping[str, str]) -> Properties:
+        """A copy that also has these, such as paths, in which `${` means nothing."""
+        copy = Properties()
+        copy._values, copy._plain = dict(self._values), self._plain.union(values)
+        copy.update(values)
+        return copy
 
     def define(self, definition: str) -> None:
         """Take the argument of a `-D`."""
         name, equals, value = definition.partition("=")
-        if not (name.strip() and equals):
-            raise UsageError(f"-D takes NAME=VALUE, not {quoted(definition)}")
-        self[name.strip()] = value
+        if name.strip() and equals:
+            self[name.strip()] = value
+        else:
+            self.ignored.append(f"Hadoop ignores -D {quoted(definition)}; -D takes NAME=VALUE")
 
     def integer(self, name: str, least: int = 0, most: int = LONG_MAX) -> int | None:
         if name not in self:
@@ -62,9 +111,10 @@ class Properties(MutableMapping[str, str]):
         if name not in self:
             return default
         text = self[name].strip().lower()
-        if text not in ("true", "false"):
-            raise UsageError(f"{name} must be true or false, not {quoted(self[name])}")
-        return text == "true"
+        if text in ("true", "false"):
+            return text == "true"
+        self.ignored.append(f"Hadoop ignores {name}={quoted(self[name])}; write true or false")
+        return default
 
     def separator(self, name: str) -> bytes | None:
         return os.fsencode(self[name]) if name in self else None
@@ -76,19 +126,28 @@ class Properties(MutableMapping[str, str]):
 
     def __getitem__(self, name: str) -> str:
         value = self._values[_current(name)]
-        if "${" not in value:
+        if "${" not in value or name in self._plain:
             return value
         import re
 
-        def replacement(reference: re.Match[str]) -> str:
-            return self._values.get(_current(reference[1]), reference[0])
-
+        # Hadoop stops at the first reference that stands for nothing, or for itself.
         for _ in range(_MOST_EXPANSIONS):
-            expanded = re.sub(r"\$\{([^}$ ]+)\}", replacement, value)
-            if expanded == value:
+            reference = re.search(_REFERENCE, value)
+            meaning = self._meaning_of(reference[1]) if reference else None
+            if reference is None or meaning is None or meaning == reference[0]:
                 return value
-            value = expanded
+            value = value[: reference.start()] + meaning + value[reference.end() :]
         raise UsageError(f"{name} expands without end")
+
+    def _meaning_of(self, name: str) -> str | None:
+        import re
+
+        if variable := re.fullmatch(_VARIABLE, name):
+            value = os.environ.get(variable["name"])
+            if value is None or (value == "" and variable["if_empty"]):
+                return variable["default"]
+            return value
+        return _java_properties().get(name) or self._values.get(_current(name))
 
     def __setitem__(self, name: str, value: str) -> None:
         if value:

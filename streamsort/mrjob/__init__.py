@@ -2,29 +2,31 @@
 
 Two kinds of process run this code:
 
-- In the launcher, `job` offers the runner to mrjob, `runner` and `options` read what mrjob has
-  gathered, and `steps` and `programs` give it to the engine.
-- In a task, `worker` runs the user's script. `script`, `streams` and `ending` make that like a
-  fresh start. `loops`, `batches`, `quick_json` and `quick_options` are the shortcuts, and `stock`
-  says when one of them changes nothing.
+- In the launcher, `job` offers the runner to mrjob, and `extras` adds our options. `runner`,
+  `options` and `entry` read what mrjob has gathered, and `steps` and `programs` give it to the
+  engine.
+- In a task, `worker` runs the user's script, or `inherited` the launcher's class. `script`,
+  `streams` and `ending` make that like a fresh start. `hooks` puts in the shortcuts, which are
+  `loops`, `batches` and `quick_options`, and `stock` says when one of them changes nothing. The
+  task reports to the engine in `notes`.
 
 Both use mrjob's private names, which is why its version is pinned.
 """
 
-from typing import TYPE_CHECKING
-
-from streamsort.mrjob.job import Job
-
 __all__ = ["Job", "MsgpackProtocol"]
 
+_MODULE_OF = {"Job": "streamsort.mrjob.job", "MsgpackProtocol": "streamsort.mrjob.protocol"}
+
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from streamsort.mrjob.job import Job
     from streamsort.mrjob.protocol import MsgpackProtocol
 else:
 
     def __getattr__(name):
-        """Load the protocol on first use, so that a task without it does not load msgpack."""
-        if name != "MsgpackProtocol":
+        """Load on first use, so that the fork server can start before mrjob has been loaded."""
+        if name not in _MODULE_OF:
             raise AttributeError(f"module 'streamsort.mrjob' has no attribute {name!r}")
-        from streamsort.mrjob.protocol import MsgpackProtocol
+        from importlib import import_module
 
-        return MsgpackProtocol
+        return getattr(import_module(_MODULE_OF[name]), name)

@@ -16,24 +16,16 @@ batches out as plain lines until that loop has begun to read, and *welcomes* the
 from __future__ import annotations
 
 import os
-import re
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from streamsort._core import Batches, Shortcut
 from streamsort.mrjob.streams import WatchedOutput
 
 _VARIABLE = "STREAMSORT_BATCHES"
-_LINES_SAVED, _WELCOME = ".lines-saved", ".batches-welcome"
-_LONGEST_BATCH = 64 << 10
-# Rough costs in bytes of remembering a key, beyond its text, and the most integers to remember.
-_KEY_COST = 300
-_MOST_INTEGERS = 10_000
-# Two values of one of these types are equal only if every stock protocol spells them alike.
-_SIMPLE_TYPES = frozenset({str, int, type(None)})
-_UNNAMED = object()  # stands for a key that must be encoded each time
-_SEPARATOR = re.compile(rb"[\t\n\r]")
+_SAVINGS, _WELCOME = ".batches-saved", ".batches-welcome"
 
 
 class Batching(NamedTuple):
@@ -58,19 +50,27 @@ class Batching(NamedTuple):
     def ending(self) -> bytes:
         return f"\t{self.mark}\n".encode()
 
-    def note_lines_saved(self, count: int) -> None:
-        with Path(self.folder, _LINES_SAVED).open("a") as note:
-            print(count, file=note)
+    def note_savings(self, lines: int, size: int) -> None:
+        with open(f"{self.folder}/{_SAVINGS}", "ab") as note:
+            note.write(b"%d %d\n" % (lines, size))
 
-    def lines_saved(self) -> int:
-        note = Path(self.folder, _LINES_SAVED)
-        return sum(map(int, note.read_text().split())) if note.exists() else 0
+    def savings(self) -> tuple[int, int]:
+        """How many more lines and bytes there would have been with no batches."""
+        note = Path(self.folder, _SAVINGS)
+        numbers = list(map(int, note.read_bytes().split())) if note.exists() else []
+        return sum(numbers[::2]), sum(numbers[1::2])
 
-    def welcome(self) -> None:
-        Path(self.folder, _WELCOME).touch()
+    def welcome(self) -> bytes:
+        """Returns the ending by which batches will be known."""
+        open(f"{self.folder}/{_WELCOME}", "wb").close()
+        return self.ending
 
     def is_welcome(self) -> bool:
-        return Path(self.folder, _WELCOME).exists()
+        return os.path.exists(f"{self.folder}/{_WELCOME}")
+
+    def records_in(self, fields: bytes) -> int:
+        """Of a line, by what follows its key."""
+        return fields.count(b"\t") if fields.endswith(self.mark.encode()) else 1
 
     def spelt_out(self, records: Iterable[tuple[bytes, bytes]]) -> Iterator[tuple[bytes, bytes]]:
         """The same keys and values, with no batch among them until batches are welcome."""
@@ -91,97 +91,44 @@ class Encoding(NamedTuple):
 
     key: Callable[[Any], bytes]
     value: Callable[[Any], bytes]
-    spells_equal_sequences_alike: bool  # pickle does not, since it notes which members are shared
-    may_hold_separators: bool  # as an object's own repr may
+    shortcut: Shortcut
 
 
 class Gatherer:
-    """Encodes each pair when it is yielded, as mrjob does, but writes it later, in a batch."""
+    """Encodes each pair when it is yielded, as mrjob does, but writes it later, in a batch.
+
+    It stops early once anything else uses the output, since those lines must keep their place.
+    """
 
     def __init__(self, batching: Batching, encoding: Encoding, output: WatchedOutput) -> None:
-        self._batching, self._encoding, self._output = batching, encoding, output
-        # For each encoded key, its encoded values, with a tab before each.
-        self._held: dict[bytes, bytearray] = {}
-        self._held_by_name: dict[Any, bytearray] = {}  # the same, to save encoding a key again
+        self._batching, self._output = batching, output
+        self._batches = Batches(*encoding, batching.memory)
         self._lock = threading.RLock()
 
-    def gather(self, pairs: Iterable[tuple[Any, Any]]) -> None:
-        """Stop early once anything else uses the output, since its lines must keep their place."""
+    def fill(self, pairs: Iterator[tuple[Any, Any]]) -> Iterator[bytes]:
+        """Yields whenever batches must be written: nothing, or a plain line to follow them."""
+        while not self._output.is_used and (line := self._batches.fill(pairs)) is not None:
+            yield line
+
+    def write(self, fills: Iterable[bytes]) -> None:
         output = self._output
-        output.before_first_use = self._release
+        output.before_first_use = self._stop
         try:
-            self._gather(pairs)
+            for line in fills:
+                self._release()
+                if line:
+                    output.write(line)
         finally:
             output.before_first_use = None
             self._release()
 
-    def _gather(self, pairs: Iterable[tuple[Any, Any]]) -> None:
-        """The commonest pair, a known key with a known integer, needs no encoding and no call."""
-        encode_key, encode_value, sequences_have_names, may_hold_separators = self._encoding
-        held, held_by_name, output = self._held, self._held_by_name, self._output
-        integers: dict[int, bytes] = {}
-        room = self._batching.memory
-        for key, value in pairs:
-            name = key if type(key) is str else _name_of(key, sequences_have_names)
-            values = held_by_name.get(name)
-            if values is None:
-                encoded_key = encode_key(key)
-                if may_hold_separators and _SEPARATOR.search(encoded_key):
-                    output.write(b"%b\t%b\n" % (encoded_key, encode_value(value)))
-                    return
-                values = held.get(encoded_key)
-                if values is None:
-                    values = held[encoded_key] = bytearray()
-                    room -= _KEY_COST + 2 * len(encoded_key)
-                if name is not _UNNAMED:
-                    held_by_name[name] = values
-
-            field = integers.get(value) if type(value) is int else None
-            if field is None:
-                field = b"\t" + encode_value(value)
-                if may_hold_separators and _SEPARATOR.search(field, 1):
-                    output.write(encode_key(key) + field + b"\n")
-                    return
-                if type(value) is int and len(integers) < _MOST_INTEGERS:
-                    integers[value] = field
-
-            values += field
-            room -= len(field)
-            if output.is_used:
-                return
-            if room < 0:
-                self._release()
-                held.clear()
-                held_by_name.clear()
-                room = self._batching.memory
+    def _stop(self) -> None:
+        self._batches.stop()
+        self._release()
 
     def _release(self) -> None:
-        """Write all that is held. Another thread may call this while values are being added."""
-        write, ending = self._output.write_unnoticed, self._batching.ending
-        lines_saved = 0
+        """Another thread may call this while values are being added."""
         with self._lock:
-            for key, values in self._held.copy().items():
-                while values:
-                    end = values.find(b"\t", _LONGEST_BATCH)
-                    fields = values[:end] if end > 0 else values[:]
-                    del values[: len(fields)]
-                    count = fields.count(b"\t")
-                    write(key + fields + (ending if count > 1 else b"\n"))
-                    lines_saved += count - 1
-            if lines_saved:
-                self._batching.note_lines_saved(lines_saved)
-
-
-def _name_of(key: Any, sequences_have_names: bool) -> Any:
-    """Something hashable that only keys with the same encoding share, or else _UNNAMED."""
-    kind = type(key)
-    if kind is tuple or kind is list:
-        is_simple = sequences_have_names and _SIMPLE_TYPES.issuperset(map(type, key))
-        return (kind, *key) if is_simple else _UNNAMED
-    return key if kind in _SIMPLE_TYPES else _UNNAMED
-
-
-def plain_lines(batch: bytes, ending: bytes) -> list[bytes]:
-    """The lines, with no line ends, that a batch stands for."""
-    key, *values = batch.removesuffix(ending).split(b"\t")
-    return [key + b"\t" + value for value in values]
+            lines, size = self._batches.release(self._output.write_unnoticed, self._batching.ending)
+            if lines:
+                self._batching.note_savings(lines, size)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -15,35 +15,43 @@ from mrjob.job import MRJob
 from mrjob.step import StepFailedException
 
 from streamsort.base.errors import StreamsortError, UsageError
+from streamsort.mrjob import extras
+from streamsort.mrjob.extras import Extras
 from streamsort.system.lifeline import die_of
 
 _ALIAS = "streamsort"
+_launch: tuple[Extras, Sequence[str]] | None = None  # set under streamsort-mrjob
 
 
 class Job(MRJob):  # type: ignore[misc]
-    """An MRJob that also accepts `-r streamsort` and `--check-combiner`."""
+    """An MRJob that also accepts `-r streamsort`, and that runner's options."""
 
-    def configure_args(self) -> None:
-        super().configure_args()
-        _add_options(self)
+    def load_args(self, args: Sequence[str]) -> None:
+        _add_options(self, args)
+        super().load_args(args)
 
     def run_job(self) -> None:
         with failing_briefly(), _showing_a_quiet_failure(self):
             super().run_job()
 
     def _runner_class(self) -> Any:
-        return _our_runner(self, is_default=False) or super()._runner_class()
+        return _our_runner(self) or super()._runner_class()
 
 
-def make_default_runner() -> None:
-    """Make every MRJob in this process run on streamsort, unless it is given another runner."""
-    stock_configure_args = MRJob.configure_args
+def make_default_runner(given: Extras, command: Sequence[str]) -> None:
+    """Make every MRJob in this process run on streamsort, unless it is given another runner.
+
+    `command` is the script and its arguments.
+    """
+    global _launch
+    _launch = given, command
+    stock_load_args = MRJob.load_args
     stock_run_job = MRJob.run_job
     stock_runner_class = MRJob._runner_class
 
-    def configure_args(job: Any) -> None:
-        stock_configure_args(job)
-        _add_options(job)
+    def load_args(job: Any, args: Sequence[str]) -> None:
+        _add_options(job, args)
+        stock_load_args(job, args)
 
     def run_job(job: Any) -> None:
         if isinstance(job, Job):
@@ -53,9 +61,9 @@ def make_default_runner() -> None:
             stock_run_job(job)
 
     def runner_class(job: Any) -> Any:
-        return _our_runner(job, is_default=True) or stock_runner_class(job)
+        return _our_runner(job) or stock_runner_class(job)
 
-    MRJob.configure_args = configure_args
+    MRJob.load_args = load_args
     MRJob.run_job = run_job
     MRJob._runner_class = runner_class
 
@@ -86,32 +94,25 @@ def _showing_a_quiet_failure(job: Any) -> Iterator[None]:
         raise
 
 
-def _add_options(job: Any) -> None:
-    actions = {action.dest: action for action in job.arg_parser._actions}
-    if "check_combiner" in actions:
-        return
-    actions["runner"].choices = sorted({*actions["runner"].choices, _ALIAS})
-    job.arg_parser.add_argument(
-        "--check-combiner",
-        action="store_true",
-        help="with -r streamsort, first check that combiners do not change the answer",
-    )
+def _add_options(job: Any, arguments: Sequence[str]) -> None:
+    runner = job.arg_parser._option_string_actions["--runner"]
+    runner.choices = sorted({*runner.choices, _ALIAS})
+    extras.add_to(job.arg_parser, arguments)
 
 
-def _our_runner(job: Any, is_default: bool) -> type | None:
+def _our_runner(job: Any) -> type | None:
     """The class that is to run this job, if that is ours."""
-    checks_combiner = getattr(job.options, "check_combiner", False)
-    if job.options.runner is None:
-        if not (is_default or checks_combiner):
-            return None
-    elif job.options.runner != _ALIAS:
-        if checks_combiner:
-            raise UsageError("--check-combiner needs -r streamsort")
+    given, command = _launch or (Extras(), None)
+    wanted = given.with_those_in(job.options)
+    if job.options.runner not in (None, _ALIAS):
+        for option in (*sorted(wanted.flags), *(["--task"] if wanted.task else [])):
+            raise UsageError(f"{option} needs -r streamsort")
         return None
-    from streamsort.mrjob.runner import Runner
+    if not (job.options.runner or _launch or wanted.flags):
+        return None
+    from streamsort.mrjob.runner import Launch, Runner
 
     class RunnerOfThisJob(Runner):
-        check_combiner = checks_combiner
-        script_was_imported = type(job).__module__ != "__main__"
+        launch = Launch(type(job), list(job._cl_args), wanted, command)
 
     return RunnerOfThisJob

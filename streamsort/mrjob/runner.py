@@ -1,59 +1,67 @@
 """The streamsort runner, as mrjob sees it.
 
 mrjob's base classes gather the options, name the files to ship and spell each task's command. This
-class describes the result as a `Script`, and keeps the runner's temporary folder: that is removed
-after any exit, unless the user has asked to keep it.
+class describes the result as a `Script`, and has a `Chain` run that.
 """
 
 from __future__ import annotations
 
-import ast
 import os
+import shlex
+import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
-from pathlib import Path
-from tempfile import gettempdir
-from typing import Any
+from itertools import count
+from tempfile import mkdtemp
+from typing import Any, NamedTuple, NoReturn
 
 from mrjob.bin import MRJobBinRunner
 from mrjob.conf import combine_local_envs
 from mrjob.step import StepFailedException
 
 from streamsort.base.errors import StreamsortError, UsageError, quoted, reporting
-from streamsort.hadoop.globs import local_path
+from streamsort.hadoop.globs import escape, local_path
+from streamsort.mrjob import entry, inherited
+from streamsort.mrjob.chain import Chain
+from streamsort.mrjob.extras import Extras
 from streamsort.mrjob.options import log, usable_options
-from streamsort.mrjob.steps import Script, Step, run_script
+from streamsort.mrjob.server import WORKER, serving
+from streamsort.mrjob.steps import Part, Script, Step
+from streamsort.mrjob.temporary import KeepsTemporaryFolder
+from streamsort.runner.alone import SavedTask
+from streamsort.runner.borrowing import Lender
 from streamsort.runner.discovery import files_under
 from streamsort.runner.workspace import Shipped
 from streamsort.system.descriptors import pieces_of
 from streamsort.system.forkserver import ForkServer
-from streamsort.system.lifeline import Lifeline, removed_at_exit
+from streamsort.system.lifeline import removed_at_exit
 from streamsort.system.reading import open_input
+from streamsort.system.standard_streams import descriptor_link
 
-_WORKER = [sys.executable, os.path.join(os.path.dirname(os.path.abspath(__file__)), "worker.py")]
-_MODES_THAT_REMOVE = {"ALL", "TMP", "LOCAL_TMP"}
+_job_numbers = count(1)
 
 
-class Runner(MRJobBinRunner):  # type: ignore[misc]
+class Launch(NamedTuple):
+    """What mrjob does not tell a runner about its job."""
+
+    job_class: type
+    arguments: Sequence[str]
+    extras: Extras
+    command: Sequence[str] | None  # what streamsort-mrjob was told to run, if it is the launcher
+
+
+class Runner(KeepsTemporaryFolder):
     alias = "streamsort"
     OPT_NAMES = MRJobBinRunner.OPT_NAMES | {"hadoop_version", "num_cores"}
     _STEP_TYPES = frozenset({"streaming"})
 
-    # What mrjob does not tell a runner about its job. `job` sets them in a subclass.
-    check_combiner = False
-    script_was_imported = False
-
+    launch: Launch  # `job` sets it in a subclass
     _output_dir: str
-    _local_tmp_dir: str | None
-
-    def __init__(self, **options: Any) -> None:
-        self._counters: list[dict[str, dict[str, int]]] = []
-        self._removal: Lifeline | None = None  # of the temporary folder
-        super().__init__(**options)
+    _chain: Chain | None = None
 
     def counters(self) -> list[dict[str, dict[str, int]]]:
-        return self._counters
+        return self._chain.counters if self._chain else []
 
     def cat_output(self) -> Iterator[bytes]:
         """mrjob's own takes the folder's name for a glob, and knows only gzip and bzip2."""
@@ -97,47 +105,6 @@ class Runner(MRJobBinRunner):  # type: ignore[misc]
     def _create_input_manifest_if_needed(self) -> None:
         """mapper_raw gets its file without one, since mrjob's script cuts names at spaces."""
 
-    # The temporary folder
-
-    def _get_local_tmp_dir(self) -> str:
-        if self._local_tmp_dir is None:
-            parent = self._opts["local_tmp_dir"] or gettempdir()
-            may_stay = self._keeps("cleanup") or self._keeps("cleanup_on_failure")
-            name = self._job_key if may_stay else f".streamsort-{os.urandom(8).hex()}"
-            folder = os.path.abspath(os.path.join(parent, name))
-            if not self._keeps("cleanup_on_failure"):
-                self._arrange_removal(folder)
-            with reporting(f"create a folder in {quoted(parent)}"):
-                os.makedirs(folder, 0o700)
-            self._local_tmp_dir = folder
-        return self._local_tmp_dir
-
-    def _keeps(self, option: str) -> bool:
-        return _MODES_THAT_REMOVE.isdisjoint(self._opts[option])
-
-    def _cleanup_local_tmp(self) -> None:
-        if self._removal:
-            self._removal.close()
-            self._removal, self._local_tmp_dir = None, None
-        super()._cleanup_local_tmp()
-
-    def cleanup(self, mode: Any = None) -> None:
-        super().cleanup(mode)
-        if self._local_tmp_dir:
-            self._call_off_removal()
-            log.info(f"Keeping the temporary folder {self._local_tmp_dir}")
-
-    def _arrange_removal(self, folder: str) -> None:
-        if not self._removal:
-            self._removal = Lifeline()
-            self._removal.remove(folder)
-
-    def _call_off_removal(self) -> None:
-        if self._removal:
-            self._removal.keep_path()
-            self._removal.close()
-            self._removal = None
-
     # Commands
 
     def _has_own_python(self) -> bool:
@@ -148,7 +115,7 @@ class Runner(MRJobBinRunner):  # type: ignore[misc]
         return [sys.executable]
 
     def _task_python_bin(self) -> list[str]:
-        return list(super()._task_python_bin() if self._has_own_python() else _WORKER)
+        return list(super()._task_python_bin() if self._has_own_python() else WORKER)
 
     def _bootstrap_mrjob(self) -> bool:
         asked = self._opts["bootstrap_mrjob"]
@@ -157,33 +124,65 @@ class Runner(MRJobBinRunner):  # type: ignore[misc]
     # Running
 
     def _run(self) -> None:
-        if self.script_was_imported and self._runs_its_script():
-            _require_an_entry_point(self._script_path)
         scratch = self._get_local_tmp_dir()
         self._output_dir = self._output_dir or os.path.join(scratch, "output")
         self._create_setup_wrapper_scripts()
+        obstacle = self._obstacle_to_running_the_script()
         with ExitStack() as stack:
             server = None
             if self._setup_wrapper_script_path:  # mrjob's script makes this file and leaves it
                 stack.enter_context(removed_at_exit(f"/tmp/wrapper.lock.{self._job_key}"))
-            elif self._runs_its_script() and not self._has_own_python():
-                environment = {**os.environ, **self._cmdenv()}
-                server = stack.enter_context(closing(ForkServer(_WORKER, environment)))
+            elif obstacle:
+                log.warning(f"warning: the job runs here, but would not on a cluster: {obstacle}")
+                server = stack.enter_context(closing(inherited.server(self.launch.job_class)))
+            elif self._script_parts() and not self._has_own_python():
+                server = stack.enter_context(serving({**os.environ, **self._cmdenv()}))
             try:
-                script = self._script(server)
-                run_script(script, self._output_dir, self.check_combiner, self._counters)
+                saved = self._run_chain(self._script(server), is_inherited=obstacle is not None)
             except StreamsortError as error:
-                step_num = max(0, len(self._counters) - 1)
+                step_num = max(0, len(self.counters()) - 1)
                 raise StepFailedException(str(error), step_num, self._num_steps()) from None
-        if self._keeps("cleanup"):
-            self._call_off_removal()
-        else:
-            self._arrange_removal(scratch)
+        if saved:
+            self._run_alone(saved, is_inherited=obstacle is not None)
+        self._note_success()
 
-    def _runs_its_script(self) -> bool:
-        """Whether any task does, or all are shell commands."""
-        tasks = [task for step in self._get_steps() for task in _tasks_of(step).values()]
-        return any(task["type"] == "script" for task in tasks)
+    def _script_parts(self) -> list[dict[str, Any]]:
+        """The mappers, combiners and reducers that are not shell commands."""
+        parts = [part for step in self._get_steps() for part in _parts_of(step).values()]
+        return [part for part in parts if part["type"] == "script"]
+
+    def _obstacle_to_running_the_script(self) -> str | None:
+        """If there is one, tasks inherit the job from this process."""
+        parts = self._script_parts()
+        obstacle = entry.why_it_cannot(self.launch.job_class, self._script_path) if parts else None
+        has_filter = any("pre_filter" in part for part in parts)
+        if obstacle and (has_filter or self._setup_wrapper_script_path or self._has_own_python()):
+            if entry.may_be_a_script(self._script_path):
+                return None
+            raise UsageError(f"each task must run the job's file as a script, but {obstacle}")
+        return obstacle
+
+    def _run_chain(self, script: Script, is_inherited: bool) -> SavedTask | None:
+        extras, command, number = self.launch.extras, self.launch.command, next(_job_numbers)
+        if command is None and not is_inherited:  # the job's own file will do for --task
+            command, number = [self._script_path, *self.launch.arguments], 1
+        elif command is None and hasattr(sys.modules["__main__"], "__file__"):
+            command = sys.argv
+        self._chain = Chain(script, number, command)
+        saved = self._chain.save_task(extras.task) if extras.task else None
+        if saved is None:
+            self._chain.run(self._output_dir, extras.flags)
+        return saved
+
+    def _run_alone(self, saved: SavedTask, is_inherited: bool) -> NoReturn:
+        if not is_inherited:
+            sys.exit(saved.run(lambda line: print(line, file=sys.stderr, flush=True)))
+        _python, _script, *arguments = shlex.split(saved.command)
+        with removed_at_exit(str(saved.top)):
+            os.chdir(saved.folder)
+            os.environ.update(saved.variables)
+            self.launch.job_class(arguments).execute()
+        sys.exit(0)
 
     def _script(self, server: ForkServer | None) -> Script:
         shipped = [
@@ -198,47 +197,43 @@ class Runner(MRJobBinRunner):  # type: ignore[misc]
         scratch = self._get_local_tmp_dir()
         return Script(
             steps=[self._step(number) for number in range(self._num_steps())],
-            inputs=self._get_input_paths(),
+            inputs=[self._as_file(path) for path in self._get_input_paths()],
             input_format=input_format,
             output_format=self._hadoop_output_format,
             partitioner=self._partitioner or self._sort_values_partitioner(),
             environment=self._cmdenv(),
             shipped=shipped,
-            cores=self._opts["num_cores"] or 0,
+            lender=Lender(["."], "the job's FILES or DIRS", tuple(sys.path)),
+            parallel=self._opts["num_cores"] or self.launch.extras.parallel,
             scratch=scratch,
             step_outputs=self._step_output_dir or os.path.join(scratch, "step-output"),
+            has_worker=not self._has_own_python(),
             server=server,
         )
 
+    def _as_file(self, path: str) -> str:
+        """A pipe can be read only once, and from the start, so it is saved."""
+        if not os.path.exists(path) or os.path.isdir(path):
+            return path
+        if os.path.isfile(path) and not descriptor_link(path):
+            return path
+        copy = os.path.join(mkdtemp(dir=self._get_local_tmp_dir()), os.path.basename(path))
+        with reporting(f"read {quoted(path)}"), open(path, "rb") as pipe, open(copy, "wb") as file:
+            shutil.copyfileobj(pipe, file)
+        return escape(copy)
+
     def _step(self, number: int) -> Step:
         description = self._get_step(number)
-        tasks = _tasks_of(description)
-        commands = {role: self._substep_args(number, role) for role in tasks}
         is_raw = bool(description.get("input_manifest"))
-        if is_raw:
-            commands["mapper"] = self._script_args_for_step(number, "mapper")
-        can_batch = (
-            not self._has_own_python()
-            and tasks.get("combiner") == {"type": "script"}
-            and tasks["mapper"]["type"] == "script"
-        )
-        return Step(commands, self._jobconf_for_step(number), is_raw, can_batch)
+        parts = {}
+        for role, part in _parts_of(description).items():
+            if is_raw and role == "mapper":
+                words = self._script_args_for_step(number, role)
+            else:
+                words = self._substep_args(number, role)
+            parts[role] = Part(words, part["type"] == "script", "pre_filter" in part)
+        return Step(parts, self._jobconf_for_step(number), is_raw)
 
 
-def _tasks_of(step: dict[str, Any]) -> dict[str, dict[str, Any]]:
+def _parts_of(step: dict[str, Any]) -> dict[str, dict[str, Any]]:
     return {role: step[role] for role in ("mapper", "combiner", "reducer") if role in step}
-
-
-def _require_an_entry_point(script: str) -> None:
-    """A module that was imported does more as a script only if it can tell that it is one."""
-    with reporting(f"read {quoted(script)}"):
-        source = Path(script).read_bytes()
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.Constant) and node.value == "__main__":
-            return
-        if isinstance(node, ast.Attribute) and node.attr == "argv":
-            return
-    raise UsageError(
-        f"each task runs {quoted(script)} as a script, but that does not run its job; "
-        'end it with: if __name__ == "__main__": YourJob.run()'
-    )

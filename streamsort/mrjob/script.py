@@ -6,8 +6,11 @@ import builtins
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from functools import cache
 from importlib.machinery import SourceFileLoader, all_suffixes
 from types import ModuleType
+
+from streamsort.base.errors import UsageError, quoted
 
 # mrjob looks for these as it loads, and would have found one that is shipped.
 _SOUGHT_BY_MRJOB = {"cPickle", "rapidjson", "simplejson", "ujson", "yaml"}
@@ -34,15 +37,25 @@ def run_as_main(script: str, arguments: Sequence[str]) -> None:
     exec(code, vars(main))
 
 
+def run_module_as_main(name: str, arguments: Sequence[str]) -> None:
+    """As `python -m NAME ARGUMENT...` would."""
+    import runpy
+    from importlib.util import find_spec
+
+    sys.argv = ["-m", *arguments]
+    sys.orig_argv = [sys.executable, "-m", name, *arguments]
+    if not sys.flags.safe_path:
+        sys.path[0] = os.getcwd()
+    steps = name.split(".")
+    for depth in range(len(steps)):
+        if not (all(steps) and find_spec(".".join(steps[: depth + 1]))):
+            raise UsageError(f"there is no module {quoted(name)}; run this from above its package")
+    runpy.run_module(name, run_name="__main__", alter_sys=True)
+
+
 def shadows_a_loaded_module(script: str) -> bool:
     """Whether a fresh interpreter might take from beside the script what this one already has."""
-    folder = _folder_of(script)
-    names = set(_importable_names(folder))
-    for name in os.listdir(folder):
-        inner = os.path.join(folder, name)
-        # A script may put a folder that is not a package on its path.
-        if os.path.isdir(inner) and not os.path.exists(os.path.join(inner, "__init__.py")):
-            names.update(_importable_names(inner))
+    names = _importable_names(_folder_of(script), and_one_deeper=True)
     return any(name in sys.modules or name in _SOUGHT_BY_MRJOB for name in names)
 
 
@@ -55,11 +68,12 @@ def site_is_customized() -> bool:
     return False
 
 
+@cache
 def _folder_of(script: str) -> str:
     return os.path.dirname(os.path.realpath(script))
 
 
-def _importable_names(folder: str) -> Iterator[str]:
+def _importable_names(folder: str, and_one_deeper: bool) -> Iterator[str]:
     suffixes = tuple(all_suffixes())
     with os.scandir(folder) as entries:
         for entry in entries:
@@ -67,3 +81,5 @@ def _importable_names(folder: str) -> Iterator[str]:
                 yield entry.name.partition(".")[0]
             elif entry.is_dir() and os.path.exists(os.path.join(entry.path, "__init__.py")):
                 yield entry.name
+            elif and_one_deeper and entry.is_dir():  # the script may put it on its path
+                yield from _importable_names(entry.path, and_one_deeper=False)

@@ -14,14 +14,17 @@ from itertools import chain, islice
 from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
+import mrjob.job
 from mrjob import protocol
 from mrjob.job import MRJob
 
+from streamsort._core import Decoding, Shortcut
 from streamsort.base.errors import PluginError
+from streamsort.mrjob.batches import Encoding
 
 Item = TypeVar("Item")
 
-MSGPACK_MODULE = "streamsort.mrjob.protocol"
+_MSGPACK_MODULE = "streamsort.mrjob.protocol"
 
 _PROTOCOL_METHODS = frozenset({"read", "write", "_loads", "_dumps"})
 # A check costs as much as a few records, so after the first records it is made only now and then.
@@ -76,8 +79,27 @@ if protocol.ujson:
     _LIBRARIES[protocol.UltraJSONProtocol] = (protocol.ujson,)
 _SNAPSHOTS = {kind: Snapshot(protocol, kind, *used) for kind, used in _LIBRARIES.items()}
 
-# The worker adds its own run_mapper, run_combiner and run_reducer to these.
-ORIGINAL_METHODS: dict[str, Any] = dict(vars(MRJob))
+_RAW_DECODINGS = {
+    protocol.BytesValueProtocol.read: Decoding.BYTES_VALUE,
+    protocol.TextValueProtocol.read: Decoding.TEXT_VALUE,
+}
+
+# `hooks` adds its own run_mapper, run_combiner and run_reducer to these.
+ORIGINAL_METHODS: dict[str, Any] = {
+    name: method if getattr(method, "__globals__", None) is vars(mrjob.job) else object()
+    for name, method in vars(MRJob).items()
+}
+
+
+def trust_no_protocol() -> None:
+    """For a process in which the job's code ran before this module was imported."""
+    _SNAPSHOTS.clear()
+    _RAW_DECODINGS.clear()
+
+
+def raw_decoding(read: Callable[..., Any]) -> Decoding:
+    """Of a protocol whose lines are values alone."""
+    return _RAW_DECODINGS.get(getattr(read, "__func__", None), Decoding.UNKNOWN)
 
 
 def has_stock_methods(job: Any, *names: str) -> bool:
@@ -94,6 +116,19 @@ class StockProtocol:
 
     def __init__(self, instance: Any, snapshot: Snapshot) -> None:
         self.instance, self.kind, self._snapshot = instance, type(instance), snapshot
+        is_json = self.kind is protocol.StandardJSONProtocol
+        # For the values that the core leaves to Python.
+        self.load_json = instance._loads if is_json else None
+        self.dump_json = instance._dumps if is_json else None
+
+    def encoding(self) -> Encoding:
+        if self.kind.__module__ == _MSGPACK_MODULE:
+            module = sys.modules[_MSGPACK_MODULE]
+            return Encoding(module.encode_key, module.encode_value, Shortcut.REMEMBER_TUPLES)
+        dumps = self.instance._dumps
+        if self.kind is protocol.PickleProtocol:  # which notes what members of a tuple are shared
+            return Encoding(dumps, dumps, Shortcut.REMEMBER_SCALARS)
+        return Encoding(dumps, dumps, Shortcut.JSON if self.dump_json else Shortcut.REMEMBER_TUPLES)
 
     def is_intact(self) -> bool:
         return _PROTOCOL_METHODS.isdisjoint(vars(self.instance)) and self._snapshot.is_intact()
@@ -111,8 +146,8 @@ def stock_protocol(method: Callable[..., Any], name: str) -> StockProtocol | Non
 
 def _msgpack_snapshot(kind: Any) -> Snapshot | None:
     """The job loads our own protocol, so its methods are known by where they were defined."""
-    module = sys.modules.get(MSGPACK_MODULE)
-    if module is None or kind is not module.MsgpackProtocol:
+    module = sys.modules.get(_MSGPACK_MODULE)
+    if not _SNAPSHOTS or module is None or kind is not module.MsgpackProtocol:
         return None
     for method in (kind.read, kind.write):
         if getattr(method, "__globals__", None) is not vars(module):

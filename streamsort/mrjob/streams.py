@@ -24,9 +24,6 @@ _PROCESS_EVENTS = frozenset(
 class WatchedOutput(BufferedWriter):
     """Standard output for a loop that holds records back, and so must hear of any other writer."""
 
-    # Slots, since a loop reads `is_used` for each record.
-    __slots__ = ("before_first_use", "is_used")
-
     def __init__(self, raw: FileIO, buffer_size: int) -> None:
         super().__init__(raw, buffer_size)
         self.is_used = False

@@ -17,7 +17,7 @@ from streamsort.system import limits
 TASK_OVERHEAD = 64 * MIB
 _SMALLEST_WORTH_A_CORE = 16 * MIB
 _SMALLEST_BUFFER = 1 * MIB
-_DESCRIPTORS_PER_TASK = 4
+_DESCRIPTORS_PER_TASK = 6
 
 
 class Capacity(NamedTuple):
@@ -27,7 +27,9 @@ class Capacity(NamedTuple):
     buffer: int
 
 
-def fit(settings: JobSettings, cores: int, has_combiner: bool) -> Capacity:
+def fit(settings: JobSettings, parallel: int | None, has_combiner: bool) -> Capacity:
+    """`parallel` is the most tasks that the user wants at once, whatever the properties say."""
+    cores = parallel or limits.usable_cpus()
     room = limits.usable_memory() * 3 // 4  # the rest is for the launcher and the page cache
     buffers = 2 if has_combiner else 1  # a combiner may gather as much again
     wanted = settings.tuning.memory
@@ -40,7 +42,7 @@ def fit(settings: JobSettings, cores: int, has_combiner: bool) -> Capacity:
 
     fit_in_memory = room // (buffers * needed + TASK_OVERHEAD)
     fit_in_descriptors = limits.spare_descriptors() // _DESCRIPTORS_PER_TASK + 1
-    most = max(1, min(fit_in_memory, fit_in_descriptors))
+    most = max(1, min(fit_in_memory, fit_in_descriptors, parallel or fit_in_memory))
     maps = min(settings.maps_at_once.on(cores), most)
     reduces = min(settings.reduces_at_once.on(cores), most)
 

@@ -12,7 +12,7 @@ from streamsort.pipeline.stats import Counts
 
 _COUNTER = re.compile(r"([^,]*),([^,]*),([-+]?[0-9]{1,19}),*")
 _LONGEST_GROUP, _LONGEST_NAME = 127, 63  # Hadoop cuts them to these
-_TAIL_LINES, _TAIL_WIDTH = 20, 1000
+_TAIL_LINES, _TAIL_WIDTH = 40, 500
 _LONGEST_LINE = 1 << 16
 
 

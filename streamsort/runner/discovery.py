@@ -18,9 +18,13 @@ class MissingInput(StorageError):
     pass
 
 
-def find_files(patterns: Iterable[str], settings: InputSettings) -> Iterator[str]:
-    for pattern in patterns:
-        for path in _visible_matches(globs.local_path(pattern)):
+def find_files(
+    patterns: Iterable[str], settings: InputSettings, takes_hidden: bool = False
+) -> Iterator[str]:
+    """With `takes_hidden`, a name that starts with _ or . counts if it is given outright."""
+    for pattern in map(globs.local_path, patterns):
+        is_taken = takes_hidden and not _is_visible(pattern) and os.path.exists(pattern)
+        for path in [os.path.abspath(pattern)] if is_taken else _visible_matches(pattern):
             if os.path.isdir(path):
                 yield from _files_in(path, settings)
             else:

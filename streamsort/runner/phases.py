@@ -34,9 +34,11 @@ from streamsort.pipeline.stats import (
 )
 from streamsort.records.order import Order
 from streamsort.records.sorters import find_sorter
+from streamsort.runner.inputs import PAIRS
 from streamsort.runner.job import Job
+from streamsort.runner.key_counts import counting_keys
 from streamsort.runner.map_side import shuffle_map_output
-from streamsort.runner.task import PAIRS, Task
+from streamsort.runner.task import Task
 from streamsort.system.limits import spare_descriptors
 
 # Hadoop's Text has one length byte where PAIRS has four, for both key and value.
@@ -60,9 +62,11 @@ def run_map(job: Job, task: Task) -> dict[int, Segment]:
     """Returns the segments that are not empty, by partition."""
     split = task.split
     assert split
-    task.stats.add(BYTES_READ, split.length)
+    task.stats.add(BYTES_READ, split.total_length)
     records = task.counted(job.input_format.read(split, task.report_progress), MAP_INPUT_RECORDS)
     output = task.counted(job.mapper(records, task), MAP_OUTPUT_RECORDS)
+    if job.is_measured:
+        output = counting_keys(output, job, task)
     if not job.reducers:
         job.output_format.write(output, task)
         return {}
@@ -114,7 +118,9 @@ def _merged(segments: Sequence[Segment], task: Task, resources: Resources) -> It
 
 
 def _resources(job: Job, task: Task) -> Resources:
-    budget = Budget(job.tuning.memory, task.threads, job.tuning.width)
+    threads = task.threads if task.threads > 1 else 0  # one may as well be this one
+    budget = Budget(job.tuning.memory, threads, job.tuning.width)
     budget.width = min(budget.width, spare_descriptors())
     store = SpillStore(task.stats, [str(task.home)], job.tuning.codec)
+    task.at_end.callback(store.close)
     return Resources(budget, find_sorter(job.tuning.algorithm), store, task.stats)

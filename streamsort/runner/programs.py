@@ -7,19 +7,22 @@ error, or leaves more of its input unread than Hadoop would overlook.
 from __future__ import annotations
 
 import os
+import shlex
+import sys
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 from streamsort.base.errors import PluginError, quoted
-from streamsort.pipeline.chunks import Chunk, converted, read_chunks
+from streamsort.pipeline.chunks import Chunk, converted, pairs_of, read_chunks
 from streamsort.records.formats import RecordFormat
-from streamsort.runner.task import Task
+from streamsort.runner.failures import ProgramFailed
+from streamsort.runner.task import Spent, Task
+from streamsort.system import starter
 from streamsort.system.child import Child, Feed
 from streamsort.system.descriptors import write_all
-from streamsort.system.forkserver import ForkServer
-from streamsort.system.lifeline import Lifeline
+from streamsort.system.lifeline import Lifeline, helper_command
 
 _CHUNK_SIZE = 256 << 10
 # Hadoop buffers this much, so it never notices a command that leaves less unread.
@@ -31,50 +34,115 @@ def identity(chunks: Iterable[Chunk], task: Task) -> Iterator[Chunk]:
     return iter(chunks)
 
 
+class Given:
+    """The input of one run of a command, and how much of it the command has been given."""
+
+    def __init__(self, chunks: Iterable[Chunk], format: RecordFormat) -> None:
+        self.records = 0
+        self._drawn = 0  # bytes, including those that came too late
+        self._ends: list[Chunk] = []  # the first and the latest
+        self.feed = Feed(self._pieces(chunks, format), rest_matters=lambda: not self.was_shunned)
+
+    @property
+    def was_shunned(self) -> bool:
+        return self.feed.was_cut_short and self._drawn > _FORGIVEN
+
+    def keys(self) -> tuple[bytes, bytes]:
+        """The first and the last, if there was any record."""
+        (first, _), *_, (last, _) = pairs_of(self._ends)
+        return first, last
+
+    def _pieces(self, chunks: Iterable[Chunk], format: RecordFormat) -> Iterator[memoryview]:
+        for chunk in chunks:
+            if chunk.records and not self.feed.was_cut_short:
+                self.records += chunk.records
+                self._ends = [self._ends[0] if self._ends else chunk, chunk]
+            for spelt in converted([chunk], format):
+                self._drawn += len(spelt.data)
+                yield spelt.data
+
+
 @dataclass(frozen=True)
 class Command:
     role: str
     words: Sequence[str]
     reads: RecordFormat
     writes: RecordFormat
-    variables: Mapping[str, str] = field(default_factory=dict)  # on top of the task's
-    server: ForkServer | None = None  # which may be able to start the command sooner
+    # Is given the command and its input, in place of running it.
+    stand_in: Callable[[Command, Iterable[Chunk], Task], None] | None = None
 
     def __call__(self, chunks: Iterable[Chunk], task: Task) -> Iterator[Chunk]:
-        name = f"the {self.role} {quoted(' '.join(self.words))}"
-        given = 0
+        if self.stand_in:
+            self.stand_in(self, chunks, task)
+            return iter(())
+        given, may_fail = Given(chunks, self.reads), task.settings.may_fail
+        child = Child(str(self), partial(self.start, task), given.feed, _relay_lines, may_fail)
+        return self._output(child, given, task)
 
-        def pieces() -> Iterator[memoryview]:
-            nonlocal given
-            for chunk in converted(chunks, self.reads):
-                given += len(chunk.data)
-                yield chunk.data
+    def __str__(self) -> str:
+        return f"the {self.role} {quoted(' '.join(self.words))}"
 
-        def is_undecided() -> bool:
-            """Whether it may yet turn out to have read enough."""
-            return given <= _FORGIVEN or not feed.was_cut_short
+    def start(self, task: Task, lifeline: Lifeline, streams: Sequence[int]) -> None:
+        start_command(self.words, task.environment, task, lifeline, streams)
 
-        feed: Feed = Feed(pieces(), rest_matters=is_undecided)
-        may_fail = task.settings.may_fail
-        child = Child(name, partial(self._start, task), feed, _relay_lines, may_fail)
+    def by_hand(self, task: Task, input_path: str) -> str:
+        """What to type in the task's folder, to run this on a file."""
+        return f"{shlex.join(_with_shipped_program(self.words, task))} < {shlex.quote(input_path)}"
 
-        def output() -> Iterator[Chunk]:
+    def whereabouts(self, given: Given, task: Task) -> str:
+        """A sentence on how far a run that failed had got."""
+        if not given.records:
+            return "It had been given no records."
+        if self.role == "mapper":
+            first, last = task.place_of(1), task.place_of(given.records)
+            return f"It had been given the records from {first} to {last}."
+        first, last = map(quoted, given.keys())
+        return f"It had been given records 1 to {given.records}, with keys from {first} to {last}."
+
+    def account_for(self, cpu_seconds: float, task: Task) -> None:
+        """After a run that succeeded."""
+        task.spent[Spent.USER_CODE] += cpu_seconds
+
+    def _output(self, child: Child, given: Given, task: Task) -> Iterator[Chunk]:
+        try:
             with child:
                 source = f"the {self.role}'s output"
                 yield from read_chunks(child.read_into, self.writes, source, _CHUNK_SIZE)
-            if feed.was_cut_short and given > _FORGIVEN:
-                raise PluginError(f"{name} exited without reading all of its input")
+            if given.was_shunned:
+                raise PluginError(f"{self} exited without reading all of its input")
+        except ProgramFailed:  # that of an earlier program, whose output this was given
+            raise
+        except PluginError as error:
+            raise ProgramFailed(str(error), self.role, self.whereabouts(given, task)) from None
+        self.account_for(child.cpu_seconds, task)
 
-        return output()
 
-    def _start(self, task: Task, lifeline: Lifeline, streams: Sequence[int]) -> None:
-        folder, environment = task.working_folder, {**task.environment(), **self.variables}
-        if self.server and self.server.run(lifeline, self.words, streams, environment, str(folder)):
-            return
-        program, *arguments = self.words
-        if os.path.isfile(shipped := folder / program):
-            program = str(shipped)
-        lifeline.run([program, *arguments], streams, environment, str(folder))
+def _recruit_supervisor(connection: int) -> None:
+    as_stdin = [(os.POSIX_SPAWN_DUP2, connection, 0)]
+    command = helper_command(starter.__name__)
+    os.posix_spawn(sys.executable, command, os.environ, file_actions=as_stdin, setsid=True)
+
+
+_starter = starter.Starter(_recruit_supervisor)
+
+
+def start_command(
+    words: Sequence[str],
+    environment: Mapping[str, str],
+    task: Task,
+    lifeline: Lifeline,
+    streams: Sequence[int],
+) -> None:
+    command, folder = _with_shipped_program(words, task), str(task.working_folder)
+    if not _starter.start(lifeline, command, streams, environment, folder):
+        lifeline.run(command, streams, environment, folder)
+
+
+def _with_shipped_program(words: Sequence[str], task: Task) -> list[str]:
+    """As in Hadoop, a program is sought in the task's folder first."""
+    program, *arguments = words
+    shipped = task.working_folder / program
+    return [str(shipped) if os.path.isfile(shipped) else program, *arguments]
 
 
 def _relay_lines(stderr: int) -> None:

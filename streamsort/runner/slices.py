@@ -14,7 +14,7 @@ from pathlib import Path
 
 from streamsort.base.errors import quoted, reporting
 from streamsort.pipeline.chunks import Chunk, converted, pairs_of, read_chunks
-from streamsort.runner.task import PAIRS
+from streamsort.runner.inputs import PAIRS
 from streamsort.system.reading import open_input
 
 

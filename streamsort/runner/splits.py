@@ -33,13 +33,23 @@ class Split(NamedTuple):
     start: int
     length: int
     is_first: bool  # it also owns the line at the start of the file
+    others: tuple[Split, ...] = ()  # which its task reads next, under CombineTextInputFormat
+
+    @property
+    def pieces(self) -> tuple[Split, ...]:
+        return (self._replace(others=()), *self.others)
+
+    @property
+    def total_length(self) -> int:
+        return sum(piece.length for piece in self.pieces)
 
     @property
     def path(self) -> str:
         return self.file.path
 
     def __str__(self) -> str:
-        return f"{quoted(self.path)[1:-1]}:{self.start}+{self.length}"
+        more = f" and {len(self.others)} more" if self.others else ""
+        return f"{quoted(self.path)[1:-1]}:{self.start}+{self.length}{more}"
 
 
 def take_snapshot(path: str) -> Snapshot:
@@ -47,7 +57,7 @@ def take_snapshot(path: str) -> Snapshot:
     if path.endswith((".snappy", ".lz4")):
         raise UsageError(f"{quoted(path)} is in one of Hadoop's own block formats; use gzip")
     if not os.path.isfile(path):
-        raise UsageError(f"the input {quoted(path)} is not a regular file")
+        raise UsageError(f"the input {quoted(path)} is not a regular file; save it in one first")
     with reporting(f"read {quoted(path)}"), open(path, "rb", buffering=0) as file:
         return Snapshot(path, file.fileno())
 
@@ -56,9 +66,8 @@ def require_text(path: str, settings: InputSettings) -> None:
     """Hadoop goes by a file's suffix alone, and would give a mapper the junk that results."""
     with closing(InputFile(path)) as file:
         file.refuse_packed()
-        file.refuse_wide_text(
-            has_nuls=b"\0" in settings.lines.terminator + settings.lines.separator
-        )
+        marks = settings.lines.terminator + settings.lines.separator + settings.long_delimiter
+        file.refuse_wide_text(has_nuls=b"\0" in marks)
 
 
 def whole(file: Snapshot) -> Split:
@@ -67,15 +76,20 @@ def whole(file: Snapshot) -> Split:
 
 def cut(files: Sequence[Snapshot], settings: InputSettings, cores: int, block: int) -> list[Split]:
     """Hadoop's splits in local mode, made smaller if that gives each of `cores` an equal share."""
+    if settings.whole_files or settings.tags:  # only reading from the start shows where tags pair
+        return _within_limit([whole(file) for file in files], settings)
     if settings.lines_per_map:
         splits = [split for file in files for split in _cut_by_lines(file, settings.lines_per_map)]
         return _within_limit(splits, settings)
+    total = sum(file.size for file in files)
+    if settings.combines_files:
+        share = max(_LEAST_WORTH_A_CORE, math.ceil(total / cores)) if cores > 1 else None
+        return _within_limit(list(_combined(files, settings.largest_split or share)), settings)
 
     def cut_every(size: int) -> list[Split]:
         size = max(size, settings.smallest_split)
         return [split for file in files for split in _cut_by_size(file, size)]
 
-    total = sum(file.size for file in files)
     size = min(total // settings.maps, settings.block_size or block)
     splits = _within_limit(cut_every(size), settings)
     if cores > 1 and size > _LEAST_WORTH_A_CORE:
@@ -89,7 +103,8 @@ def cut(files: Sequence[Snapshot], settings: InputSettings, cores: int, block: i
 def _within_limit(splits: list[Split], settings: InputSettings) -> list[Split]:
     if settings.most_maps is not None and len(splits) > settings.most_maps:
         raise UsageError(
-            f"the job needs {len(splits)} map tasks, but {names.MOST_MAPS} is {settings.most_maps}"
+            f"the job needs {len(splits)} map tasks, but {names.MOST_MAPS} is "
+            f"{settings.most_maps}; raise that, or leave it out"
         )
     return splits
 
@@ -102,10 +117,39 @@ def _cut_by_size(file: Snapshot, size: int) -> Iterator[Split]:
     yield Split(file, start, file.size - start, is_first=start == 0)
 
 
+def _combined(files: Sequence[Snapshot], size: int | None) -> Iterator[Split]:
+    """As CombineTextInputFormat does, close a split once its pieces add up to `size`."""
+    pieces: list[Split] = []
+    length = 0
+    for piece in (piece for file in files for piece in _pieces_to_combine(file, size)):
+        pieces.append(piece)
+        length += piece.length
+        if size and length >= size:
+            yield joined(pieces)
+            pieces, length = [], 0
+    if pieces:
+        yield joined(pieces)
+
+
+def joined(pieces: Sequence[Split]) -> Split:
+    return pieces[0]._replace(others=tuple(pieces[1:]))
+
+
+def _pieces_to_combine(file: Snapshot, size: int | None) -> Iterator[Split]:
+    start = 0
+    while size and (left := file.size - start) > size and not is_compressed(file.path):
+        length = min(size, left // 2)  # the last two are alike
+        yield Split(file, start, length, is_first=start == 0)
+        start += length
+    yield Split(file, start, file.size - start, is_first=start == 0)
+
+
 def _cut_by_lines(file: Snapshot, lines_each: int) -> Iterator[Split]:
     """A split starts on the last byte of the line before its first, as NLineInputFormat's do."""
     if is_compressed(file.path):
-        raise UsageError(f"NLineInputFormat cannot cut the compressed file {quoted(file.path)}")
+        raise UsageError(
+            f"NLineInputFormat cannot cut the compressed file {quoted(file.path)}; unpack it first"
+        )
     for begin, end in pairwise(_line_boundaries(file, lines_each)):
         start = max(0, begin - 1)
         yield Split(file, start, end - 1 - start, is_first=begin == 0)

@@ -10,6 +10,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
+from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 from urllib.parse import quote_plus
 
@@ -17,25 +18,35 @@ from streamsort._core import LineEnds
 from streamsort.base.errors import UsageError, quoted
 from streamsort.hadoop import globs, java, names
 from streamsort.hadoop.job_settings import WHOLE_LINES, JobSettings
-from streamsort.hadoop.properties import Properties
+from streamsort.hadoop.properties import Properties, always_set
 from streamsort.hadoop.words import split_command
 from streamsort.records.formats import RecordFormat
+from streamsort.records.order import COLLATIONS, KeyField, Order
 from streamsort.runner import capacity, splits
 from streamsort.runner.aggregate import Aggregate
+from streamsort.runner.borrowing import Lender
 from streamsort.runner.discovery import find_files
 from streamsort.runner.inputs import InputFormat
 from streamsort.runner.job import Job
 from streamsort.runner.outputs import OutputFormat
 from streamsort.runner.programs import Command, identity
 from streamsort.runner.task import Program
-from streamsort.runner.workspace import Shipped, parse_shipped
-from streamsort.system.limits import usable_cpus
+from streamsort.runner.workspace import Shipped, Workspace, parse_shipped
 
 # Streaming's one string, or the words of a command.
 CommandLine: TypeAlias = str | Sequence[str]
 
 _JAVA_CLASS = re.compile(r"(?:[a-z]\w*\.){2,}[A-Z][\w$]+")
+_LONGEST_LIST = 8000  # for a variable, since a long environment keeps any command from starting
 _BINARY_AS_TEXT = {"typedbytes": java.typedbytes_text, "rawbytes": java.rawbytes_text}
+_IN_PLACE_OF_CLASSES = {
+    "FieldSelectionMapReduce": "a command like 'cut -f 1,3'",
+    "IdentityMapper": "cat",
+    "IdentityReducer": "cat",
+    "LongSumReducer": "'streamsort --combine sum --as-combiner'",
+    "RegexMapper": "a command like 'grep -o PATTERN'",
+    "ValueAggregatorReducer": "aggregate",
+}
 _VALUES_ALONE = WHOLE_LINES.replace(line_ends=LineEnds.EXACT)
 # With no mapper, keys come from the input format and may hold any number of tabs.
 _UNCUT_TEXT = RecordFormat(key_fields=2**31)
@@ -53,11 +64,18 @@ class Streaming(NamedTuple):
     lazy_output: bool = False
     input_class: str | None = None
     output_class: str | None = None
+    parallel: int | None = None  # the most tasks at once
+    # The rest is for mrjob.
     whole_files: bool = False  # one map task for each file, however long
+    always_fills_cores: bool = False  # even where each further split makes a part file
+    block: int = splits.LOCAL_BLOCK
+    takes_hidden_files: bool = False  # those that are named outright
+    lender: Lender = Lender(["."], "-files")
 
-    def job(self, cores: int | None = None, block: int = splits.LOCAL_BLOCK) -> Job:
-        """Input is cut to suit `cores`: by default all, unless each cut makes a part file."""
+    def job(self) -> Job:
         settings = JobSettings(self.properties, self.input_class, self.output_class)
+        if self.whole_files:
+            settings.input = replace(settings.input, whole_files=True)
         streams = settings.streams
         shipped = [
             *self.shipped,
@@ -70,7 +88,7 @@ class Streaming(NamedTuple):
         mapper = _program("mapper", self.mapper, shipped, map_input, streams.map_output)
         combiner = _program("combiner", self.combiner, shipped, *reduce_formats)
         reducer = _program("reducer", self.reducer, shipped, *reduce_formats)
-        warnings = [*settings.warnings, *_warnings(settings, mapper, combiner, reducer, shipped)]
+        warnings = list(_warnings(settings, mapper, combiner, reducer, shipped))
         if isinstance(reducer, Aggregate):
             combiner = Aggregate(final=False)
         if settings.reducers == 0:
@@ -79,40 +97,45 @@ class Streaming(NamedTuple):
         written = reducer.writes if isinstance(reducer, Command) else shuffled
         _require_matching_formats(shuffled, combiner, reducer)
 
-        room = capacity.fit(settings, cores or usable_cpus(), combiner is not identity)
+        room = capacity.fit(settings, self.parallel, combiner is not identity)
         tuning = copy(settings.tuning)
         tuning.memory = room.buffer
-        cores_to_fill = cores or (room.cores if settings.reducers else 1)
+        fills_cores = settings.reducers or self.always_fills_cores
+        order = _order(settings, shuffled, mapper, reducer)
+        cut = self._splits(settings, room.cores if fills_cores else 1)
+        commands = [each.words for each in (mapper, combiner, reducer) if isinstance(each, Command)]
+        inputs = {*self.inputs, *(piece.path for split in cut for piece in split.pieces)}
         return Job(
+            splits=cut,
             input_format=_input_format(settings, mapper),
             mapper=mapper,
             combiner=None if combiner is identity else combiner,
             reducer=reducer,
             reducers=settings.reducers,
-            order=settings.ordering.order(shuffled).by_key_alone(),
+            order=order.by_key_alone(),
             partitioner=settings.ordering.partitioner(shuffled, max(1, settings.reducers)),
             output=globs.local_path(self.output),
             output_format=self._output_format(settings, written),
             settings=settings,
             tuning=tuning,
             capacity=room,
-            properties={**self.properties, **dict(self._implied_properties())},
+            properties=self.properties.with_plain_text(dict(self._implied_properties(cut))),
             environment=self.environment,
-            shipped=shipped,
-            warnings=warnings,
-            splits=self._splits(settings, cores_to_fill, block),
+            workspace=self.lender.beforehand(Workspace(shipped), commands, inputs),
+            lender=self.lender,
+            warnings=[*settings.warnings, *warnings],
         )
 
-    def _splits(self, settings: JobSettings, cores: int, block: int) -> list[splits.Split]:
+    def _splits(self, settings: JobSettings, cores: int) -> list[splits.Split]:
         patterns = list(self.inputs)
         if settings.input.more_paths:
             patterns = globs.split_list(settings.input.more_paths) + patterns
-        files = [splits.take_snapshot(path) for path in find_files(patterns, settings.input)]
-        if self.whole_files:
-            return [splits.whole(file) for file in files]
-        for file in files:
-            splits.require_text(file.path, settings.input)
-        return splits.cut(files, settings.input, cores, block)
+        paths = find_files(patterns, settings.input, self.takes_hidden_files)
+        files = [splits.take_snapshot(path) for path in paths]
+        if not self.whole_files:
+            for file in files:
+                splits.require_text(file.path, settings.input)
+        return splits.cut(files, settings.input, cores, self.block)
 
     def _output_format(self, settings: JobSettings, written: RecordFormat) -> OutputFormat:
         has_values = written.separator != b""
@@ -124,7 +147,7 @@ class Streaming(NamedTuple):
             lazy=self.lazy_output,
         )
 
-    def _implied_properties(self) -> Iterator[tuple[str, str]]:
+    def _implied_properties(self, cut: Sequence[splits.Split]) -> Iterator[tuple[str, str]]:
         """Streaming records its options as properties, which a task may look at."""
         commands = {"map": self.mapper, "combine": self.combiner, "reduce": self.reducer}
         for step, command in commands.items():
@@ -132,6 +155,16 @@ class Streaming(NamedTuple):
                 yield f"stream.{step}.streamprocessor", quote_plus(os.fsencode(command))
         yield names.INPUT_FORMAT, self.input_class or names.TEXT_INPUT
         yield names.OUTPUT_FORMAT, self.output_class or names.TEXT_OUTPUT
+        yield names.INPUT_PATHS, ",".join(map(_as_uri, self.inputs))[:_LONGEST_LIST]
+        files = {piece.path for split in cut for piece in split.pieces}
+        yield "mapreduce.input.fileinputformat.numinputfiles", str(len(files))
+        for name, value in always_set().items():
+            if name not in self.properties:
+                yield name, value
+
+
+def _as_uri(path: str) -> str:
+    return f"file:{os.path.abspath(globs.local_path(path))}"
 
 
 def _is_identity(command: CommandLine) -> bool:
@@ -155,10 +188,14 @@ def _program(
         return Aggregate(final=True)
     if isinstance(command, str):
         if _JAVA_CLASS.fullmatch(command):
-            raise UsageError(f"the Java class {quoted(command)} cannot be the {role} here")
+            instead = _IN_PLACE_OF_CLASSES.get(command.rpartition(".")[2], "a command")
+            raise UsageError(
+                f"the Java class {quoted(command)} cannot be the {role} here; "
+                f"give -{role} {instead}"
+            )
         command = split_command(command)
     if not command:
-        raise UsageError(f"the {role} is empty")
+        raise UsageError(f"the {role} is empty; give -{role} a command, such as cat")
     program, *arguments = command
     # A program that is shipped may be named by the path that it had here.
     program = next((item.name for item in shipped if item.path == program), program)
@@ -166,24 +203,35 @@ def _program(
 
 
 def _input_format(settings: JobSettings, mapper: Program) -> InputFormat:
-    lines, limit = settings.input.lines, settings.input.line_limit
-    if mapper is not identity:
-        streams = settings.streams
-        return InputFormat(lines, streams.map_input.name, streams.ignore_key, limit)
-    if settings.reducers and not lines.separator:
+    if mapper is identity:
+        return InputFormat(settings.input, "text", ignore_key=False)
+    return InputFormat(settings.input, settings.streams.map_input.name, settings.streams.ignore_key)
+
+
+def _order(
+    settings: JobSettings, shuffled: RecordFormat, mapper: Program, reducer: Program
+) -> Order:
+    if mapper is not identity or settings.input.lines.separator or not settings.reducers:
+        return settings.ordering.order(shuffled, settings.warnings.append)
+    if settings.input.tags or reducer is not identity or settings.reducers > 1:
         raise UsageError("with no mapper the keys are byte offsets; add -mapper cat")
-    return InputFormat(lines, "text", ignore_key=False, line_limit=limit)
+    return Order((KeyField(collation=COLLATIONS["hadoop-numeric"]),))
 
 
 def _require_matching_formats(shuffled: RecordFormat, combiner: Program, reducer: Program) -> None:
     if isinstance(reducer, Aggregate) and not shuffled.is_text:
-        raise UsageError(f"aggregate needs text, and {names.MAP_OUTPUT} is {shuffled.name}")
+        raise UsageError(
+            f"aggregate needs text, and {names.MAP_OUTPUT} is {shuffled.name}; drop -io"
+        )
     for program in combiner, reducer:
         if isinstance(program, Command) and program.reads.name != shuffled.name:
-            raise UsageError(f"{names.MAP_OUTPUT} and {names.REDUCE_INPUT} must name one format")
+            raise UsageError(
+                f"{names.MAP_OUTPUT} and {names.REDUCE_INPUT} must name one format; -io sets both"
+            )
     if isinstance(combiner, Command) and combiner.writes.name != shuffled.name:
         raise UsageError(
-            f"with a combiner, {names.MAP_OUTPUT} and {names.REDUCE_OUTPUT} must name one format"
+            f"with a combiner, {names.MAP_OUTPUT} and {names.REDUCE_OUTPUT} must name one format; "
+            "-io sets both"
         )
 
 

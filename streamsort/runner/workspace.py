@@ -1,7 +1,8 @@
-"""The files and archives that a job ships, and the folder in which each task finds them.
+"""The folder in which each task finds the files that its job ships, and those that it borrows.
 
-They are copied or unpacked once, into a cache, and each task gets links to that. So a task cannot
-change the user's own files, and a change to those does not reach a running job.
+Shipped files are copied or unpacked once, into a cache, and each task gets links to that. So a task
+cannot change the user's own files, and a change to those does not reach a running job. A borrowed
+file may be one that tasks write as they work, so each gets a copy of its own, unless it is large.
 """
 
 from __future__ import annotations
@@ -9,7 +10,8 @@ from __future__ import annotations
 import os
 import shutil
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,23 +44,53 @@ def parse_shipped(lists: Iterable[str], is_archive: bool) -> Iterator[Shipped]:
             yield Shipped(path, name or os.path.basename(os.path.abspath(path)), is_archive)
 
 
-def prepare(shipped: Iterable[Shipped], cache: Path) -> None:
-    cache.mkdir()
-    for item in dict.fromkeys(shipped):
-        path, name = item.path, item.name
-        if name in ("", ".", "..") or "/" in name:
-            raise UsageError(f"{quoted(name)} cannot be the name of {quoted(path)} in a task")
-        if os.path.lexists(cache / name):
-            raise UsageError(f"two shipped files are both called {quoted(name)}; add #NAME to one")
-        with reporting(f"ship {quoted(path)}"):
-            _ship(item, cache / name)
-    _make_executable(cache)
+class Borrowed(NamedTuple):
+    """A file or a folder that tasks use, though the job does not ship it (see borrowing.py)."""
+
+    path: str
+    name: str  # in a task's folder, or after some of `../` in one above that
+    is_small: bool
 
 
-def link_into(folder: Path, cache: Path) -> None:
-    folder.mkdir()
-    for item in cache.iterdir():
-        (folder / item.name).symlink_to(item)
+class Workspace(NamedTuple):
+    shipped: Sequence[Shipped] = ()
+    borrowed: Sequence[Borrowed] = ()
+
+    def folder_in(self, top: Path) -> Path:
+        """Deep enough that no borrowed name leads out of `top`."""
+        depth = max((item.name.count("../") for item in self.borrowed), default=0)
+        return top.joinpath(*[top.name] * depth)
+
+    def prepare(self, cache: Path) -> None:
+        cache.mkdir(parents=True)
+        for item in dict.fromkeys(self.shipped):
+            path, name = item.path, item.name
+            if name in ("", ".", "..") or "/" in name:
+                raise UsageError(f"{quoted(name)} cannot be the name of {quoted(path)} in a task")
+            if os.path.lexists(cache / name):
+                raise UsageError(
+                    f"two shipped files are both called {quoted(name)}; add #NAME to one"
+                )
+            with reporting(f"ship {quoted(path)}"):
+                _ship(item, cache / name)
+        _make_executable(cache)
+        self._lend(cache)  # a shipped script is a link to here, so Python looks here for modules
+
+    def furnish(self, folder: Path, cache: Path) -> None:
+        folder.mkdir(parents=True)
+        for name in {item.name for item in self.shipped}:
+            (folder / name).symlink_to(cache / name)
+        self._lend(folder)
+
+    def _lend(self, folder: Path) -> None:
+        for item in self.borrowed:
+            target = folder / item.name
+            with reporting(f"copy {quoted(item.path)}"):
+                if item.is_small:
+                    _copy(item.path, target)
+                    _make_executable(target)
+                else:
+                    target.symlink_to(item.path)
 
 
 def _ship(item: Shipped, target: Path) -> None:
@@ -66,11 +98,16 @@ def _ship(item: Shipped, target: Path) -> None:
         from streamsort.runner.archives import unpack  # slow to import, and seldom needed
 
         unpack(item.path, target, is_zip=item.path.lower().endswith(_ZIP_SUFFIXES))
-    elif os.path.isdir(item.path):
-        our_own = shutil.ignore_patterns(".streamsort-*")
-        shutil.copytree(item.path, target, ignore=our_own, copy_function=_copy_file)
     else:
-        shutil.copy(item.path, target)
+        _copy(item.path, target)
+
+
+def _copy(path: str, target: Path) -> None:
+    if os.path.isdir(path):
+        our_own = shutil.ignore_patterns(".streamsort-*")
+        shutil.copytree(path, target, ignore=our_own, copy_function=_copy_file)
+    else:
+        shutil.copy(path, target)
 
 
 def _copy_file(source: str, target: str) -> None:
@@ -78,10 +115,9 @@ def _copy_file(source: str, target: str) -> None:
     shutil.copy2(source, target, follow_symlinks=os.path.exists(source))
 
 
-def _make_executable(cache: Path) -> None:
-    """Any shipped file may be the program."""
-    for folder, subfolders, files in os.walk(cache):
-        for name in subfolders + files:
-            path = Path(folder, name)
-            if not path.is_symlink():
-                path.chmod(path.stat().st_mode | stat.S_IRWXU)
+def _make_executable(top: Path) -> None:
+    """Any file may be the program."""
+    inside = (Path(at, name) for at, folders, files in os.walk(top) for name in folders + files)
+    for path in chain([top], inside):
+        if not path.is_symlink():
+            path.chmod(path.stat().st_mode | stat.S_IRWXU)

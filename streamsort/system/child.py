@@ -102,6 +102,11 @@ class Child:
             raise PluginError(f"{self._name} {describe_exit(code)}")
         return 0
 
+    @property
+    def cpu_seconds(self) -> float:
+        """Known once the output has ended."""
+        return self._lifeline.cpu_seconds
+
     def output(self) -> Iterator[memoryview]:
         return descriptors.pieces_of(self.read_into)
 

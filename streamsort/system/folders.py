@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from streamsort.base.errors import StorageError, quoted, reporting
-from streamsort.system.lifeline import removed_at_exit
+from streamsort.system import supervisor
+from streamsort.system.lifeline import paths_to_be_removed, removed_at_exit
 
 
 class OutputExists(StorageError):
@@ -23,7 +24,11 @@ def part_name(number: int) -> str:
 @contextmanager
 def scratch_folder(parent: str | Path, mode: int = 0o700) -> Iterator[Path]:
     folder = Path(parent, f".streamsort-{os.urandom(8).hex()}").absolute()
-    with removed_at_exit(str(folder)):
+    with ExitStack() as stack:
+        if paths_to_be_removed().isdisjoint(map(str, folder.parents)):
+            stack.enter_context(removed_at_exit(str(folder)))
+        else:  # a supervisor takes as long to start as a small step does to run
+            stack.callback(supervisor.remove, str(folder))
         with reporting(f"create a folder in {quoted(str(parent))}"):
             folder.mkdir(mode)
         yield folder

@@ -10,7 +10,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 
 from streamsort.base.errors import reporting
@@ -54,6 +54,8 @@ class Lifeline:
         standard_streams.occupy_if_closed()  # a supervisor's streams must not replace these pipes
         self._far_end, self._near_end = os.pipe()
         self.report, self._far_report = os.pipe()  # readable once the work has ended
+        self.cpu_seconds = 0.0  # of the work, once its exit code is known
+        self.path: str | None = None  # what is to be removed
         self._wait: Callable[[], object] | None = None
         self._lock = threading.RLock()
 
@@ -76,8 +78,11 @@ class Lifeline:
             "run", arguments, stdin=stdin, stdout=stdout, stderr=stderr, env=kept, cwd=folder
         )
 
-    def fork(self, work: Callable[[], int], streams: Sequence[int]) -> None:
-        """`work` has only its streams and `shared_with_forks` open. It returns an exit code."""
+    def fork(
+        self, work: Callable[[], int], streams: Sequence[int], kept: Iterable[int] | None
+    ) -> None:
+        """`work` returns an exit code. Beside its streams, it has `shared_with_forks` and `kept`
+        open. If that is None, it has all that this process has, except for lifelines."""
         linux.load_c_library()  # once here, and not in every supervisor
         with reporting("start a process"):
             pid = os.fork()
@@ -86,14 +91,17 @@ class Lifeline:
             return
         try:
             os.setsid()
+            for lifeline in (self, *(each for each in _held if each._wait)):
+                os.close(lifeline._near_end)
             _held.clear()
             for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
                 signal.signal(number, signal.SIG_DFL)
             signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # whatever a user's script has chosen
-            supervisor.fork_worker(*self.far_ends)
+            supervisor.become_worker(*self.far_ends)
             for standard, descriptor in enumerate(streams):
                 os.dup2(descriptor, standard)
-            supervisor.close_all_but({0, 1, 2, *shared_with_forks})
+            if kept is not None:
+                supervisor.close_all_but({0, 1, 2, *shared_with_forks, *kept})
             os._exit(work())
         finally:
             os._exit(1)
@@ -101,6 +109,7 @@ class Lifeline:
     def remove(self, path: str) -> None:
         from subprocess import DEVNULL
 
+        self.path = path
         self._spawn("remove", [path], stdin=DEVNULL, stdout=DEVNULL)
 
     def attach(self, wait: Callable[[], object]) -> None:
@@ -112,8 +121,17 @@ class Lifeline:
 
     def exit_code(self) -> int | None:
         """Wait for the work to end. None if its supervisor ended first."""
-        text = os.read(self.report, 16)
-        return int(text) if text else None
+        match os.read(self.report, 64).split():
+            case [code, seconds]:
+                self.cpu_seconds = float(seconds)
+                return int(code)
+        return None
+
+    def tell(self, order: bytes) -> None:
+        """Pause the work, or let it resume."""
+        with self._lock, suppress(BrokenPipeError):
+            if self._wait and self.path is None:
+                os.write(self._near_end, order)
 
     def cut(self) -> None:
         """Clean up, and wait until that is done. Any thread may call this, at any time."""
@@ -124,6 +142,9 @@ class Lifeline:
         self._dismiss(supervisor.KEEP_PATH)
 
     def close(self) -> None:
+        if self.path and self._wait and "shutil" in sys.modules:  # the supervisor would import it
+            with suppress(OSError):
+                supervisor.remove(self.path)
         self.cut()
         os.close(self.report)
 
@@ -153,6 +174,10 @@ def _wait_for(child: int) -> None:
         os.waitpid(child, 0)
 
 
+def paths_to_be_removed() -> set[str]:
+    return {lifeline.path for lifeline in _held.copy() if lifeline.path}
+
+
 def cut_all() -> None:
     """Latest first, so that processes end before their folders go."""
     for lifeline in reversed(_held.copy()):
@@ -165,6 +190,31 @@ def die_of(number: int, _frame: object = None) -> NoReturn:
     signal.signal(number, signal.SIG_DFL)
     os.kill(os.getpid(), number)
     os._exit(128 + number)
+
+
+@contextmanager
+def pausing_together() -> Iterator[None]:
+    """Ctrl-Z reaches this process alone, since all that is supervised is in other sessions."""
+    is_main_thread = threading.current_thread() is threading.main_thread()
+    if not (is_main_thread and signal.getsignal(signal.SIGTSTP) is signal.SIG_DFL):
+        yield
+        return
+    signal.signal(signal.SIGTSTP, _pause)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+
+
+def _pause(number: int, _frame: object) -> None:
+    paused = _held.copy()
+    for lifeline in paused:
+        lifeline.tell(supervisor.PAUSE)
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)  # which returns when we are continued
+    signal.signal(number, _pause)
+    for lifeline in paused:
+        lifeline.tell(supervisor.RESUME)
 
 
 @contextmanager

@@ -86,14 +86,25 @@ def load_c_library() -> CDLL:
 
 def children() -> list[int]:
     """The ids of this process's children. Empty if there is no way to list them."""
-    if not (ENABLED and os.path.isdir("/proc/self")):
-        return []
-    found = []
-    for name in filter(str.isdigit, os.listdir("/proc")):
-        # The line is "id (command) state parent ...", and the process may end as we look.
-        fields = _read(f"/proc/{name}/stat").rpartition(")")[2].split()
-        if fields and int(fields[1]) == os.getpid():
-            found.append(int(name))
+    return _children_by_parent().get(os.getpid(), [])
+
+
+def descendants() -> set[int]:
+    """Likewise, to any depth."""
+    children_of = _children_by_parent()
+    found = children_of.pop(os.getpid(), [])
+    for process in found:
+        found += children_of.pop(process, [])
+    return set(found)
+
+
+def _children_by_parent() -> dict[int, list[int]]:
+    found: dict[int, list[int]] = {}
+    if ENABLED and os.path.isdir("/proc/self"):
+        for name in filter(str.isdigit, os.listdir("/proc")):
+            # The line is "id (command) state parent ...", and the process may end as we look.
+            if fields := _read(f"/proc/{name}/stat").rpartition(")")[2].split():
+                found.setdefault(int(fields[1]), []).append(int(name))
     return found
 
 

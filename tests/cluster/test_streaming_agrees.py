@@ -50,6 +50,7 @@ DOTS = f"-Dstream.map.output.field.separator=. {FIELDS}=3 -Dmap.output.key.field
 ORDER = f"{COMPARATOR} -Dmapreduce.partition.keycomparator.options"
 PARTITION = "-Dmapreduce.partition.keypartitioner.options"
 BY_FIELD = f"-partitioner {FIELD_PARTITIONER} -numReduceTasks 4"
+COMBINED = "-inputformat org.apache.hadoop.mapred.lib.CombineTextInputFormat"
 CAT = "-mapper cat -reducer cat"
 LINE_LIMIT = "-Dmapreduce.input.linerecordreader.line.maxlength"
 COMPRESS = "-Dmapreduce.output.fileoutputformat.compress=true"
@@ -123,6 +124,30 @@ SUCCEEDING = {
     "archives": "-archives a.zip#z,packed/_a.tgz -input crlf "
     "-mapper 'cat z/odd _a.tgz/numbers' -reducer cat",
     "quoting": """-input crlf -mapper 'printf %s,%s,%s,%s\\n a"b c"$HOME *' -reducer cat""",
+    "options with no class": "-Dmapreduce.partition.keycomparator.options=-r "
+    f"{PARTITION}=-k1.1,1.1 -input numbers {CAT} -numReduceTasks 3",
+    "words that the comparator ignores": f"{ORDER}='-rn -t, -r' -input numbers {CAT}",
+    "misspelt and malformed": "-Dmapreduce.job.reducers=2 -D x -Dmapred.output.compress=yes "
+    f"-conf absent -input crlf {CAT} -io json -cmdenv A",
+    "repeated options": f"-input crlf {CAT} -mapper wc -numReduceTasks 2 -numReduceTasks 3",
+    "options for a cluster": "-jt local -fs file:/// -libjars a.zip -input crlf -mapper cat "
+    "-mapdebug x -reducedebug x -debug -background",
+    "nothing shipped": "-input numbers -mapper 'sh -c \"cat - tree/.old/f\"' -combiner sum "
+    "-reducer ./sum",
+    "combined files": f"{COMBINED} -input odd crlf empty 'packed/[abc]*' -mapper cat -reducer NONE",
+    "combined pieces": f"-Dmapred.max.split.size=900 {COMBINED} -input numbers crlf odd "
+    "-mapper 'wc -l' -reducer cat",
+    "long delimiter": "-Dtextinputformat.record.delimiter=:: -Dstream.map.input.ignoreKey=false "
+    "-input odd crlf -mapper cat -reducer NONE",
+    "long delimiter in splits": "-Dtextinputformat.record.delimiter=.x -Dfs.local.block.size=701 "
+    "-input dotted -mapper 'wc -c' -reducer cat",
+    "tags": "-inputreader 'StreamXmlRecordReader,begin=.x1,end=k3' -input tagged -mapper 'tr \t T'",
+    "references": "-D 'v=${env.HOME} ${env.NONE:-z} ${user.name} ${mapreduce.task.partition} "
+    "${user.dir} ${nothing} ${user.name}' -input crlf "
+    "-mapper 'printenv v mapreduce_job_user_name mapreduce_input_fileinputformat_inputdir'",
+    "configuration files": "-Dw=1 -conf a.xml -conf b.xml -input crlf -mapper 'printenv u v w x'",
+    "cache options": "-input crlf -cacheFile odd#o -cacheArchive a.zip#z -mapper 'cat o z/odd'",
+    "no programs": "-input numbers",
     "small unread input": "-input numbers -mapper 'head -1' -reducer cat",
     "failure allowed": "-Dstream.non.zero.exit.is.failure=false -input crlf -mapper 'grep nowhere'",
 }
@@ -165,6 +190,12 @@ def _inputs(_in_own_folder):
         "unicode": "é\n日本\n😀x\nplain\n".encode()
         + b"a\xff\na\xe6\x97b\na\xed\xa0\x80\na\xf0\x9f\n",
         "empty": b"",
+        "tagged": b"a.x1b\nc.x1dk3 k3.x1k3\n",
+        "a.xml": b"<configuration><property><name>v</name><value> 7</value><final>true</final>"
+        b"</property><property name='w' value='8'/><property><name> u </name><value>${w}</value>"
+        b"</property><property name='x' value='a'/></configuration>",
+        "b.xml": b"<configuration><property name='v' value='9'/><property name='x' value='b'/>"
+        b"<property name='mapred.reduce.tasks' value='2'/></configuration>",
         "sum": SUM.encode(),
         "typed": TYPED.encode(),
         "report": REPORT.encode(),

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from support import ROOT, refusal, streamsort
+from support import COMPARATOR, ROOT, refusal, streamsort
 
 from streamsort import UsageError
 from streamsort.hadoop import audit, names, ordering, tuning
@@ -19,7 +19,7 @@ NOTHING_TO_THE_FILTER = {
     *(names.RECURSIVE, names.IGNORE_SUBFOLDERS, names.MAPS, names.MOST_MAPS, names.BLOCK_SIZE),
     *(names.SMALLEST_SPLIT, names.LOCAL_MAPS, names.LOCAL_REDUCES, names.RUNNING_MAPS),
     *(names.RUNNING_REDUCES, names.REPORTER_PREFIX, names.VARIABLE_LIMIT, names.OUTPUT_CODEC),
-    names.MAP_INPUT_SEPARATOR,
+    *(names.MAP_INPUT_SEPARATOR, names.LARGEST_SPLIT),
 }
 
 
@@ -38,7 +38,7 @@ def all_names(name):
 
 
 def test_what_could_change_a_result_is_refused_under_all_its_names():
-    for name in [*audit.JAVA_CLASSES, *audit.UNSUPPORTED, "mapreduce.map.env.NAME"]:
+    for name in [*audit.JAVA_CLASSES, *audit.UNSUPPORTED]:
         for spelling in all_names(name):
             for use in warnings, in_the_filter:
                 with pytest.raises(UsageError, match=re.escape(name)):
@@ -77,6 +77,14 @@ def test_the_filter_refuses_the_rest_of_a_jobs_properties():
         ([], {"combiner": "cat", "reducer": "aggregate"}, "brings its own"),
         (["mapred.output.compres=true"], {}, "did you mean mapred.output.compress?"),
         (["stream.map.input.ignorekey=false"], {}, f"did you mean {names.IGNORE_KEY}?"),
+        (["mapreduce.job.reducers=2"], {}, f"did you mean {names.REDUCERS}?"),
+        ([f"{names.COMPARATOR_OPTIONS}=-r"], {}, f"add -D {names.COMPARATOR}="),
+        ([f"{names.PARTITIONER_OPTIONS}=-k1,1"], {}, f"add -D {names.PARTITIONER}="),
+        ([COMPARATOR[2:], f"{names.COMPARATOR_OPTIONS}=-rn"], {}, "write -nr"),
+        ([COMPARATOR[2:], f"{names.COMPARATOR_OPTIONS}=-k2,2"], {}, f"{names.KEY_FIELDS}=2"),
+        ([f"{names.COMPRESS_OUTPUT}=yes"], {}, "write true or false"),
+        ([f"{names.MAP_OUTPUT}=json"], {}, "takes the format 'json' for text"),
+        ([f"{names.LARGEST_SPLIT}=9"], {}, names.LARGEST_SPLIT),
         (["stream.reduce.ignoreKey=true"], {}, "stream.reduce.ignoreKey"),
     ],
 )

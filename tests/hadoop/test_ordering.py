@@ -18,7 +18,6 @@ from support import (
     with_stats,
 )
 
-from streamsort import UsageError
 from streamsort._core import Hash, LastResort, Partitioner
 from streamsort.hadoop import names, ordering
 from streamsort.hadoop.ordering import Ordering
@@ -41,11 +40,8 @@ def test_comparator_vectors():
         if row["options"] is not None:
             properties[names.COMPARATOR] = names.FIELD_COMPARATOR
             properties[names.COMPARATOR_OPTIONS] = row["options"]
-        if row["options"] in IGNORED_BY_HADOOP:
-            with pytest.raises(UsageError, match="Hadoop would ignore"):
-                Ordering.read(properties).order(WHOLE_LINE)
-            continue
         order = Ordering.read(properties).order(WHOLE_LINE)
+        assert bool(properties.ignored) == (row["options"] in IGNORED_BY_HADOOP)
         if order.fields:  # Hadoop has no last resort, so ties must be ties here too
             order = order.replace(last_resort=LastResort.NONE)
         encoder = Plan(WHOLE_LINE, order).encoder()

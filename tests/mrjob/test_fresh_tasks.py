@@ -11,6 +11,8 @@ import pytest
 from mrjob_support import OUR_BASE, PLAIN, both_ways, job, ours, pairs
 from support import ENVIRONMENT, MRJOB, eventually, is_running, run, succeed
 
+from streamsort.mrjob.server import WORKER
+
 
 def install(name, source):
     """A library that is not shipped. Returns the environment in which it is found."""
@@ -246,8 +248,7 @@ def test_tasks_start_without_a_server_that_has_gone():
     assert pairs(ours(*options, "in", "later"))[-1] == ("last", 1)
 
 
-@pytest.mark.parametrize("options", [(), PLAIN], ids=["worker", "plain"])
-def test_a_module_that_never_runs_its_job_is_refused(options):
+def test_a_module_that_never_runs_its_job_is_refused_where_tasks_must_be_scripts():
     job("def mapper(self, _, line): yield line, 1")
     source = Path("job.py").read_text()
     Path("job.py").write_text(source[: source.index("if __name__")])
@@ -255,15 +256,23 @@ def test_a_module_that_never_runs_its_job_is_refused(options):
         "import sys\nfrom job import Mine\n"
         "with Mine(sys.argv[1:]).make_runner() as runner: runner.run()\n"
     )
-    result = run(MRJOB, "driver.py", *options, "in")
+    result = run(MRJOB, "driver.py", *PLAIN, "in")
     assert result.returncode == 1
     assert b"does not run its job" in result.stderr
 
 
-@pytest.mark.parametrize("start", ["Mine.run", "Mine(); sys.exit(0)"])
+@pytest.mark.parametrize("start", ["if False: Mine.run()", "Mine(); sys.exit(0); Mine.run()"])
 def test_a_task_that_never_runs_its_job_fails(start):
     job("def mapper(self, _, line): yield line, 1", start=start)
     Path("driver.py").write_text("from job import Mine\nMine.run()\n")
     result = run(MRJOB, "driver.py", "in")
     assert result.returncode == 1
     assert b"job.py ended without running its job" in result.stderr
+
+
+@pytest.mark.parametrize(("top", "is_freed"), [("", False), ("kept = open('in')", True)])
+def test_a_task_frees_its_objects_only_if_something_could_tell(top, is_freed):
+    job("def mapper(self, _, line): yield line, 1", top=top)
+    python, worker = WORKER
+    log = succeed(python, "-v", worker, "job.py", "--step-num=0", "--mapper").stderr
+    assert (b"# cleanup" in log) == is_freed

@@ -4,38 +4,9 @@ import sys
 import textwrap
 from pathlib import Path
 
-import mrjob.examples
 import pytest
-from mrjob_support import job, ours, pairs
+from mrjob_support import job, local, ours, pairs
 from support import MRJOB, STREAMSORT, lines, parts, run, succeed
-
-EXAMPLES = Path(mrjob.examples.__file__).parent
-POEMS = sorted((EXAMPLES / "docs-to-classify").iterdir())[:4]
-
-
-def local(*arguments, script="job.py"):
-    options = ("--no-conf", "-r", "local", "--no-bootstrap-mrjob")
-    return succeed(sys.executable, script, *options, *arguments).stdout
-
-
-@pytest.mark.parametrize(
-    "example",
-    [
-        "mr_word_freq_count",
-        "mr_wc",
-        "mr_most_used_word",
-        "mr_next_word_stats",
-        "mr_grep -e the",
-        "mr_count_lines_right",
-        "mr_words_containing_u_freq_count",
-    ],
-)
-def test_examples_agree_with_the_local_runner(example):
-    name, *options = example.split()
-    script, inputs = EXAMPLES / f"{name}.py", POEMS
-    expected = sorted(local(*options, *inputs, script=script).splitlines())
-    assert expected
-    assert sorted(ours(*options, *inputs, script=script).splitlines()) == expected
 
 
 @pytest.mark.parametrize("sort_values", [False, True])
@@ -174,7 +145,7 @@ def test_mapper_raw_gets_whole_files_whatever_their_names():
     ]
 
 
-def test_tasks_see_only_what_is_shipped():
+def test_a_module_is_loaded_in_each_task_whether_or_not_it_is_shipped():
     Path("helper.py").write_text("import os\nTASK = os.environ.get('mapreduce_task_ismap')")
     job(
         """
@@ -183,10 +154,10 @@ def test_tasks_see_only_what_is_shipped():
         """,
         text="x\n",
     )
-    assert sorted(pairs(ours("--files=helper.py", "in"))) == [("printed", 1), ("x", "true")]
-    result = run(MRJOB, "job.py", "in")
-    assert result.returncode == 1
-    assert b"No module named 'helper'" in result.stderr
+    for options in ("--files=helper.py",), ():
+        result = succeed(MRJOB, "job.py", *options, "in")
+        assert sorted(pairs(result.stdout)) == [("printed", 1), ("x", "true")]
+        assert (b"add 'helper.py' to the job's FILES" in result.stderr) == (not options)
 
 
 def test_make_runner():

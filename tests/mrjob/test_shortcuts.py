@@ -53,8 +53,13 @@ def test_batches_are_shorter_and_mean_the_same(protocol):
     quick, plain = (succeed(MRJOB, "job.py", "--no-conf", *way, "in") for way in ((), PLAIN))
     assert quick.stdout == plain.stdout != b""
     quick, plain = hadoop_counters(quick.stderr), hadoop_counters(plain.stderr)
-    assert quick.pop("Map output bytes") < plain.pop("Map output bytes") - 100_000
-    for name in ("Map output records", "Combine input records", "Combine output records"):
+    assert quick["Spilled Records"] < plain["Spilled Records"] - 20_000
+    for name in (
+        "Map output records",
+        "Map output bytes",
+        "Combine input records",
+        "Combine output records",
+    ):
         assert quick[name] == plain[name] > 0
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from streamsort.base.errors import StreamsortError
-from streamsort.runner.workspace import Shipped, prepare
+from streamsort.runner.workspace import Shipped, Workspace
 
 FILE, FOLDER, SYMLINK, HARD_LINK = (
     tarfile.REGTYPE,
@@ -38,7 +38,7 @@ def tar(*members):
 
 def ship(data, name="a.tar", cache="cache"):
     Path(name).write_bytes(data)
-    prepare([Shipped(name, "a", is_archive=True)], Path(cache))
+    Workspace([Shipped(name, "a", is_archive=True)]).prepare(Path(cache))
     return Path(cache, "a")
 
 
@@ -121,6 +121,6 @@ def test_a_folder_may_hold_a_broken_link():
     Path("outside").write_text("content")
     os.symlink("../outside", "folder/linked")
     os.symlink("nowhere", "folder/broken")
-    prepare([Shipped("folder", "f")], Path("cache"))
+    Workspace([Shipped("folder", "f")]).prepare(Path("cache"))
     assert Path("cache/f/linked").read_text() == "content"
     assert os.readlink("cache/f/broken") == "nowhere"

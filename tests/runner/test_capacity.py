@@ -17,7 +17,8 @@ from streamsort.system import limits
 def plan(monkeypatch):
     def job(megabytes, cores, properties=(), combiner=None):
         monkeypatch.setattr(limits, "usable_memory", lambda: megabytes * MIB)
-        return Streaming(["in"], "out", Properties(properties), "cat", combiner).job(cores)
+        monkeypatch.setattr(limits, "usable_cpus", lambda: cores)
+        return Streaming(["in"], "out", Properties(properties), "cat", combiner).job()
 
     Path("in").touch()
     return job

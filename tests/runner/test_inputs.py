@@ -13,9 +13,9 @@ from streamsort.hadoop import names
 from streamsort.hadoop.job_settings import WHOLE_LINES
 from streamsort.hadoop.properties import Properties
 from streamsort.pipeline.chunks import converted, pairs_of, read_chunks
-from streamsort.runner import inputs
+from streamsort.runner import split_reader
+from streamsort.runner.inputs import PAIRS
 from streamsort.runner.streaming import Streaming
-from streamsort.runner.task import PAIRS
 
 BOM = b"\xef\xbb\xbf"
 PIECES = [b"\n", b"\r", b"\r\n", b"\t", b",", b"a", b"bc", b"\0", b"\xff", BOM, b"x" * 150]
@@ -39,7 +39,9 @@ def any_bytes(rng):
 
 def plan(path, properties=None, input_class=None):
     pairs = [(name, str(value)) for name, value in (properties or {}).items() if value is not None]
-    return Streaming([path], "out", Properties(pairs), "cat", input_class=input_class).job(cores=1)
+    return Streaming(
+        [path], "out", Properties(pairs), "cat", input_class=input_class, parallel=1
+    ).job()
 
 
 def read(job, splits):
@@ -52,7 +54,8 @@ def keys(job, splits):
 
 
 @pytest.mark.parametrize(
-    "input_class", [names.TEXT_INPUT, names.KEY_VALUE_INPUT, names.N_LINE_INPUT]
+    "input_class",
+    [names.TEXT_INPUT, names.KEY_VALUE_INPUT, names.N_LINE_INPUT, names.COMBINED_INPUT],
 )
 def test_any_bytes_in_any_splits_give_the_plain_readers_records(input_class, monkeypatch):
     rng = random.Random(input_class)
@@ -61,13 +64,14 @@ def test_any_bytes_in_any_splits_give_the_plain_readers_records(input_class, mon
         if input_class != names.N_LINE_INPUT and rng.random() < 0.1:
             path = "in.gz"
         Path(path).write_bytes(data if path == "in" else gzip.compress(data))
-        monkeypatch.setattr(inputs, "CHUNK_SIZE", rng.choice([4, 5, 8, 64, 4096]))
-        monkeypatch.setattr(inputs, "SEARCH_SIZE", rng.choice([1, 2, 3, 4096]))
-        delimiter = rng.choice([None, None, "\n", "\r", ","])
+        monkeypatch.setattr(split_reader, "CHUNK_SIZE", rng.choice([4, 5, 8, 64, 4096]))
+        monkeypatch.setattr(split_reader, "SEARCH_SIZE", rng.choice([1, 2, 3, 4096]))
+        delimiter = rng.choice([None, None, None, "\n", "\r", ",", "\n\n", "\r\n", "aa", ",a,"])
         limit = rng.choice([None, None, rng.randrange(6)])
         ignore_key, lines_each = rng.choice([True, False]), rng.randint(1, 3)
         properties = {
             names.BLOCK_SIZE: rng.choice([1, 2, 3, 7, 100]) * (1 + len(data) // 100),
+            names.LARGEST_SPLIT: rng.choice([0, 1, 3, 7]) * (1 + len(data) // 100),
             names.LINES_PER_MAP: lines_each,
             names.RECORD_DELIMITER: delimiter,
             names.LINE_LIMIT: limit,
@@ -75,7 +79,7 @@ def test_any_bytes_in_any_splits_give_the_plain_readers_records(input_class, mon
         }
         job = plan(path, properties, input_class)
 
-        takes_delimiter = delimiter and input_class == names.TEXT_INPUT
+        takes_delimiter = delimiter and input_class in (names.TEXT_INPUT, names.COMBINED_INPUT)
         lines = reference(data, delimiter.encode() if takes_delimiter else None, limit)
         if input_class == names.KEY_VALUE_INPUT:
             expected = [line.partition(b"\t")[::2] for _, line in lines]

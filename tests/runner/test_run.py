@@ -4,6 +4,7 @@ import gzip
 import io
 import os
 import random
+import shutil
 import tarfile
 import zipfile
 from pathlib import Path
@@ -15,6 +16,7 @@ from support import (
     RUN,
     defines,
     hadoop_counters,
+    is_running,
     limited,
     lines,
     numbered,
@@ -71,7 +73,7 @@ def test_a_failing_task_is_named_with_its_input_and_stderr():
     message = failure(*IO, "-mapper", "sh -c 'seq 100 >&2; echo reporter:status:x >&2; exit 7'")
     assert f"_m_000000 on {Path.cwd()}/in:0+16 failed" in message
     assert "exited with status 7" in message
-    assert message.endswith("  99\n  100\n")
+    assert "  99\n  100\nTo run this task alone" in message
     assert "  50\n" not in message
 
 
@@ -119,17 +121,20 @@ def test_archives_cannot_unpack_outside_their_folder(kind):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (("-libjars", "x.jar"), "'-libjars' is not supported"),
-        (("-inputreader", "x"), "'-inputreader' is not supported"),
-        (("-mapper=cat",), "is not an option"),
+        (("-inputreader", "x"), "'x' in -inputreader is not supported"),
+        (("-inputreader", "StreamXmlRecordReader,begin=<p>"), "begin=TEXT,end=TEXT"),
+        (("-mapper=cat",), "write -mapper 'cat'"),
+        (("-maper", "cat"), "did you mean -mapper?"),
+        (("-mapper", "python", "m.py"), "put quotes around the whole command"),
+        (("-mapper", "org.apache.hadoop.mapred.lib.FieldSelectionMapReduce"), "cut -f"),
+        (("-cacheFile", "in", *CAT), "write in#NAME"),
+        (("--parallel", "0", *CAT), "at least 1"),
         (("-Dx=1", *CAT), "only before the other options"),
         (("-mapper", "com.example.Map"), "'com.example.Map'"),
         (("-inputformat", "SequenceFileInputFormat", *CAT), "SequenceFileInputFormat"),
         (("-outputformat", "a.b.C", *CAT), "'a.b.C'"),
-        (("-io", "json", *CAT), "not 'json'"),
         (("-reducer", "cat"), "add -mapper cat"),
         (("-file", "absent", *CAT), "cannot ship 'absent'"),
-        (("-mapper", "tac", *CAT), "given twice"),
     ],
 )
 def test_the_rest_is_refused_by_name(options, message):
@@ -245,6 +250,75 @@ def test_options_with_no_effect_are_named():
     expected = ["-numReduceTasks", "-partitioner", "--check-combiner", "combiner", "-io", "'in'"]
     for warning, name in zip(warnings, expected, strict=True):
         assert name in warning
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "named"),
+    [
+        ((), ("-mapper", "wc"), "-mapper is given twice, and Hadoop ignores the second, 'wc'"),
+        ((), ("-cmdenv", "A"), "-cmdenv 'A'"),
+        ((), ("-background",), "-background"),
+        ((), ("-mapdebug", "x"), "mapreduce.map.debug.script"),
+        (("-D", "x"), (), "-D 'x'"),
+        (("-conf", "absent.xml"), (), "'absent.xml'"),
+        (("-libjars", "in"), (), "-libjars"),
+    ],
+)
+def test_what_hadoop_passes_over_gets_its_answer_and_a_warning(before, after, named):
+    log = succeed(RUN, *before, *IO, *CAT, *after).stderr.decode()
+    assert named in log.splitlines()[0]
+    assert parts("out") == {"part-00000": b"a\t2\nb\t1\nb\t3\nb\t8\n"}
+
+
+def test_a_configuration_that_is_not_xml_is_named():
+    assert "'in' is not a configuration in XML" in failure("-conf", "in", *IO, *CAT)
+
+
+@pytest.mark.parametrize("size", [0, 300_000])
+def test_every_record_between_tags_is_read_and_an_open_one_is_an_error(size):
+    reader = ("-inputreader", "StreamXmlRecordReader,begin=<p>,end=</p>", "-mapper", "cat")
+    text = b"x" * size + b"<<p>a</p><p>b" + b"b" * size + b"</p>"
+    Path("in").write_bytes(text + b"<p>c")
+    assert f"byte offset {len(text)}: the record that starts with '<p>'" in failure(*IO, *reader)
+    Path("in").write_bytes(text)
+    succeed(RUN, "-Dmapreduce.job.maps=9", *IO, *reader)
+    assert parts("out") == {"part-00000": b"<p>a</p>\t\n<p>b" + b"b" * size + b"</p>\t\n"}
+
+
+def test_variables_for_one_kind_of_task():
+    show = "sh -c 'cat; echo $A$B$C'"
+    settings = defines(mapred_child_env="A=1,B=$HOME", mapreduce_reduce_env="A=2")
+    settings.append("-Dmapreduce.map.env.C=,")
+    succeed(RUN, *settings, *IO, "-mapper", show, "-reducer", show, env={"HOME": "/h"})
+    output = parts("out")["part-00000"].splitlines()
+    assert (output[0], output[-1]) == (b"1/h,\t", b"2\t")
+
+
+def test_parallel_limits_the_tasks_whatever_the_properties_say():
+    alone = f"sh -c 'cd {Path.cwd()} && mkdir busy && sleep 0.2 && rmdir busy && cat'"
+    together = defines(mapreduce_job_maps=3, mapreduce_local_map_tasks_maximum=3)
+    options = ("-mapper", alone, "-reducer", alone, "-numReduceTasks", 2)
+    failure(*together, *IO, *options)
+    shutil.rmtree("busy", ignore_errors=True)
+    succeed(RUN, "--parallel=1", *together, *IO, *options)
+
+
+def test_a_task_leaves_nothing_for_the_next_one_in_its_place():
+    mapper = "sh -c 'ls; ls /dev/fd; touch mine; sleep 600 >&- 2>&- & echo $! >> ${0}'"
+    settings = defines(mapreduce_job_maps=16)
+    mapper += f" {Path.cwd()}/pids"
+    succeed(RUN, *settings, *IO, "--parallel", 1, "-mapper", mapper, "-reducer", "NONE")
+    assert set(parts("out").values()) == {b"0\t\n1\t\n2\t\n3\t\n"}
+    pids = Path("pids").read_text().split()
+    assert len(pids) == 16
+    assert not any(map(is_running, pids))
+
+
+def test_many_tasks_need_no_more_descriptors_than_a_few():
+    Path("in").write_bytes(lines(numbered(100)))
+    options = ("-mapper", "cat", "-combiner", "cat", "-reducer", "cat", "-numReduceTasks", 60)
+    succeed(RUN, "-Dmapreduce.job.maps=70", *IO, *options, preexec_fn=limited(nofile=48))
+    assert sorted(b"".join(parts("out").values()).splitlines()) == sorted(numbered(100))
 
 
 def test_a_program_that_may_fail_must_still_exist():

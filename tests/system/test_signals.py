@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from mrjob_support import job
 from support import (
     ENVIRONMENT,
     MRJOB,
@@ -235,3 +236,41 @@ def test_unruly_tasks_cause_no_hang(script, status):
     assert result.returncode == status
     assert len(result.stderr) < 30_000
     assert (os.listdir("results"), os.listdir("tmp")) == ([] if status else ["out"], [])
+
+
+@pytest.mark.parametrize("posix", ["", "1"], ids=["linux", "posix"])
+@pytest.mark.parametrize("ending", [signal.SIGCONT, signal.SIGKILL], ids=["continued", "killed"])
+@pytest.mark.parametrize("kind", ["streaming", "mrjob"])
+def test_ctrl_z_stops_every_task(kind, ending, posix):
+    here = Path.cwd()
+    loop = f"echo $$ >> {here}/pids; until [ -e {here}/go ]; do sleep 0.02; done"
+    job(f"def mapper(self, _, line): os.system({loop!r}); yield line, 1", text="x\n")
+    command = [MRJOB, "job.py", "--parallel=2", "--output-dir=out", "in", "in"]
+    if kind == "streaming":
+        command = [RUN, "--parallel=2", "-input", "in", "in", "-output", "out"]
+        command += ["-mapper", f"sh -c '{loop}; cat'"]
+
+    def two_pids():
+        found = Path("pids").read_text().split() if Path("pids").exists() else []
+        return found if len(found) == 2 else None
+
+    def is_stopped(pid):
+        """A shell that is waiting for its child to start stops only with that child."""
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] in "TD"
+
+    with subprocess.Popen(
+        command,
+        env={**ENVIRONMENT, "STREAMSORT_POSIX": posix},
+        process_group=0,
+        preexec_fn=lambda: signal.signal(signal.SIGTSTP, signal.SIG_DFL),
+    ) as launcher:
+        try:
+            pids = eventually(two_pids)
+            launcher.send_signal(signal.SIGTSTP)
+            eventually(lambda: all(map(is_stopped, [launcher.pid, *pids])))
+        finally:
+            launcher.send_signal(ending)
+            if ending == signal.SIGCONT:
+                Path("go").touch()
+    eventually(lambda: not any(map(is_running, pids)))
+    assert Path("out/_SUCCESS").exists() == (ending == signal.SIGCONT)

@@ -11,4 +11,5 @@ NB_MODULE(_core, m) {
   streamsort::bind_merge(m);
   streamsort::bind_tables(m);
   streamsort::bind_objects(m);
+  streamsort::bind_jobs(m);
 }

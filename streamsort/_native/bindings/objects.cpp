@@ -1,5 +1,4 @@
-// Python's objects into blocks, and out of them. This is the one part of the core that works on
-// each record with the GIL held.
+// Python's objects into blocks, and out of them. This works on each record with the GIL held.
 #include "base/block.h"
 #include "bindings/objects/python_items.h"
 #include "bindings/objects/python_keys.h"

@@ -70,6 +70,19 @@ PaddedView unescaped(View written, Bytes& scratch) {
   }
 }
 
+void append_json_escape(uint32_t character, Bytes& out) {
+  const size_t found = character < 0x80 ? kEscapedBytes.find(character) : View::npos;
+  if (found != View::npos) {
+    out.push('\\');
+    out.push(kEscapeLetters[found]);
+  } else if (character < kPastOneUnit) {
+    append_unit(character, out);
+  } else {
+    append_unit(kHighSurrogates + (character - kPastOneUnit) / kSurrogatesOfEachKind, out);
+    append_unit(kLowSurrogates + (character - kPastOneUnit) % kSurrogatesOfEachKind, out);
+  }
+}
+
 void append_json_string(View text, Bytes& out) {
   out.push('"');
   for (size_t i = 0; i < text.size(); ++i) {
@@ -79,11 +92,8 @@ void append_json_string(View text, Bytes& out) {
       i += 2;
     } else if (byte >= ' ' && byte != '"' && byte != '\\') {
       out.push(byte);
-    } else if (const size_t found = kEscapedBytes.find(text[i]); found != View::npos) {
-      out.push('\\');
-      out.push(kEscapeLetters[found]);
     } else {
-      append_unit(byte, out);
+      append_json_escape(byte, out);
     }
   }
   out.push('"');

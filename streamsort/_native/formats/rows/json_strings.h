@@ -30,6 +30,7 @@ namespace streamsort {
 size_t size_of_escape(const char* backslash);
 // `written` lies between a string's quotes, and its escapes are valid.
 PaddedView unescaped(View written, Bytes& scratch);
+void append_json_escape(uint32_t character, Bytes& out);
 void append_json_string(View text, Bytes& out);
 
 }  // namespace streamsort

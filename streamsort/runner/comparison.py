@@ -1,43 +1,23 @@
-"""--check-combiner: a job's answer must not depend on how often its combiner runs.
+"""Comparing two outputs of a job key by key, in fixed memory.
 
-The job is run three ways, and the outputs are compared key by key in fixed memory. Text and whole
-numbers must be equal. Fractions may differ by rounding, which a change in the order of additions
-is bound to cause.
+Text and whole numbers must be equal. Fractions may differ by rounding, which a change in the order
+of additions is bound to cause.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from collections.abc import Iterator
 from decimal import Decimal
 from itertools import chain, groupby, zip_longest
 from operator import itemgetter
 from pathlib import Path
 
-from streamsort.base.errors import PluginError, TaskError, quoted
-from streamsort.pipeline.budget import Budget
-from streamsort.pipeline.chunks import as_chunks, from_pairs, pairs_of, read_chunks
-from streamsort.pipeline.plan import Plan
-from streamsort.pipeline.presorted import Source
-from streamsort.pipeline.resources import Resources
-from streamsort.pipeline.shuffle import shuffle
-from streamsort.pipeline.spills import SpillStore
-from streamsort.pipeline.stats import Stats
+from streamsort.pipeline.chunks import pairs_of, read_chunks
 from streamsort.records.formats import RecordFormat
-from streamsort.records.order import Order
-from streamsort.records.sorters import find_sorter
-from streamsort.runner.job import Combining, Job
-from streamsort.runner.task import PAIRS
+from streamsort.runner.pair_sort import sorted_pairs
 from streamsort.system.reading import open_input
 
-Variation = Callable[[Job], Job]
-
-_VARIATIONS: dict[str, Variation] = {
-    "never": lambda job: job._replace(combiner=None),
-    "once": lambda job: job._replace(combining=Combining.ONCE),
-    "repeatedly": lambda job: job._replace(combining=Combining.REPEATEDLY),
-}
 _NUMBER = re.compile(rb"(-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,4})?)")
 _TOLERANCE = Decimal("1e-9")  # relative to the larger number, or to _LEAST_SCALE
 _LEAST_SCALE = Decimal("1e-3")
@@ -45,48 +25,28 @@ _LINES = RecordFormat(separator=b"")
 _EXPECTED, _ACTUAL = b"E", b"A"  # the first byte of a value tells which output it is from
 
 
-def check_combiner(run: Callable[[Variation, str], object], scratch: Path) -> None:
-    """`run` runs the job, with each step varied, into a folder."""
-    for how, vary in _VARIATIONS.items():
-        try:
-            run(vary, str(scratch / how))
-        except TaskError as error:
-            raise TaskError(f"with the combiner applied {how}, {error}") from None
-        if how != "never":
-            _compare(scratch / "never", scratch / how, how)
-
-
-def _compare(expected: Path, actual: Path, how: str) -> None:
+def first_difference(
+    expected: Path, actual: Path
+) -> tuple[bytes, bytes | None, bytes | None] | None:
+    """A key, and a line that each folder has for it."""
     for expected_lines, actual_lines in _lines_by_key(expected, actual):
         expected_lines.sort(key=_by_text_then_value)
         actual_lines.sort(key=_by_text_then_value)
         for one, other in zip_longest(expected_lines, actual_lines):
             if one is None or other is None or not _agree(one, other):
-                key = (other if one is None else one).partition(b"\t")[0]
-                raise PluginError(
-                    f"the combiner changes the result for the key {quoted(key)}: applied never, "
-                    f"the job writes {_shown(one)}; applied {how}, it writes {_shown(other)}"
-                )
+                return (other if one is None else one).partition(b"\t")[0], one, other
+    return None
 
 
 def _lines_by_key(expected: Path, actual: Path) -> Iterator[tuple[list[bytes], list[bytes]]]:
     """For each key, its lines in one output and in the other."""
     tagged = chain(_tagged_lines(expected, _EXPECTED), _tagged_lines(actual, _ACTUAL))
-    for _, pairs in groupby(_sorted(tagged), itemgetter(0)):
+    for _, pairs in groupby(sorted_pairs(tagged), itemgetter(0)):
         lines: dict[bytes, list[bytes]] = {_EXPECTED: [], _ACTUAL: []}
         for _, value in pairs:
             tag, line = value[:1], value[1:]
             lines[tag].append(line)
         yield lines[_EXPECTED], lines[_ACTUAL]
-
-
-def _sorted(pairs: Iterable[tuple[bytes, bytes]]) -> Iterator[tuple[bytes, bytes]]:
-    stats = Stats()
-    with closing(SpillStore(stats)) as store:
-        source = Source(from_pairs(pairs, PAIRS, "the outputs"))
-        resources = Resources(Budget(), find_sorter("radix"), store, stats)
-        blocks = shuffle([source], Plan(PAIRS, Order()), resources)
-        yield from pairs_of(as_chunks(blocks, PAIRS, "the outputs"))
 
 
 def _tagged_lines(folder: Path, tag: bytes) -> Iterator[tuple[bytes, bytes]]:
@@ -126,7 +86,3 @@ def _numbers_agree(one: bytes, other: bytes) -> bool:
     if one.lstrip(b"-").isdigit() and other.lstrip(b"-").isdigit():
         return x == y
     return abs(x - y) <= _TOLERANCE * max(abs(x), abs(y), _LEAST_SCALE)
-
-
-def _shown(line: bytes | None) -> str:
-    return "nothing" if line is None else quoted(line)

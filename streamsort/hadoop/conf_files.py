@@ -1,0 +1,43 @@
+"""Hadoop's configuration files, as -conf names them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+from streamsort.base.errors import UsageError, quoted, reporting
+from streamsort.hadoop.properties import Properties
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
+
+def read_into(properties: Properties, paths: Iterable[str]) -> None:
+    """A later file wins, except over a property that is marked as final."""
+    final = Properties()
+    for path in paths:
+        if not os.path.exists(path):
+            properties.ignored.append(f"Hadoop ignores -conf {quoted(path)}, which does not exist")
+            continue
+        for entry in _parsed(path).iter("property"):
+            name, value = _field(entry, "name").strip(), _field(entry, "value")
+            if name and value and name not in final:
+                properties[name] = value
+                final[name] = "true" if _field(entry, "final").strip() == "true" else ""
+
+
+def _parsed(path: str) -> Element:
+    from xml.etree import ElementInclude, ElementTree
+
+    try:
+        with reporting(f"read {quoted(path)}"):
+            root = ElementTree.parse(path).getroot()
+            ElementInclude.include(root, base_url=path)
+    except SyntaxError as error:
+        raise UsageError(f"{quoted(path)} is not a configuration in XML: {error}") from None
+    return root
+
+
+def _field(entry: Element, name: str) -> str:
+    return entry.findtext(name) or entry.get(name, "")

@@ -1,0 +1,137 @@
+"""Jobs that run under `python JOB.py`, though they would not on a cluster, run here too."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from mrjob_support import job, ours, pairs
+from support import MRJOB, run, succeed
+
+ONES = "def mapper(self, _, line): yield line, 1"
+DRIVER = """
+    job = Mine(["--no-conf", "in"])
+    with job.make_runner() as runner:
+        runner.run()
+        print(sorted(job.parse_output(runner.cat_output())))
+    """
+
+
+def like_python(*command):
+    """Returns the log."""
+    expected = succeed(sys.executable, *command).stdout
+    result = succeed(MRJOB, *command)
+    assert sorted(result.stdout.splitlines()) == sorted(expected.splitlines()) != []
+    return result.stderr.decode()
+
+
+def write(**files):
+    for name, text in files.items():
+        path = Path(name.replace("__", "/").replace("_", "."))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+
+
+HERE = "os.path.dirname(os.path.abspath(__file__))"
+
+
+@pytest.mark.parametrize(
+    ("top", "value", "shipped"),
+    [
+        ("import near", "near.N", "code/near.py"),
+        ("", "__import__('ne' + 'ar').N", "code/near.py"),
+        ("from pack.inner import N", "N", "code/pack"),
+        (f"sys.path.append({HERE} + '/../lib'); import far", "far.N", "lib"),
+        ("", f"open(os.path.join({HERE}, 'words.txt')).read()", "code/words.txt"),
+        ("", f"os.path.exists(os.path.join({HERE}, 'words.txt'))", "code/words.txt"),
+        ("", f"open(os.path.join(os.path.dirname({HERE}), 'lib', 'far' + '.py')).read()", "lib"),
+        ("WORDS = open('words.txt').read()", "WORDS", "words.txt"),
+    ],
+)
+def test_what_is_not_shipped_is_found_and_named(top, value, shipped):
+    write(code__near_py="from pack.inner import N", code__pack__inner_py="N = 7")
+    write(lib__far_py="N = 8", code__words_txt="beside", words_txt="here")
+    job(f"def mapper(self, _, line): yield line, {value}", top=top)
+    os.rename("job.py", "code/job.py")
+    assert f"for a cluster add '{shipped}" in like_python("code/job.py", "in")
+
+
+def test_a_job_that_ships_all_it_needs_gets_no_warning():
+    write(data__words_txt="x", near_py="N = 7", job_log="old", notes_txt="")
+    job(
+        '''
+        """Run it on notes.txt or on in."""
+        FILES = ["data/words.txt", "near.py"]
+        def mapper(self, _, line): yield open("words.txt").read(), sorted(os.listdir())
+        ''',
+        top="import logging, near; logging.basicConfig(filename='job.log')",
+        text="x\n",
+    )
+    result = succeed(MRJOB, "job.py", "in")
+    assert pairs(result.stdout) == [("x", ["job.log", "job.py", "near.py", "words.txt"])]
+    assert b"warning" not in result.stderr
+
+
+@pytest.mark.parametrize("top", ["N = 7", "from pack.other import N", "from .other import N"])
+def test_a_job_in_a_package(top):
+    write(pack__other_py="N = 7")
+    Path("pack/__init__.py").touch()
+    job("def mapper(self, _, line): yield line, N", top=top)
+    os.rename("job.py", "pack/job.py")
+    assert ("warning" in like_python("-m", "pack.job", "in")) == ("import" in top)
+    assert b"there is no module 'pack.absent'" in run(MRJOB, "-m", "pack.absent").stderr
+
+
+def test_a_driver_in_the_jobs_own_file():
+    job(
+        """
+        def mapper(self, _, line): print("debugging", file=LOG); yield line, self.scale
+        def reducer(self, key, values): yield key, sum(values)
+        combiner = reducer
+        """,
+        top="LOG = open('log', 'w'); LOG.write('once\\n')",
+        start="print('starting')\nfor Mine.scale in 2, 3:" + DRIVER,
+    )
+    assert "would not on a cluster" in like_python("job.py")
+    assert Path("log").read_text().split() == ["once", *["debugging"] * 4]
+
+
+@pytest.mark.parametrize(
+    "start",
+    ["sys.argv = ['job.py', 'in']; Mine.run()", "Mine(['in']).run_job()"],
+    ids=["its own arguments", "run_job"],
+)
+def test_a_script_that_would_ignore_a_tasks_arguments(start):
+    job(ONES, start=start)
+    like_python("job.py")
+
+
+@pytest.mark.parametrize("start", ["pass", "Base.run()"], ids=["no run", "another job's"])
+def test_a_driver_that_imports_a_module_which_does_not_run_that_job(start):
+    job(ONES, start=start)
+    Path("driver.py").write_text(f"from job import Mine\nif True:{DRIVER}")
+    like_python("driver.py")
+
+
+def test_hidden_files_and_pipes_that_are_named_outright():
+    job(ONES, text="x\n")
+    os.rename("in", "_in.txt")
+    script = 'echo z | "$0" job.py _in.txt <(echo y) /dev/stdin; "$0" job.py /dev/stdin < _in.txt'
+    assert [key for key, _ in pairs(succeed("bash", "-c", script, MRJOB).stdout)] == [*"xyzx"]
+
+
+def test_a_jobs_own_options_come_before_ours():
+    job(
+        """
+        def configure_args(self):
+            super().configure_args()
+            self.add_passthru_arg("--stats")
+            self.add_passthru_arg("--parameter")
+        def mapper(self, _, line): yield self.options.stats, self.options.parameter
+        """,
+        text="x\n",
+    )
+    assert pairs(ours("--stats", "a", "--para", "b", "in")) == [("a", "b")]
+    result = succeed(MRJOB, "--stats", "--parallel=1", "job.py", "--stats", "a", "in")
+    assert pairs(result.stdout) == [("a", None)]
+    assert b"Step 1 of 1 took" in result.stderr
