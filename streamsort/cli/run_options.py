@@ -44,7 +44,7 @@ _NEVER_NEEDED = {
 
 
 class Options:
-    """Hadoop's own rules: one dash or two, no `=`, and lists that run to the next option."""
+    """Hadoop's own rules: one dash or two, `=` only in generic options, and open-ended lists."""
 
     def __init__(self, words: Sequence[str]) -> None:
         self._values: dict[str, list[str]] = {}
@@ -56,9 +56,9 @@ class Options:
             elif word.startswith("-D") and word != "-D":
                 name = "D"
                 self._add(name, word.removeprefix("-D"))
-            elif ours := re.fullmatch(f"--({'|'.join(_OUR_VALUES)})=(.*)", word):
-                name = ours[1]
-                self._add(name, ours[2])
+            elif joined := re.fullmatch(f"--?({'|'.join(_GENERIC + _OUR_VALUES)})=(.*)", word):
+                name = joined[1]
+                self._add(name, joined[2])
             else:
                 name = _option_name(word)
                 value = "" if name in _FLAGS else next(rest, None)

@@ -39,6 +39,7 @@ def always_set() -> dict[str, str]:
     user = _java_properties()["user.name"]
     return {
         "fs.defaultFS": "file:///",
+        "hadoop.tmp.dir": f"/tmp/hadoop-{user}",
         "mapreduce.framework.name": "local",
         "mapreduce.job.name": "streamsort",
         "mapreduce.job.queuename": "default",
@@ -62,6 +63,7 @@ def _java_properties() -> dict[str, str]:
         "file.separator": "/",
         "java.io.tmpdir": "/tmp",
         "line.separator": "\n",
+        "os.name": os.uname().sysname,
         "path.separator": ":",
         "user.dir": os.getcwd(),
         "user.home": home,

@@ -1,7 +1,7 @@
-"""Tasks for a job whose file does not run it, which of mrjob's runners only `inline` can serve.
+"""Tasks for a job whose file cannot be their program (see entry.py).
 
 Each task is a fork of the launcher as it was when the job began, so it has the job's class and all
-that the driver had set up. As under `inline`, what it prints is no part of its output.
+that the driver had set up. As under mrjob's inline runner, what it prints is not output.
 """
 
 from __future__ import annotations
@@ -9,30 +9,55 @@ from __future__ import annotations
 import gc
 import io
 import os
+import random
 import sys
 import traceback
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from typing import Any
+
+from mrjob.compat import jobconf_from_env
 
 from streamsort.mrjob.server import WORKER
 from streamsort.system import forkserver
 from streamsort.system.forkserver import ForkServer
 
+_FILES_BEING_WRITTEN = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
+
 
 def server(job_class: type) -> ForkServer:
-    files = _files_being_written()
+    files, pools = _instances_of(*_FILES_BEING_WRITTEN), _instances_of(ThreadPoolExecutor)
     _flush(files)  # or each task would write what they hold once more
-    return ForkServer(WORKER, os.environ, main=lambda: _serve(job_class, files))
+    seeds = [(generator, _draw(generator)) for generator in _random_generators(job_class)]
+
+    def serve() -> int:
+        for pool in pools:  # their threads stayed behind
+            pool.__init__(pool._max_workers, "", pool._initializer, pool._initargs)
+        arguments = _wait_for_task()
+        task = [jobconf_from_env("mapreduce.task.partition"), *arguments[:2]]
+        for generator, seed in seeds:
+            _seed(generator, random.Random(repr([seed, *task])).getrandbits(32))
+        return _run_task(job_class, arguments, files)
+
+    return ForkServer(WORKER, os.environ, main=serve)
 
 
-def _serve(job_class: type, inherited_files: list[io.IOBase]) -> int:
+def _wait_for_task() -> list[str]:
+    """Returns in the task's process, with its arguments."""
     from streamsort.mrjob import stock
     from streamsort.mrjob.hooks import Hooks
 
     stock.trust_no_protocol()  # the job has had its chance to patch them
-    hooks = Hooks()
+    hooks, drivers_arguments = Hooks(), sys.argv[1:]
     forkserver.serve()
-    _, *arguments = sys.argv = sys.argv[1:]
+    _script, *arguments = sys.argv[1:]
+    sys.argv[1:] = drivers_arguments
     hooks.begin_task(arguments)
+    return arguments
+
+
+def _run_task(job_class: type, arguments: list[str], inherited_files: list[Any]) -> int:
     with open(0, "rb") as stdin, open(os.dup(1), "wb") as stdout:
         os.dup2(2, 1)
         sys.stdout = sys.stderr = open(2, "w", buffering=1, errors="backslashreplace")  # noqa: SIM115
@@ -43,16 +68,39 @@ def _serve(job_class: type, inherited_files: list[io.IOBase]) -> int:
                 traceback.print_exc()
                 return 1
         finally:
-            _flush([*inherited_files, *_files_being_written()])
+            _flush([*inherited_files, *_instances_of(*_FILES_BEING_WRITTEN)])
     return 0
 
 
-def _files_being_written() -> list[io.IOBase]:
-    kinds = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
+def _instances_of(*kinds: type) -> list[Any]:
     return [each for each in gc.get_objects() if type(each) in kinds]
 
 
-def _flush(files: list[io.IOBase]) -> None:
+def _flush(files: list[Any]) -> None:
     for file in files:
         with suppress(OSError, ValueError):  # it is closed, or its owner will hear of it
             file.flush()
+
+
+# Tasks must not all draw the same numbers, but a driver's seed must still decide what they draw.
+
+
+def _random_generators(job_class: type) -> Iterator[Any]:
+    yield random
+    kinds: tuple[type, ...] = (random.Random,)
+    if numpy := sys.modules.get("numpy.random"):
+        yield numpy
+        kinds += numpy.Generator, numpy.RandomState
+    for owner in job_class, sys.modules[job_class.__module__]:
+        yield from (each for each in vars(owner).values() if type(each) in kinds)
+
+
+def _draw(generator: Any) -> float:
+    return float(generator.random())
+
+
+def _seed(generator: Any, seed: int) -> None:
+    if bits := getattr(generator, "bit_generator", None):
+        bits.state = type(bits)(seed).state
+    else:
+        generator.seed(seed)

@@ -113,6 +113,6 @@ def _our_runner(job: Any) -> type | None:
     from streamsort.mrjob.runner import Launch, Runner
 
     class RunnerOfThisJob(Runner):
-        launch = Launch(type(job), list(job._cl_args), wanted, command)
+        launch = Launch(job, wanted, command)
 
     return RunnerOfThisJob

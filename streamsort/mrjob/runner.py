@@ -22,7 +22,7 @@ from mrjob.step import StepFailedException
 
 from streamsort.base.errors import StreamsortError, UsageError, quoted, reporting
 from streamsort.hadoop.globs import escape, local_path
-from streamsort.mrjob import entry, inherited
+from streamsort.mrjob import entry
 from streamsort.mrjob.chain import Chain
 from streamsort.mrjob.extras import Extras
 from streamsort.mrjob.options import log, usable_options
@@ -45,8 +45,7 @@ _job_numbers = count(1)
 class Launch(NamedTuple):
     """What mrjob does not tell a runner about its job."""
 
-    job_class: type
-    arguments: Sequence[str]
+    job: Any
     extras: Extras
     command: Sequence[str] | None  # what streamsort-mrjob was told to run, if it is the launcher
 
@@ -133,8 +132,10 @@ class Runner(KeepsTemporaryFolder):
             if self._setup_wrapper_script_path:  # mrjob's script makes this file and leaves it
                 stack.enter_context(removed_at_exit(f"/tmp/wrapper.lock.{self._job_key}"))
             elif obstacle:
+                from streamsort.mrjob import inherited  # slow to import, and seldom needed
+
                 log.warning(f"warning: the job runs here, but would not on a cluster: {obstacle}")
-                server = stack.enter_context(closing(inherited.server(self.launch.job_class)))
+                server = stack.enter_context(closing(inherited.server(type(self.launch.job))))
             elif self._script_parts() and not self._has_own_python():
                 server = stack.enter_context(serving({**os.environ, **self._cmdenv()}))
             try:
@@ -154,7 +155,7 @@ class Runner(KeepsTemporaryFolder):
     def _obstacle_to_running_the_script(self) -> str | None:
         """If there is one, tasks inherit the job from this process."""
         parts = self._script_parts()
-        obstacle = entry.why_it_cannot(self.launch.job_class, self._script_path) if parts else None
+        obstacle = entry.why_it_cannot(self.launch.job, self._script_path) if parts else None
         has_filter = any("pre_filter" in part for part in parts)
         if obstacle and (has_filter or self._setup_wrapper_script_path or self._has_own_python()):
             if entry.may_be_a_script(self._script_path):
@@ -165,7 +166,7 @@ class Runner(KeepsTemporaryFolder):
     def _run_chain(self, script: Script, is_inherited: bool) -> SavedTask | None:
         extras, command, number = self.launch.extras, self.launch.command, next(_job_numbers)
         if command is None and not is_inherited:  # the job's own file will do for --task
-            command, number = [self._script_path, *self.launch.arguments], 1
+            command, number = [self._script_path, *self.launch.job._cl_args], 1
         elif command is None and hasattr(sys.modules["__main__"], "__file__"):
             command = sys.argv
         self._chain = Chain(script, number, command)
@@ -181,7 +182,7 @@ class Runner(KeepsTemporaryFolder):
         with removed_at_exit(str(saved.top)):
             os.chdir(saved.folder)
             os.environ.update(saved.variables)
-            self.launch.job_class(arguments).execute()
+            type(self.launch.job)(arguments).execute()
         sys.exit(0)
 
     def _script(self, server: ForkServer | None) -> Script:
@@ -203,7 +204,7 @@ class Runner(KeepsTemporaryFolder):
             partitioner=self._partitioner or self._sort_values_partitioner(),
             environment=self._cmdenv(),
             shipped=shipped,
-            lender=Lender(["."], "the job's FILES or DIRS", tuple(sys.path)),
+            lender=Lender("the job's FILES or DIRS", runs_here=False, module_path=tuple(sys.path)),
             parallel=self._opts["num_cores"] or self.launch.extras.parallel,
             scratch=scratch,
             step_outputs=self._step_output_dir or os.path.join(scratch, "step-output"),

@@ -37,14 +37,15 @@ _SAVED = "task.pickle"
 class TaskName(NamedTuple):
     role: str
     number: int
+    borrowed: Sequence[str] = ()  # what it took a run of the task to find that it needs
 
     def __str__(self) -> str:
-        return f"{self.role}-{self.number}"
+        return ",".join([f"{self.role}-{self.number}", *self.borrowed])
 
     @classmethod
     def parse(cls, text: str) -> TaskName:
-        if name := re.fullmatch("(mapper|combiner|reducer)-([0-9]{1,9})", text):
-            return cls(name[1], int(name[2]))
+        if name := re.fullmatch("(mapper|combiner|reducer)-([0-9]{1,9})(,.*)?", text):
+            return cls(name[1], int(name[2]), (name[3] or "").split(",")[1:])
         raise UsageError(f"--task takes the name that a failure gives, not {quoted(text)}")
 
 
@@ -79,7 +80,8 @@ def with_advice(failure: TaskFailed, program: str, prefix: str, words: Sequence[
     ours = os.path.join(sysconfig.get_path("scripts"), program)
     if os.path.exists(ours) and shutil.which(program) != ours:
         program = ours
-    name = f"{prefix}{TaskName(failure.role, failure.task.number)}"
+    late = [item.name for item in failure.task.context.workspace.borrowed if item.is_late]
+    name = f"{prefix}{TaskName(failure.role, failure.task.number, late)}"
     command = shlex.join([program, "--task", name, *words])
     return TaskError(f"{failure}\nTo run this task alone, as for a debugger:\n  {command}")
 
@@ -89,6 +91,7 @@ def save(job: Job, name: TaskName, console: Console) -> SavedTask:
     count = job.reducers if name.role == "reducer" else len(job.splits)
     if not isinstance(command, Command) or name.number >= count:
         raise UsageError(f"the job has no task called {name}; give --task the name from a failure")
+    job = job._replace(workspace=job.lender.again(job.workspace, name.borrowed))
     saver = replace(command, stand_in=_save_input)
     if name.role == "mapper":
         job = job._replace(mapper=saver)

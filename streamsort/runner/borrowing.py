@@ -1,13 +1,14 @@
 """Lending a job's tasks the files and modules that they use, though the job does not ship them.
 
-Other local runners let a task see everything that lies around it. Here it sees only what it names,
-so that a job which works on a cluster gets the cluster's answer, and each loan can be warned of.
-Most are found beforehand, in the job's commands and scripts. The rest show when a task fails.
+Other local runners let a task see much of what lies around it. Here it sees only what it names, so
+that a job which works on a cluster gets the cluster's answer, and each loan can be warned of. Most
+are found beforehand, in the job's commands and scripts. The rest show when a task complains.
 """
 
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Collection, Iterable, Sequence
@@ -17,9 +18,10 @@ from typing import NamedTuple
 
 from streamsort.base.errors import quoted
 from streamsort.runner import mentions
+from streamsort.runner.mentions import Use
 from streamsort.runner.workspace import Borrowed, Workspace
 
-# Each task gets its own copy of what is no larger than this.
+# Each task gets its own copy of a file, and of a folder that is no larger than this.
 _MOST_BYTES_COPIED, _MOST_FILES_COPIED = 16 << 20, 200
 _LONGEST_SCRIPT = 1 << 20
 _PACKED = (".zip", ".egg", ".whl")
@@ -27,9 +29,11 @@ _SCRIPT_SUFFIXES = (".py", ".sh", ".bash", ".awk", ".pl", ".rb", ".R", ".js", ".
 
 
 class Lender(NamedTuple):
-    folders: Sequence[str]  # where files are sought, and modules too if a script lies there
     how_to_ship: str
-    module_path: Sequence[str] = ()  # the launcher's; all but the first only after a failure
+    # Whether tasks run in the current folder elsewhere, as in Hadoop's local mode. Under mrjob's
+    # inline runner, only the top level of the script does.
+    runs_here: bool
+    module_path: Sequence[str]  # where a module is sought once a task has missed it
 
     def warning(self, item: Borrowed) -> str:
         return (
@@ -40,40 +44,56 @@ class Lender(NamedTuple):
     def beforehand(
         self, workspace: Workspace, commands: Iterable[Sequence[str]], inputs: Collection[str]
     ) -> Workspace:
-        """A job is likely to name its inputs, and what it ships, for reasons of its own."""
-        loans = _Loans(self, workspace, {*inputs, *(item.path for item in workspace.shipped)})
+        loans = _Loans(self, workspace, inputs)
+        shipped = {item.name for item in workspace.shipped}
         for program, *arguments in commands:
-            is_on_path = "/" not in program and shutil.which(program)
-            is_shipped = any(item.name == program for item in workspace.shipped)
-            words = arguments if is_on_path and not is_shipped else [program, *arguments]
-            for path in mentions.in_command(words).paths:
-                loans.add_path(path, self.folders, files_only="/" not in path)
+            if program in shipped or "/" in program or not shutil.which(program):
+                loans.add_path(program, ["."])
+            for word in arguments:
+                named = [path for path, _ in mentions.in_shell(word).paths]
+                for path in [word, *named] if named or word in shipped else ():
+                    loans.add_path(path, ["."])
         return loans.workspace
 
-    def after_failure(
+    def after_complaints(
         self, workspace: Workspace, stderr: Sequence[str], places: Sequence[Path]
     ) -> Workspace:
         """`places` are the folders that stood for ours in the task."""
-        loans, missing = _Loans(self, workspace, ()), mentions.in_errors(stderr)
-        folders = [*self.folders, *loans.folders_of_scripts()]
-        for path in missing.paths:
+        loans, missing = _Loans(self, workspace, is_late=True), mentions.in_errors(stderr)
+        beside = loans.folders_of_scripts()
+        for path, _ in missing.paths:
             if not os.path.isabs(path):
-                loans.add_path(path, folders)
+                loans.add_path(path, ["."])
             elif path.startswith(os.path.commonpath(places)):  # as one made from __file__ does
                 for place in places:
-                    loans.add_path(os.path.relpath(path, place), folders)
+                    loans.add_path(os.path.relpath(path, place), [*beside, "."])
         for module in missing.modules:
-            loans.add_module(module, [*folders, *self.module_path])
+            loans.add_module(module, [*beside, *self.module_path])
+        return loans.workspace
+
+    def again(self, workspace: Workspace, names: Iterable[str]) -> Workspace:
+        """With what an earlier run of the job turned out to need."""
+        loans = _Loans(self, workspace, is_late=True)
+        for name in names:
+            loans.add_path(name, [".", *loans.folders_of_scripts(), *self.module_path])
         return loans.workspace
 
 
 class _Loans:
     """A workspace that grows. A script that it comes upon is read for what that names in turn."""
 
-    def __init__(self, lender: Lender, workspace: Workspace, passed_over: Iterable[str]) -> None:
-        self._lender, self._shipped = lender, workspace.shipped
+    def __init__(
+        self,
+        lender: Lender,
+        workspace: Workspace,
+        inputs: Iterable[str] = (),
+        is_late: bool = False,
+    ) -> None:
+        self._lender, self._shipped, self._is_late = lender, workspace.shipped, is_late
         self._borrowed = list(workspace.borrowed)
-        self._passed_over = set(map(os.path.abspath, passed_over)) - {os.getcwd()}
+        self._inputs = set(map(os.path.abspath, inputs))
+        # A job may well name what it ships by the path that it has here.
+        self._passed_over = {os.path.abspath(item.path) for item in self._shipped if not is_late}
         self._sources = {item.name: item.path for item in self._shipped}
         self._sources.update((item.name, item.path) for item in self._borrowed)
         self._read: set[str] = set()
@@ -86,39 +106,37 @@ class _Loans:
         paths = map(os.path.abspath, self._sources.values())
         return [os.path.dirname(path) for path in paths if path.endswith(".py")]
 
-    def add_path(self, path: str, folders: Iterable[str], files_only: bool = False) -> None:
+    def add_path(self, path: str, folders: Iterable[str]) -> None:
         if os.path.isabs(path) or "\0" in path:
             return
-        steps = os.path.normpath(path).split("/")
+        steps = os.path.normpath(re.sub(r"[^/]*[*?].*", "", path) or ".").split("/")
         ups = steps.count("..")
         if steps[ups:] in ([], ["."]):
             return
         name, inside = "/".join(steps[: ups + 1]), steps[ups + 1 :]
         if name not in self._sources:
-            exists = os.path.isfile if files_only else os.path.exists
-            found = (os.path.abspath(os.path.join(folder, path)) for folder in folders)
-            source = next(filter(exists, found), None)
-            if source is None or self._is_passed_over(source):
+            found = (os.path.abspath(os.path.join(folder, *steps)) for folder in folders)
+            source = next(filter(os.path.exists, found), None)
+            if source is None or not self._passed_over.isdisjoint(
+                [source, os.path.dirname(source)]
+            ):
                 return
-            self._borrow(str(Path(source).parents[len(inside) - 1]) if inside else source, name)
-        self._read_script(os.path.join(self._sources[name], *inside))
+            top = str(Path(source).parents[len(inside) - 1]) if inside else source
+            is_copied = top not in self._inputs and _may_be_copied(top)
+            self._borrowed.append(Borrowed(top, name, is_copied, self._is_late))
+            self._sources[name] = top
+        self._read_script(os.path.join(self._sources[name], *inside), is_in_folder=bool(inside))
 
     def add_module(self, module: str, folders: Sequence[str]) -> None:
         if f"{module}.py" in self._sources:
             self._read_script(self._sources[f"{module}.py"])
-        elif module not in self._sources and (spec := PathFinder.find_spec(module, folders)):
-            path = next(iter(spec.submodule_search_locations or []), spec.origin)
-            if path and os.path.exists(path) and os.path.basename(path) not in self._sources:
-                self.add_path(os.path.basename(path), [os.path.dirname(path)])
+            return
+        spec = PathFinder.find_spec(module, list(map(os.path.abspath, folders)))
+        if spec and (path := next(iter(spec.submodule_search_locations or []), spec.origin)):
+            self.add_path(os.path.basename(path), [os.path.dirname(path)])
 
-    def _is_passed_over(self, path: str) -> bool:
-        return not self._passed_over.isdisjoint([path, os.path.dirname(path)])
-
-    def _borrow(self, path: str, name: str) -> None:
-        self._borrowed.append(Borrowed(path, name, _is_small(path)))
-        self._sources[name] = path
-
-    def _read_script(self, path: str) -> None:
+    def _read_script(self, path: str, is_in_folder: bool = False) -> None:
+        """One that is in a folder has its neighbours with it already."""
         if path in self._read or not (os.path.isfile(path) and os.access(path, os.R_OK)):
             return
         self._read.add(path)
@@ -127,26 +145,33 @@ class _Loans:
         if not (path.endswith(_SCRIPT_SUFFIXES) or source.startswith(b"#!")):
             return
         named, beside = mentions.in_script(path, source), os.path.dirname(os.path.abspath(path))
-        folders = [*self._lender.folders, beside]
-        if b"__file__" in source:
-            folders.reverse()
-        for each in named.paths:
-            self.add_path(each, folders)
-        if any(item.is_archive or item.path.endswith(_PACKED) for item in self._shipped):
-            return  # any module may be in one of those
+        for each, use in named.paths:
+            if use is Use.BESIDE and not is_in_folder:
+                self.add_path(each, [beside])
+            elif use is Use.ON_LOADING or (use is Use.ANY and self._lender.runs_here):
+                self.add_path(each, ["."])
         for module in named.modules:
-            folders = [beside, *self._lender.module_path[:1]]
-            if PathFinder.find_spec(module, folders) and not _is_installed(module):
-                self.add_module(module, folders)
+            if is_in_folder:
+                self._read_script(os.path.join(beside, f"{module}.py"), is_in_folder)
+            elif self._is_nowhere_else(module):
+                self.add_module(
+                    module, [beside] if self._lender.runs_here else [beside, sys.path[0]]
+                )
+
+    def _is_nowhere_else(self, module: str) -> bool:
+        """Whether a task would lack it. The first entry of the path is the launcher's alone."""
+        if any(item.is_archive or item.path.endswith(_PACKED) for item in self._shipped):
+            return False  # it may be in one of those
+        loaded_from = os.path.dirname(getattr(sys.modules.get(module), "__file__", None) or "")
+        if not self._lender.runs_here and loaded_from == sys.path[0] not in sys.path[1:]:
+            return True  # whatever else has its name
+        is_installed = PathFinder.find_spec(module, sys.path[1:]) is not None
+        return not (is_installed or module in sys.stdlib_module_names)
 
 
-def _is_installed(module: str) -> bool:
-    """A script's own folder, or the current one, stands first on the path of the launcher alone."""
-    found = PathFinder.find_spec(module, sys.path[1:])
-    return module in sys.stdlib_module_names or found is not None
-
-
-def _is_small(path: str) -> bool:
+def _may_be_copied(path: str) -> bool:
+    if os.path.isfile(path):
+        return os.access(path, os.R_OK)
     files, size = 0, 0
     unseen = [path]
     while unseen:

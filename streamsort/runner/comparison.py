@@ -20,6 +20,9 @@ from streamsort.system.reading import open_input
 
 _NUMBER = re.compile(rb"(-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,4})?)")
 _TOLERANCE = Decimal("1e-9")  # relative to the larger number, or to _LEAST_SCALE
+# Numbers with fewer digits were rounded on purpose or not computed, and 1e-9 of a time is seconds.
+_DIGITS_OF_A_FLOAT = 15
+_TOLERANCE_OF_SHORTER = Decimal("1e-11")
 _LEAST_SCALE = Decimal("1e-3")
 _LINES = RecordFormat(separator=b"")
 _EXPECTED, _ACTUAL = b"E", b"A"  # the first byte of a value tells which output it is from
@@ -85,4 +88,6 @@ def _numbers_agree(one: bytes, other: bytes) -> bool:
     x, y = Decimal(one.decode()), Decimal(other.decode())
     if one.lstrip(b"-").isdigit() and other.lstrip(b"-").isdigit():
         return x == y
-    return abs(x - y) <= _TOLERANCE * max(abs(x), abs(y), _LEAST_SCALE)
+    digits = max(len(number.as_tuple().digits) for number in (x, y))
+    tolerance = _TOLERANCE if digits >= _DIGITS_OF_A_FLOAT else _TOLERANCE_OF_SHORTER
+    return abs(x - y) <= tolerance * max(abs(x), abs(y), _LEAST_SCALE)

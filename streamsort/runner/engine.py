@@ -30,6 +30,7 @@ from streamsort.runner.programs import Command
 from streamsort.runner.scheduler import Scheduler
 from streamsort.runner.slot import Outcome
 from streamsort.runner.task import JobContext, Task
+from streamsort.runner.workspace import Workspace
 from streamsort.system.folders import output_folder, scratch_folder
 from streamsort.system.lifeline import pausing_together
 
@@ -51,20 +52,23 @@ def run_job(job: Job, console: Console, temp: str | Path = "") -> Finished:
     return with_what_it_needs(job, console, lambda job: _run_once(job, console, temp))
 
 
+class _Lacking(Exception):
+    """The job must start again, with more in its tasks' folders."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+
+
 def with_what_it_needs(job: Job, console: Console, run: Callable[[Job], Result]) -> Result:
-    """Run a job, and run it again whenever it fails for want of something that it can borrow."""
+    """Run a job, and run it again whenever a task misses something that it can borrow."""
     while True:
         for item in job.workspace.borrowed:
             console.warn(job.lender.warning(item))
         try:
             return run(job)
-        except TaskFailed as failure:
-            places = failure.task.working_folder, failure.task.context.cache
-            workspace = job.lender.after_failure(job.workspace, failure.stderr, places)
-            if workspace == job.workspace:
-                raise
-        console.say("starting again, since a task failed for want of a file that is not shipped")
-        job = job._replace(workspace=workspace)
+        except _Lacking as lack:
+            console.say("starting again, since a task missed a file that is not shipped")
+            job = job._replace(workspace=lack.workspace)
 
 
 def _run_once(job: Job, console: Console, temp: str | Path) -> Finished:
@@ -115,8 +119,23 @@ class Phases:
         self, phase: str, tasks: Sequence[Task], work: Callable[[Task], object], at_once: int
     ) -> list[Outcome]:
         scheduler = Scheduler(self._job.capacity.cores, self._console)
-        with closing(self._console), pausing_together():
-            return scheduler.run(phase, tasks, work, at_once)
+        try:
+            with closing(self._console), pausing_together():
+                outcomes = scheduler.run(phase, tasks, work, at_once)
+        except TaskFailed as failure:
+            self._heed(failure.stderr, failure.task)
+            raise
+        if self._job.lender.runs_here:  # as in `grep -f FILE | sort`, a miss need not be a failure
+            for task, outcome in zip(tasks, outcomes, strict=True):
+                self._heed(outcome.complaints, task)
+        return outcomes
+
+    def _heed(self, stderr: Sequence[str], task: Task) -> None:
+        if stderr:
+            job, places = self._job, (task.working_folder, self._context.cache)
+            workspace = job.lender.after_complaints(job.workspace, stderr, places)
+            if workspace != job.workspace:
+                raise _Lacking(workspace)
 
 
 def _require_programs(job: Job, cache: Path) -> None:

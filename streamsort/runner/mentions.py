@@ -5,88 +5,133 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterable, Iterator
+from enum import Enum, auto
 from typing import NamedTuple
 
-# What has a dot or a slash in it, and is not being written to.
-_PATH_IN_SHELL = re.compile(r"(?<![\w./$}>+-])(?<!> )[\w.+-]*[./][\w./+-]+")
+# What has a dot or a slash in it and is not being written to, or else is being read with `<`.
+_PATH_IN_SHELL = re.compile(
+    r"""(?<![\w./$}>+-])(?<!> )([\w.+-]*[./][\w./+-]+)|(?<!<)<\s*["']?([\w./+-]+)"""
+)
 _COMMENT = re.compile(r"^\s*(#|//).*", re.MULTILINE)
-_OPENERS = {"open", "Path", "exists", "isfile", "isdir", "listdir"}
-_WRITERS = {"basicConfig", "mkdir", "makedirs", "to_csv", "savefig"}
+_READERS = {"open", "Path", "exists", "isfile", "isdir", "listdir", "glob", "iglob", "connect"}
+_WRITERS = {"basicConfig", "mkdir", "makedirs", "to_csv", "savefig", "remove", "unlink"}
+_TAKE_NO_FILE = {"add_file_arg", "add_passthru_arg", "print", "match", "search", "get", *dir(str)}
 _NO_MODULE = re.compile(r"No module named '?(\w+)")
 _NO_FILE = re.compile(
-    r"no such file|not found|not exist|(can't|cannot|could not|unable to) (open|find|read)",
+    r"no such file|not found|not exist|(can't|cannot|could not|unable to) (open|find|read|locate)",
     re.IGNORECASE,
 )
 _QUOTED_OR_BARE = re.compile(r"""['"`]([^'"`]+)['"]|([^\s:'"`]+)""")
 
 
+class Use(Enum):
+    """How a path is used, which says where it leads from."""
+
+    ANY = auto()  # from the current folder
+    ON_LOADING = auto()  # likewise, but at the top level of a script
+    BESIDE = auto()  # from the folder of the script
+
+
 class Mentions(NamedTuple):
-    paths: list[str]
+    paths: list[tuple[str, Use]]
     modules: list[str]
 
 
-def in_command(words: Iterable[str]) -> Mentions:
-    """A word may be a path, or else a line for a shell."""
-    paths = [path for word in words for path in (word, *_PATH_IN_SHELL.findall(word))]
-    return Mentions(paths, [])
+def in_shell(text: str) -> Mentions:
+    return Mentions([(one or other, Use.ANY) for one, other in _PATH_IN_SHELL.findall(text)], [])
 
 
 def in_script(path: str, source: bytes) -> Mentions:
     if path.endswith(".py") or b"python" in source.partition(b"\n")[0]:
         try:
-            return _in_python(ast.parse(source))
+            return _Python(source).mentions()
         except (SyntaxError, ValueError):  # it is for another version
             pass
-    code = _COMMENT.sub("", source.decode(errors="replace"))
-    return Mentions(_PATH_IN_SHELL.findall(code), [])
+    return in_shell(_COMMENT.sub("", source.decode(errors="replace")))
 
 
-def _in_python(tree: ast.AST) -> Mentions:
-    paths, written, modules = [], set(), []
-    for node in ast.walk(tree):
-        match node:
-            case ast.Import(names=aliases):
-                modules += [alias.name.partition(".")[0] for alias in aliases]
-            case ast.ImportFrom(module=str(module), level=0):
-                modules.append(module.partition(".")[0])
-            case ast.Call() if _writes(node):
-                written.update(_texts_in(node))
-            case ast.Call(args=[ast.Constant(value=str(path)), *_]) if _name_of(node) in _OPENERS:
-                paths.append(path)
-            case ast.Constant(value=str(text)) if "." in text or "/" in text:
-                paths.append(text)
-    return Mentions([path for path in paths if path not in written], modules)
-
-
-def _name_of(call: ast.Call) -> str:
-    match call.func:
-        case ast.Name(name) | ast.Attribute(attr=name):
-            return name
-    return ""
-
-
-def _writes(call: ast.Call) -> bool:
-    name = _name_of(call)
-    if name == "open":
-        return any(re.fullmatch("[wax][bt+]*", text) for text in _texts_in(call)[1:])
-    return name in _WRITERS or name.endswith("FileHandler")
-
-
-def _texts_in(call: ast.Call) -> list[str]:
-    arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
-    return [str(each.value) for each in arguments if isinstance(each, ast.Constant)]
+def complains(line: str) -> bool:
+    """Whether a line of stderr says that something is missing."""
+    return bool(_NO_FILE.search(line) or _NO_MODULE.search(line))
 
 
 def in_errors(lines: Iterable[str]) -> Mentions:
-    """What a task's stderr says is missing."""
     found = Mentions([], [])
     for line in lines:
         found.modules.extend(_NO_MODULE.findall(line))
         if _NO_FILE.search(line):
-            found.paths.extend(_names_in(_NO_FILE.sub("", line)))
+            names = _QUOTED_OR_BARE.findall(_NO_FILE.sub("", line))
+            found.paths.extend((in_quotes or bare, Use.ANY) for in_quotes, bare in names)
     return found
 
 
-def _names_in(message: str) -> Iterator[str]:
-    for in_quotes, bare in _QUOTED_OR_BARE.findall(message):
-        yield in_quotes or bare
+class _Python:
+    """A path is text that a script gives to a function, as it is or through a variable."""
+
+    def __init__(self, source: bytes) -> None:
+        self._tree = ast.parse(source)
+        self._nodes = list(ast.walk(self._tree))
+        self._knows_its_folder = b"__file__" in source
+        self._writers = _WRITERS | ({"connect"} if b"create table" in source.lower() else set())
+        self._constants: dict[str, str] = {}
+        for node in self._nodes:
+            match node:
+                case ast.Assign(targets=[target], value=ast.Constant(value=str(text))):
+                    self._constants[_last_name(target)] = text
+
+    def mentions(self) -> Mentions:
+        functions = (node for node in self._nodes if isinstance(node, ast.FunctionDef))
+        in_functions = {inner for node in functions for inner in ast.walk(node)}
+        paths: list[tuple[str, Use]] = []
+        written, modules = set(), []
+        for node in self._nodes:
+            match node:
+                case ast.Import(names=aliases):
+                    modules += [alias.name.partition(".")[0] for alias in aliases]
+                case ast.ImportFrom(module=str(module), level=0):
+                    modules.append(module.partition(".")[0])
+                case ast.Call() if self._writes(node):
+                    written.update(self._texts_given_to(node))
+                case ast.Call() | ast.BinOp():
+                    paths += self._paths_in(
+                        node, Use.ANY if node in in_functions else Use.ON_LOADING
+                    )
+        return Mentions([(path, use) for path, use in paths if path not in written], modules)
+
+    def _paths_in(self, node: ast.Call | ast.BinOp, use: Use) -> Iterator[tuple[str, Use]]:
+        if isinstance(node, ast.BinOp) or ast.unparse(node.func).endswith("path.join"):
+            parts = node.args if isinstance(node, ast.Call) else [node.left, node.right]
+            if text := self._text_of(parts[0]) if parts else None:
+                yield from [(text, use)] if "/" in text or isinstance(node, ast.Call) else []
+            elif self._knows_its_folder and (
+                later := list(filter(None, map(self._text_of, parts)))
+            ):
+                yield "/".join(later).lstrip("/"), Use.BESIDE
+        elif _last_name(node.func) in _READERS:
+            yield from ((text, use) for text in self._texts_given_to(node)[:1])
+        elif _last_name(node.func) not in _TAKE_NO_FILE:
+            for text in self._texts_given_to(node):
+                yield from ((path, use) for path, _ in in_shell(text).paths)
+
+    def _writes(self, call: ast.Call) -> bool:
+        name = _last_name(call.func)
+        if name == "open":
+            return any(re.fullmatch("[wax][bt+]*", text) for text in self._texts_given_to(call)[1:])
+        return name in self._writers or name.endswith("FileHandler")
+
+    def _texts_given_to(self, call: ast.Call) -> list[str]:
+        arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
+        return [self._text_of(argument) for argument in arguments]
+
+    def _text_of(self, node: ast.expr) -> str:
+        """Empty if it is not known."""
+        if isinstance(node, ast.Constant):
+            return node.value if isinstance(node.value, str) else ""
+        return self._constants.get(_last_name(node), "") if _last_name(node) else ""
+
+
+def _last_name(node: ast.expr) -> str:
+    match node:
+        case ast.Name(name) | ast.Attribute(attr=name):
+            return name
+    return ""

@@ -11,12 +11,13 @@ import os
 import pickle
 import time
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from streamsort.base.errors import StreamsortError
 from streamsort.pipeline.stats import Counts
+from streamsort.runner import mentions
 from streamsort.runner.counters import TaskLog
 from streamsort.runner.failures import ProgramFailed, TaskFailed
 from streamsort.runner.task import Spent, Task
@@ -32,6 +33,7 @@ class Outcome(NamedTuple):
     seconds: float
     spent: Mapping[Spent, float]
     discards_reports: bool
+    complaints: Sequence[str] = ()  # the lines of its stderr that say something is missing
 
 
 class _Failure(NamedTuple):
@@ -89,7 +91,7 @@ class Slot:
             raise TaskFailed(self.task, outcome.cause, outcome.role, self.log.tail)
         if not outcome.discards_reports:
             outcome.counters.update(self.log.counters)
-        return outcome
+        return outcome._replace(complaints=list(filter(mentions.complains, self.log.tail)))
 
     def close(self) -> None:
         """Stop the process and its descendants."""

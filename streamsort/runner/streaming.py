@@ -70,7 +70,7 @@ class Streaming(NamedTuple):
     always_fills_cores: bool = False  # even where each further split makes a part file
     block: int = splits.LOCAL_BLOCK
     takes_hidden_files: bool = False  # those that are named outright
-    lender: Lender = Lender(["."], "-files")
+    lender: Lender | None = None
 
     def job(self) -> Job:
         settings = JobSettings(self.properties, self.input_class, self.output_class)
@@ -105,6 +105,8 @@ class Streaming(NamedTuple):
         cut = self._splits(settings, room.cores if fills_cores else 1)
         commands = [each.words for each in (mapper, combiner, reducer) if isinstance(each, Command)]
         inputs = {*self.inputs, *(piece.path for split in cut for piece in split.pieces)}
+        python_path = self.environment.get("PYTHONPATH", "").split(os.pathsep)
+        lender = self.lender or Lender("-files", True, module_path=[".", *python_path, ".."])
         return Job(
             splits=cut,
             input_format=_input_format(settings, mapper),
@@ -121,8 +123,8 @@ class Streaming(NamedTuple):
             capacity=room,
             properties=self.properties.with_plain_text(dict(self._implied_properties(cut))),
             environment=self.environment,
-            workspace=self.lender.beforehand(Workspace(shipped), commands, inputs),
-            lender=self.lender,
+            workspace=lender.beforehand(Workspace(shipped), commands, inputs),
+            lender=lender,
             warnings=[*settings.warnings, *warnings],
         )
 
@@ -214,7 +216,9 @@ def _order(
     if mapper is not identity or settings.input.lines.separator or not settings.reducers:
         return settings.ordering.order(shuffled, settings.warnings.append)
     if settings.input.tags or reducer is not identity or settings.reducers > 1:
-        raise UsageError("with no mapper the keys are byte offsets; add -mapper cat")
+        raise UsageError(
+            "these reducers cannot take the keys, which are byte offsets; add -mapper cat"
+        )
     return Order((KeyField(collation=COLLATIONS["hadoop-numeric"]),))
 
 

@@ -1,6 +1,7 @@
 """Two things that a cluster may do otherwise: the order of a key's values, and the splits.
 
-A job that asks for an order puts it in its keys, so only values with equal keys change places.
+A job that asks for an order puts it in its keys, so records change places only with those whose
+keys are equal, or are tied by the job's comparator.
 """
 
 from __future__ import annotations
@@ -10,7 +11,12 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby, pairwise
 from operator import itemgetter
 
-from streamsort.pipeline.chunks import Chunk, from_pairs, pairs_of
+from streamsort._core import GroupBy, Grouping
+from streamsort.pipeline.budget import LARGEST_BLOCK
+from streamsort.pipeline.chunks import Chunk, converted, from_pairs
+from streamsort.pipeline.encoding import Encoded
+from streamsort.pipeline.plan import Plan
+from streamsort.records.order import Order
 from streamsort.runner.inputs import PAIRS
 from streamsort.runner.job import Job
 from streamsort.runner.pair_sort import sorted_pairs
@@ -41,7 +47,9 @@ def shuffled(_: bytes, chance: random.Random) -> bytes:
 def with_values_ordered(job: Job, rank: Ranking) -> Job:
     def reordering(program: Program) -> Program:
         def run(chunks: Iterable[Chunk], task: Task) -> Iterator[Chunk]:
-            return program(from_pairs(_reordered(chunks, rank), PAIRS, "the shuffle"), task)
+            return program(
+                from_pairs(_reordered(chunks, job.order, rank), PAIRS, "the shuffle"), task
+            )
 
         return run
 
@@ -49,12 +57,23 @@ def with_values_ordered(job: Job, rank: Ranking) -> Job:
     return job._replace(combiner=combiner, reducer=reordering(job.reducer))
 
 
-def _reordered(chunks: Iterable[Chunk], rank: Ranking) -> Iterator[tuple[bytes, bytes]]:
+def _reordered(
+    chunks: Iterable[Chunk], order: Order, rank: Ranking
+) -> Iterator[tuple[bytes, bytes]]:
+    tied = (
+        Grouping(GroupBy.ORDER_FIELDS, len(order.fields))
+        if order.fields
+        else Grouping(GroupBy.WHOLE_KEY)
+    )
+    blocks = Encoded(
+        converted(chunks, PAIRS), Plan(PAIRS, order).encoder(grouping=tied), LARGEST_BLOCK
+    )
+    records = (record for block in blocks for record in block.pairs(PAIRS.native()))
     chance = random.Random(0)
     ranked = (
-        (number.to_bytes(8) + rank(value, chance), len(key).to_bytes(4) + key + value)
-        for number, (key, pairs) in enumerate(groupby(pairs_of(chunks), itemgetter(0)))
-        for _, value in pairs
+        (number.to_bytes(8) + rank(key + value, chance), len(key).to_bytes(4) + key + value)
+        for number, (_, group) in enumerate(groupby(records, itemgetter(0)))
+        for _, key, value in group
     )
     for _, packed in sorted_pairs(ranked):
         key_end = 4 + int.from_bytes(packed[:4])

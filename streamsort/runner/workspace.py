@@ -2,7 +2,7 @@
 
 Shipped files are copied or unpacked once, into a cache, and each task gets links to that. So a task
 cannot change the user's own files, and a change to those does not reach a running job. A borrowed
-file may be one that tasks write as they work, so each gets a copy of its own, unless it is large.
+file may be one that tasks write as they work, so each gets a copy of its own.
 """
 
 from __future__ import annotations
@@ -49,7 +49,8 @@ class Borrowed(NamedTuple):
 
     path: str
     name: str  # in a task's folder, or after some of `../` in one above that
-    is_small: bool
+    is_copied: bool  # or else linked
+    is_late: bool  # it took a task's complaint to find it
 
 
 class Workspace(NamedTuple):
@@ -86,7 +87,7 @@ class Workspace(NamedTuple):
         for item in self.borrowed:
             target = folder / item.name
             with reporting(f"copy {quoted(item.path)}"):
-                if item.is_small:
+                if item.is_copied:
                     _copy(item.path, target)
                     _make_executable(target)
                 else:

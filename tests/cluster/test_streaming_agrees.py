@@ -143,9 +143,9 @@ SUCCEEDING = {
     "-input dotted -mapper 'wc -c' -reducer cat",
     "tags": "-inputreader 'StreamXmlRecordReader,begin=.x1,end=k3' -input tagged -mapper 'tr \t T'",
     "references": "-D 'v=${env.HOME} ${env.NONE:-z} ${user.name} ${mapreduce.task.partition} "
-    "${user.dir} ${nothing} ${user.name}' -input crlf "
+    "${os.name} ${user.dir} ${nothing} ${user.name}' -input crlf "
     "-mapper 'printenv v mapreduce_job_user_name mapreduce_input_fileinputformat_inputdir'",
-    "configuration files": "-Dw=1 -conf a.xml -conf b.xml -input crlf -mapper 'printenv u v w x'",
+    "configuration files": "-Dw=1 -conf a.xml -conf=b.xml -input crlf -mapper 'printenv u v w x'",
     "cache options": "-input crlf -cacheFile odd#o -cacheArchive a.zip#z -mapper 'cat o z/odd'",
     "no programs": "-input numbers",
     "small unread input": "-input numbers -mapper 'head -1' -reducer cat",
@@ -194,7 +194,9 @@ def _inputs(_in_own_folder):
         "a.xml": b"<configuration><property><name>v</name><value> 7</value><final>true</final>"
         b"</property><property name='w' value='8'/><property><name> u </name><value>${w}</value>"
         b"</property><property name='x' value='a'/></configuration>",
-        "b.xml": b"<configuration><property name='v' value='9'/><property name='x' value='b'/>"
+        "b.xml": b"<configuration xmlns:xi='http://www.w3.org/2001/XInclude'>"
+        b"<xi:include href='absent.xml'><xi:fallback/></xi:include>"
+        b"<property name='v' value='9'/><property name='x' value='b'/>"
         b"<property name='mapred.reduce.tasks' value='2'/></configuration>",
         "sum": SUM.encode(),
         "typed": TYPED.encode(),

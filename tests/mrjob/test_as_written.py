@@ -45,12 +45,16 @@ HERE = "os.path.dirname(os.path.abspath(__file__))"
         ("", f"open(os.path.join({HERE}, 'words.txt')).read()", "code/words.txt"),
         ("", f"os.path.exists(os.path.join({HERE}, 'words.txt'))", "code/words.txt"),
         ("", f"open(os.path.join(os.path.dirname({HERE}), 'lib', 'far' + '.py')).read()", "lib"),
-        ("WORDS = open('words.txt').read()", "WORDS", "words.txt"),
+        (f"{HERE}; WORDS = open('words.txt').read()", "WORDS", "words.txt"),
+        ("import glob; FOUND = glob.glob('lib/*.py')", "FOUND", "lib"),
+        ("import statistics", "statistics.N", "code/statistics.py"),
     ],
 )
 def test_what_is_not_shipped_is_found_and_named(top, value, shipped):
     write(code__near_py="from pack.inner import N", code__pack__inner_py="N = 7")
-    write(lib__far_py="N = 8", code__words_txt="beside", words_txt="here")
+    write(
+        lib__far_py="N = 8", code__words_txt="beside", words_txt="here", code__statistics_py="N = 9"
+    )
     job(f"def mapper(self, _, line): yield line, {value}", top=top)
     os.rename("job.py", "code/job.py")
     assert f"for a cluster add '{shipped}" in like_python("code/job.py", "in")
@@ -63,6 +67,7 @@ def test_a_job_that_ships_all_it_needs_gets_no_warning():
         """Run it on notes.txt or on in."""
         FILES = ["data/words.txt", "near.py"]
         def mapper(self, _, line): yield open("words.txt").read(), sorted(os.listdir())
+        def mapper_final(self): assert not os.path.exists("notes.txt")
         ''',
         top="import logging, near; logging.basicConfig(filename='job.log')",
         text="x\n",
@@ -97,13 +102,46 @@ def test_a_driver_in_the_jobs_own_file():
 
 
 @pytest.mark.parametrize(
-    "start",
-    ["sys.argv = ['job.py', 'in']; Mine.run()", "Mine(['in']).run_job()"],
-    ids=["its own arguments", "run_job"],
+    ("start", "arguments"),
+    [
+        ("sys.argv = ['job.py', 'in']; Mine.run()", ()),
+        ("sys.argv += ['in', 'in']; Mine.run()", ()),
+        ("Mine(['in']).run_job()", ()),
+        ("Mine(['in']).execute()", ()),
+        ("Mine.run(); Other.run()", ("in",)),
+        ("for _ in 1, 2: Other.run()", ("in",)),
+        ("(Mine if sys.argv.pop(1) == 'mine' else Other).run()", ("mine", "in")),
+        ("Mine.run(); print('done')", ("in",)),
+        ("Other.word = sys.argv[1]; Other(['in']).run_job()", ("word",)),
+    ],
 )
-def test_a_script_that_would_ignore_a_tasks_arguments(start):
-    job(ONES, start=start)
-    like_python("job.py")
+def test_a_script_that_does_more_than_run_its_job(start, arguments):
+    other = "class Other(Base):\n  def mapper(self, _, line): yield line, sys.argv[1:]"
+    job(ONES, top=other, start=start)
+    assert "would not on a cluster" in like_python("job.py", *arguments)
+
+
+@pytest.mark.parametrize("change", ["Mine.seen = [1]", "Mine.seen.append(1)", "module.SEEN[0] = 1"])
+def test_a_driver_that_changes_the_job_that_it_imports(change):
+    job("seen = []\ndef mapper(self, _, line): yield self.seen, SEEN", top="SEEN = [0]")
+    Path("driver.py").write_text(
+        f"import job as module\nfrom job import Mine\n{change}\nif True:{DRIVER}"
+    )
+    like_python("driver.py")
+
+
+def test_a_drivers_tasks_draw_other_numbers_from_its_seed_and_have_its_pool():
+    job(
+        "def mapper(self, _, line): yield POOL.submit(OWN.random).result(20), random.random()",
+        top="import concurrent.futures as f, random\n"
+        "POOL, OWN = f.ThreadPoolExecutor(1), random.Random(2)",
+        start="random.seed(1); POOL.submit(int).result()\n"
+        "for _ in 1, 2: Mine(['in', 'in']).run_job()",
+        text="x\n",
+    )
+    output = succeed(MRJOB, "job.py").stdout
+    assert len(set(output.split())) == 8
+    assert succeed(MRJOB, "job.py").stdout == output
 
 
 @pytest.mark.parametrize("start", ["pass", "Base.run()"], ids=["no run", "another job's"])

@@ -14,6 +14,10 @@ FILES = {
     "bin/near.py": "TEXT = open('side.txt').read().strip()\n",
     "guess.py": "print('x'); print(open('si' + 'de' + chr(46) + 'txt').read(), end='')\n",
     "quiet.awk": '{ print } END { while ((getline line < "side.txt") > 0) print line }\n',
+    "optional.py": "import os\nF = 'bare'\nprint('x', open(F).read() if os.path.exists(F) else '')",
+    "above.py": "import sys; sys.path.append('..'); import up",
+    "../up.py": "print('x y')",
+    "bare": "y\n",
     "side.txt": "y\n",
     "notes.txt": "",
     "../up.txt": "y\n",
@@ -43,10 +47,14 @@ def job(mapper, *generic, inputs=("in",)):
         ("sh m.sh", ("-files", "m.sh"), {"side.txt"}),
         ("sh m.sh", ("-files", "m.sh,side.txt"), set()),
         ("sh -c 'cat - side.txt | cat'", (), {"side.txt"}),
-        (f"{sys.executable} bin/m.py", (), {"bin", "near.py", "side.txt"}),
+        (f"{sys.executable} bin/m.py", (), {"bin", "side.txt"}),
         (f"{sys.executable} m.py", ("-files", "bin/m.py"), {"near.py", "side.txt"}),
         (f"{sys.executable} guess.py", (), {"guess.py", "side.txt"}),
         ("awk -f quiet.awk", (), {"quiet.awk", "side.txt"}),
+        ("sh -c 'cat - bare | cat'", (), {"bare"}),
+        ("""awk '1; END { if ((getline line < "bare") > 0) print line }'""", (), {"bare"}),
+        (f"{sys.executable} -B optional.py", (), {"optional.py", "bare"}),
+        (f"{sys.executable} above.py", (), {"above.py", "up.py"}),
         ("cat - ../up.txt", (), {"../up.txt"}),
     ],
 )
@@ -59,6 +67,27 @@ def test_each_task_has_its_own_copy_of_a_file_that_it_writes():
     mapper = "sh -c 'tee side.txt >&2; sleep 0.2; cat side.txt'"
     assert job(mapper, inputs=("in", "other"))[0] == [b"x", b"z"]
     assert Path("side.txt").read_text() == "y\n"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "T = 'side.txt'\nwith open(T, 'a') as file: file.write('x')\nprint(open(T).read())",
+        "import sqlite3; sqlite3.connect('side.txt').execute('CREATE TABLE t (x)'); print('x')",
+        "print('y' if input().endswith('side.txt') or 'side.txt' == __name__ else 'x')",
+        "import os; print('y' if os.path.exists('near.py') else 'x')",
+    ],
+)
+def test_a_job_that_needs_nothing_borrows_nothing(source):
+    Path("bin/own.py").write_text(source)
+    assert job(f"{sys.executable} own.py bare", "-files", "bin/own.py") == ([b"x"], set())
+
+
+def test_a_task_that_is_run_alone_has_what_the_job_found_that_it_needed():
+    Path("guess.py").write_text(FILES["guess.py"] + "raise SystemExit(3)")
+    log = run(RUN, "-input", "in", "-output", "out", "-mapper", f"{sys.executable} guess.py").stderr
+    again = run("bash", "-c", log.splitlines()[-1], env={"TMPDIR": os.getcwd()})
+    assert (again.returncode, again.stdout) == (3, b"x\ny\n")
 
 
 def test_a_program_on_the_path_is_not_replaced_by_a_file_of_its_name():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from mrjob_support import OUR_BASE, PLAIN, job, pairs
-from support import MRJOB, RUN, defines, lines, numbered, parts, refusal, run, succeed
+from support import COMPARATOR, MRJOB, RUN, defines, lines, numbered, parts, refusal, run, succeed
 
 IO = ("-input", "in", "-output", "out")
 NUMBERS = "".join(f"{number} needle\n" for number in range(-700, 300))
@@ -232,6 +232,14 @@ def test_check_order_of_a_streaming_job():
     assert "writes 'a\\t2'; with each key's values ascending" in failure(
         RUN, "--check-order", *IO, *first
     )
+    tied = (
+        COMPARATOR,
+        "-Dstream.num.map.output.key.fields=2",
+        "-Dmapred.text.key.comparator.options=-k1,1",
+    )
+    assert "the order of the values" in failure(RUN, "--check-order", *tied, *IO, *first)
+    Path("times").write_text("a\t1700000000.25\na\t1700000001.5\n")
+    assert "1.5" in failure(RUN, "--check-order", "-input", "times", "-output", "out", *first)
     assert "split" in failure(RUN, "--check-order", *IO, "-mapper", "tail -n +2")
     succeed(RUN, "--check-order", "-Dstream.num.map.output.key.fields=2", *IO, *first)
     assert parts("out") == {"part-00000": b"a\t1\t\nb\t3\t\n"}
