@@ -1,6 +1,7 @@
-"""The floor for a job: its own functions in a plain loop, in a process for each half of the input.
+"""A job's own functions in a plain loop, with a process for each half of the input.
 
-Nothing is encoded or sorted between them. Usage: python -m benchmarks.job_floor SCRIPT INPUT
+Nothing is encoded or sorted between them. With `mapper`, the mapper's records are only dropped,
+which is the floor for any runner. Usage: python -m benchmarks.job_floor SCRIPT INPUT all|mapper
 """
 
 from __future__ import annotations
@@ -8,7 +9,7 @@ from __future__ import annotations
 import os
 import runpy
 import sys
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from itertools import chain
@@ -52,11 +53,13 @@ def lines_of_half(path: str, half: int) -> Iterator[bytes]:
 def map_half(half: int) -> list[tuple[Any, Any]]:
     step = job.steps()[0]
     mapped = applied(step, "mapper", map(job.input_protocol().read, lines_of_half(path, half)))
+    if functions == "mapper":
+        return list(deque(mapped, maxlen=0))
     return list(applied(step, "combiner", grouped(mapped)))
 
 
 if __name__ == "__main__":
-    script, path = sys.argv[1:]
+    script, path, functions = sys.argv[1:]
     classes = (each for each in runpy.run_path(script).values() if isinstance(each, type))
     job = [each for each in classes if issubclass(each, MRJob)][-1]([])
     with ProcessPoolExecutor(2, get_context("fork")) as pool:

@@ -168,11 +168,14 @@ def jobs() -> None:
     rows: list[Row] = []
     for name, script in ("prose", "word_count.py"), ("access", "top_per_day.py"):
         job = (ROOT / "jobs" / script, "--no-conf", "--num-cores=2", workload(name))
+        loop = (sys.executable, "-m", "benchmarks.job_floor", job[0], job[-1])
         peers = {
             "mrjob -r local": (sys.executable, *job, "-r", "local"),
-            "the floor": (sys.executable, "-m", "benchmarks.job_floor", job[0], job[-1]),
+            "a plain loop": (*loop, "all"),
         }
-        rows += versus(name, ("streamsort-mrjob", *job), peers, digest=in_any_order)
+        ours = ("streamsort-mrjob", *job)
+        rows += versus(name, ours, peers, digest=in_any_order)
+        rows += versus(name, ours, {"its mapper alone": (*loop, "mapper")}, same_output=False)
     if shutil.which("java"):
         both = [f"-Dmapreduce.local.{phase}.tasks.maximum=2" for phase in ("map", "reduce")]
         streaming: Command = (

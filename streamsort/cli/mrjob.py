@@ -49,6 +49,7 @@ def main() -> None:
 
 def _launch(command: list[str], extras: Extras) -> None:
     """These imports load mrjob, which the server is doing on another core."""
+    import streamsort.mrjob.preload
     import streamsort.mrjob.runner  # noqa: F401  (so that the ending need not look at its objects)
     from streamsort.cli import exits
     from streamsort.mrjob.job import failing_briefly, make_default_runner

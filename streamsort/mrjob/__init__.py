@@ -10,7 +10,7 @@ Two kinds of process run this code:
   `loops`, `batches` and `quick_options`, and `stock` says when one of them changes nothing. The
   task reports to the engine in `notes`.
 
-Both use mrjob's private names, which is why its version is pinned.
+Both load mrjob through `preload`. They use its private names, which is why its version is pinned.
 """
 
 __all__ = ["Job", "MsgpackProtocol"]

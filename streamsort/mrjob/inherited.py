@@ -100,7 +100,7 @@ def _draw(generator: Any) -> float:
 
 
 def _seed(generator: Any, seed: int) -> None:
-    if bits := getattr(generator, "bit_generator", None):
-        bits.state = type(bits)(seed).state
-    else:
+    if hasattr(generator, "seed"):
         generator.seed(seed)
+    else:
+        generator.bit_generator.state = type(generator.bit_generator)(seed).state

@@ -11,6 +11,7 @@ import os
 import sys
 from io import BufferedWriter
 
+import streamsort.mrjob.preload  # isort: skip
 from mrjob.job import MRJob
 
 import streamsort.mrjob.job  # noqa: F401  (for the jobs that extend ours)

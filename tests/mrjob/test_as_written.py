@@ -130,11 +130,14 @@ def test_a_driver_that_changes_the_job_that_it_imports(change):
     like_python("driver.py")
 
 
-def test_a_drivers_tasks_draw_other_numbers_from_its_seed_and_have_its_pool():
+@pytest.mark.parametrize(
+    ("library", "own"), [("random", "Random"), ("numpy.random", "default_rng")]
+)
+def test_a_drivers_tasks_draw_other_numbers_from_its_seed_and_have_its_pool(library, own):
     job(
         "def mapper(self, _, line): yield POOL.submit(OWN.random).result(20), random.random()",
-        top="import concurrent.futures as f, random\n"
-        "POOL, OWN = f.ThreadPoolExecutor(1), random.Random(2)",
+        top=f"import concurrent.futures as f, {library} as random\n"
+        f"POOL, OWN = f.ThreadPoolExecutor(1), random.{own}(2)",
         start="random.seed(1); POOL.submit(int).result()\n"
         "for _ in 1, 2: Mine(['in', 'in']).run_job()",
         text="x\n",
