@@ -22,7 +22,9 @@ def require_one_file(paths: Sequence[str]) -> None:
 
 def check(source: Source, plan: Plan, budget: Budget) -> None:
     """Raises Disorder at the first record that is out of order."""
-    for _ in require_sorted(source.chunks, plan.sorting_encoder(), budget.chunk_size, plan.unique):
+    encoder, size = plan.sorting_encoder(), budget.encoded_size
+    threads = budget.checking_threads(len(plan.order.fields))
+    for _ in require_sorted(source.chunks, encoder, size, plan.unique, threads):
         pass
 
 

@@ -8,8 +8,9 @@ from contextlib import closing
 from functools import partial
 
 from streamsort import __version__
+from streamsort._core import keep_more_freed_memory
 from streamsort.base.errors import UsageError
-from streamsort.base.sizes import parse_size
+from streamsort.base.sizes import MIB, parse_size
 from streamsort.cli import checking, exits, progress
 from streamsort.cli.arguments import Arguments, BadChoice
 from streamsort.cli.checking import CHECKS
@@ -35,6 +36,8 @@ from streamsort.system.writing import writer
 _WRITING = ("output", "output-dir", "combine", "combiner", "reducer", "top", "bottom", "limit")
 _STARTS_PROCESSES = ("mapper", "combiner", "reducer", "output-dir")
 _FOR_TABLES = ("to", "skip", "skip-bad", "decimal-mark", "time-format")
+_SMALL_INPUT = 8 * MIB
+_SHARES_FOR_FREED_MEMORY = 20
 _MOST_BATCH_SIZE = 2**32 - 1  # GNU sort refuses more
 
 
@@ -78,6 +81,10 @@ def _run_on_records(arguments: Arguments, paths: list[str]) -> int:
     plan, parts, tuning = _read_options(arguments, paths)
     resources = _resources(arguments, tuning)
     inputs = RecordInputs(arguments, paths, plan.format, resources.stats)
+    if not inputs.is_live and inputs.stored_size < _SMALL_INPUT:
+        resources.budget.use_small_blocks()
+    else:
+        keep_more_freed_memory(resources.budget.memory // _SHARES_FOR_FREED_MEMORY)
     if progress.is_in_task():
         from streamsort.hadoop.stage import refuse_wrong_results
 

@@ -37,11 +37,15 @@ class Inputs:
         """Whether any is a pipe or a terminal, which may keep a reader waiting."""
         return not all(stat.S_ISREG(status.st_mode) for status in self._statuses)
 
+    @property
+    def stored_size(self) -> int:
+        return sum(status.st_size for status in self._statuses)
+
     def expected_size(self) -> int | None:
         """The bytes that will be sorted, if that is known."""
         if self.is_live or any(map(self.codec, self._indexes())):
             return None
-        return sum(status.st_size for status in self._statuses)
+        return self.stored_size
 
     def rest_matters(self) -> bool:
         """Whether what has not been read yet might hold an error or a header."""
@@ -69,7 +73,8 @@ class Inputs:
         for index in self._indexes():
             codec = self.codec(index) if self._merging else None
             chunks = self._counted(self._chunks(index, chunk_size))
-            sources.append(Source(chunks, codec.memory if codec else 0))
+            is_live = not stat.S_ISREG(self._statuses[index].st_mode)
+            sources.append(Source(chunks, codec.memory if codec else 0, is_live))
         return sources
 
     def _indexes(self) -> range:

@@ -13,7 +13,7 @@ from streamsort._core import Block
 from streamsort.base.errors import quoted, reporting
 from streamsort.cli.arguments import Arguments
 from streamsort.cli.inputs import Inputs
-from streamsort.pipeline.delivery import by_partition, rendered
+from streamsort.pipeline.delivery import by_partition, rendered_in_batches
 from streamsort.pipeline.stats import Stats
 from streamsort.system import standard_streams
 from streamsort.system.compression import codec_named_by
@@ -66,18 +66,19 @@ class Output:
                     self._write_stream(part, writer(file.fileno(), name))
 
     def _write_stream(self, blocks: Iterable[Block], write: Write) -> None:
-        later_pieces = rendered(blocks, self._stats)
+        later_batches = rendered_in_batches(blocks, self._stats)
         # Stages are lazy, so only once they have given a piece has the header been read.
-        first_piece = next(later_pieces, b"")
+        first_batch = next(later_batches, [])
         write(self._header())
-        pieces = chain([first_piece], later_pieces)
+        batches = chain([first_batch], later_batches)
         if self._reducer is None:
-            for piece in pieces:
-                write(piece)
+            for pieces in batches:
+                write(*pieces)
             return
         from streamsort.system.child import Feed, shell
 
-        feed = Feed(pieces, self._rest_matters, self._inputs.is_live and self._parts == 1)
+        is_live = self._inputs.is_live and self._parts == 1
+        feed = Feed(chain.from_iterable(batches), self._rest_matters, is_live)
         with shell("reducer", self._reducer, feed) as child:
             for output in child.output():
                 write(output)

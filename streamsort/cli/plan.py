@@ -109,13 +109,18 @@ def _in_streaming_terms(name: str, arguments: Arguments) -> str:
     words = [f"-k{key}" for key in arguments.all("key")]
     if "numeric-sort" in arguments:
         words.append("-n")
-    return (
-        f"for the first N of each group, pipe the result to streamsort {' '.join(words)} --limit N "
-        "--per 1; or choose the key with --key-fields N, rank by value with --top N, or order the "
-        "key with "
-        f"-D {names.COMPARATOR}={names.FIELD_COMPARATOR} "
-        f"-D {names.COMPARATOR_OPTIONS}={quoted(' '.join(words))}"
-    )
+    keys = " ".join(words)
+    ways = [
+        "choose the key with --key-fields N",
+        "rank by value with --top N",
+        f"order the key with -D {names.COMPARATOR}={names.FIELD_COMPARATOR} "
+        f"-D {names.COMPARATOR_OPTIONS}={quoted(keys)}",
+    ]
+    if "key" in arguments:
+        separator = quoted(gnu.field_separator(arguments) or b"\t")
+        command = f"streamsort -t {separator} {keys} --limit N --per 1"
+        ways.insert(0, f"for the first N of each group, pipe the result to {command}")
+    return "; or ".join(ways)
 
 
 def _require_agreement(option: str, typed: object, name: str, defined: object) -> None:

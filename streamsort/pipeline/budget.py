@@ -13,7 +13,7 @@ from streamsort.base.sizes import KIB, MIB
 from streamsort.system import limits
 
 DEFAULT_MEMORY = 100 * MIB
-LARGEST_BLOCK = 128 * KIB
+LARGEST_BLOCK = 192 * KIB  # past this, fewer turns with the GIL no longer make up for cache misses
 # A larger record may take a few times its size on top of the budget.
 LARGEST_ORDINARY_RECORD = 256 * KIB
 
@@ -25,9 +25,13 @@ _THREADS_IN_ANY_BUDGET = 2
 _ADDRESSES_FOR_A_THREAD = 256 * MIB  # its stack, and the heap that malloc reserves for it
 _DEFAULT_WIDTH = 256
 _SMALLEST_BLOCK = 16 * KIB
+_SMALL_BLOCK = 64 * KIB
+_SMALLEST_CHUNK = 128 * KIB
 _BLOCKS_IN_BUDGET = 512
 # At worst a thread holds a long record as read, encoded and compressed, and a codec's state.
 _IN_TRANSIT_FOR_A_THREAD = 2 * MIB
+_CHUNKS_IN_TRANSIT = 7
+_BLOCKS_IN_CHECK = 3  # for each thread
 # A merge holds each block as it was read, as merged, and as it is written.
 COPIES_IN_MERGE = 3
 
@@ -50,9 +54,23 @@ class Budget:
         )
         self.width = width or _DEFAULT_WIDTH
         block_size = self.memory // _BLOCKS_IN_BUDGET // _SMALLEST_BLOCK * _SMALLEST_BLOCK
-        self.block_size = min(LARGEST_BLOCK, max(_SMALLEST_BLOCK, block_size))
-        self.chunk_size = 2 * self.block_size
-        self.slice_size = 4 * self.block_size
+        self._size_blocks(min(LARGEST_BLOCK, max(_SMALLEST_BLOCK, block_size)))
+        # With the smallest blocks, threads would spend more on taking turns than they saved.
+        self._may_merge_on_threads = self.block_size > _SMALLEST_BLOCK
+
+    def use_small_blocks(self) -> None:
+        """For an input that is too small to repay the memory of large ones."""
+        self._size_blocks(min(self.block_size, _SMALL_BLOCK))
+
+    def _size_blocks(self, size: int) -> None:
+        self.block_size = size
+        self.chunk_size = max(_SMALLEST_CHUNK, 2 * size)
+        self.slice_size = 4 * size
+
+    @property
+    def encoded_size(self) -> int:
+        """Of a block that takes a whole chunk, with room for most keys."""
+        return self.chunk_size * 3 // 2
 
     def share(self, fraction: float) -> Budget:
         return Budget(int(self.memory * fraction), self.threads, self.width)
@@ -64,7 +82,8 @@ class Budget:
         a modest input still keeps all threads busy.
         """
         workers = max(1, self.threads)
-        in_transit = max(0, workers * _IN_TRANSIT_FOR_A_THREAD - _HEADROOM)
+        for_each = max(_IN_TRANSIT_FOR_A_THREAD, _CHUNKS_IN_TRANSIT * self.chunk_size)
+        in_transit = max(0, workers * for_each - _HEADROOM)
         total = self.memory - min(in_transit, self.memory // 2)
         largest = MAX_BUFFER if one_each else min(MAX_BUFFER, max(64 * MIB, total // 64))
         count = max(workers, (total + largest - 1) // largest)
@@ -76,8 +95,17 @@ class Budget:
         needed = resident + sum(footprints) + in_slices
         return len(footprints) <= self.width and needed <= self.memory + _HEADROOM
 
+    def checking_threads(self, key_fields: int) -> int:
+        """Whole lines are too little work to share. A key field may be twice its record's size."""
+        if key_fields == 0:
+            return 0
+        for_each = _BLOCKS_IN_CHECK * LARGEST_ORDINARY_RECORD * (1 + 2 * key_fields)
+        return min(self.threads, self.memory // for_each)
+
     def merge_threads(self, footprints: Sequence[int], largest_block: int) -> int:
         """A slice holds at least one block, so large blocks allow fewer slices at once."""
+        if not self._may_merge_on_threads:
+            return 0
         if largest_block <= self.slice_size:
             return self.threads
         spare = self.memory + _HEADROOM - sum(footprints)

@@ -8,8 +8,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from streamsort._core import MAX_RECORD, BadRecord, Block, Bytes, Cause, LineEnds
+from streamsort._core import (
+    MAX_RECORD,
+    BadRecord,
+    Block,
+    Bytes,
+    Cause,
+    LineEnds,
+    keep_memory_of_long_records,
+)
 from streamsort.base.errors import RecordError, StreamsortError
+from streamsort.pipeline.budget import LARGEST_ORDINARY_RECORD
 from streamsort.records.formats import RecordFormat
 from streamsort.system.descriptors import ReadInto
 
@@ -88,6 +97,8 @@ class ChunkReader:
         self._start = self._end = 0
         self._lines_delivered = self._bytes_delivered = 0
         self._next_look = 0
+        self._last_read = 0  # how many bytes it gave
+        self._longest_lately = 0  # of the last chunk, if that was more than a read can give
 
     def chunks(self, read_into: ReadInto) -> Iterator[Chunk]:
         """Yield records as soon as they are whole. The last line gets an end if it lacks one."""
@@ -110,11 +121,16 @@ class ChunkReader:
             self._move_to_new_buffer()
         count = read_into(self._buffer[self._end : self._end + self._size])
         self._end += count
+        self._last_read = count
         return count
 
     def _is_worth_a_look(self) -> bool:
         """Looking for the end of a huge record after every read would take quadratic time."""
-        return self._end - self._start >= self._next_look
+        size, format = self._end - self._start, self._format
+        is_plain = format.is_text and not format.is_csv and format.line_ends is not LineEnds.ANY
+        if self._next_look and is_plain and size <= MAX_RECORD:
+            return self._measure(self._buffer[self._end - self._last_read : self._end])[0] > 0
+        return size >= self._next_look
 
     def _whole_records(self) -> Iterator[Chunk]:
         self._skip_bom()
@@ -163,6 +179,9 @@ class ChunkReader:
     def _deliver(self, size: int, records: int, lines: int) -> Iterator[Chunk]:
         if size:
             yield self._chunk(size, records)
+            self._longest_lately = size if size > 2 * self._size else 0
+            if size > self._size + 2 * LARGEST_ORDINARY_RECORD:
+                keep_memory_of_long_records()
             self._start += size
             self._bytes_delivered += size
             self._lines_delivered += lines
@@ -179,7 +198,9 @@ class ChunkReader:
         pending = self._pending()
         # A long record's buffer grows by doubling. Pages cost nothing until they are touched.
         grown = 2 << len(pending).bit_length() if len(pending) > self._size // 2 else 0
-        capacity = min(max(self._size, grown) + self._size // 2, MAX_RECORD + _ROOM_PAST_LIMIT)
+        # One long record is a sign of another.
+        expected = max(self._size, grown, self._longest_lately + self._size)
+        capacity = min(expected + self._size // 2, MAX_RECORD + _ROOM_PAST_LIMIT)
         self._buffer = memoryview(Bytes(capacity))
         self._buffer[: len(pending)] = pending
         self._start, self._end = 0, len(pending)

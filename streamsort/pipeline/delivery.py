@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 
 from streamsort._core import Block, Bytes
@@ -12,6 +12,11 @@ from streamsort.pipeline.stats import BYTES_OUT, RECORDS_OUT, Stats
 
 
 def rendered(blocks: Iterable[Block], stats: Stats) -> Iterator[Bytes]:
+    return chain.from_iterable(rendered_in_batches(blocks, stats))
+
+
+def rendered_in_batches(blocks: Iterable[Block], stats: Stats) -> Iterator[list[Bytes]]:
+    """The pieces that are ready together, so that one call can write them."""
     if isinstance(blocks, Merge):
         batches = blocks.rendered()
     else:
@@ -19,7 +24,8 @@ def rendered(blocks: Iterable[Block], stats: Stats) -> Iterator[Bytes]:
     for pieces, records in batches:
         stats.add(RECORDS_OUT, records)
         stats.add(BYTES_OUT, sum(map(len, pieces)))
-        yield from pieces
+        if pieces:
+            yield pieces
 
 
 def by_partition(blocks: Iterable[Block], count: int) -> Iterator[Iterable[Block]]:

@@ -55,7 +55,7 @@ class Intake:
                 batch = _failing(error)
             ticket = self._tickets_given
             self._tickets_given += 1
-        return ticket, _with_head_start(batch)
+        return ticket, with_head_start(batch)
 
     def wait_for_turn(self, ticket: int) -> None:
         """Return once every earlier ticket is finished."""
@@ -86,10 +86,11 @@ class Intake:
 
 def encoded_ahead(encoded: Encoded, threads: int) -> Iterator[Block]:
     """The blocks in order, for a stage that takes them on one thread while others encode."""
-    return chain.from_iterable(ordered_map(_with_head_start, encoded.by_chunk(), threads))
+    return chain.from_iterable(ordered_map(with_head_start, encoded.by_chunk(), threads))
 
 
-def _with_head_start(blocks: Iterator[Block]) -> Iterator[Block]:
+def with_head_start(blocks: Iterator[Block]) -> Iterator[Block]:
+    """The same blocks and errors, with the first of them made at once."""
     ready = []
     try:
         for block in blocks:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from threading import Lock
 
 from streamsort._core import Ascent, Block
 from streamsort.base.errors import RecordError, StreamsortError
 from streamsort.pipeline.budget import COPIES_IN_MERGE, LARGEST_ORDINARY_RECORD, Budget
 from streamsort.pipeline.chunks import Chunk
 from streamsort.pipeline.encoding import AnyEncoder, Encoded, encode, pieces
+from streamsort.pipeline.intake import with_head_start
 from streamsort.pipeline.runs import Run
+from streamsort.system.threads import ordered_map
 
 
 class Disorder(RecordError):
@@ -21,13 +24,21 @@ class Disorder(RecordError):
 
 
 def require_sorted(
-    chunks: Iterable[Chunk], encoder: AnyEncoder, block_size: int, strict: bool = False
+    chunks: Iterable[Chunk],
+    encoder: AnyEncoder,
+    block_size: int,
+    strict: bool = False,
+    threads: int = 0,
 ) -> Iterator[Chunk]:
     """Pass chunks on up to the first record that descends or, if `strict`, repeats a key."""
+
+    def begin(chunk: Chunk) -> tuple[Chunk, Iterator[Block]]:
+        return chunk, with_head_start(encode(chunk, encoder, block_size))
+
     ascent = Ascent()
-    for chunk in chunks:
+    for chunk, blocks in ordered_map(begin, chunks, threads):
         frames_before = 0
-        for block in encode(chunk, encoder, block_size):
+        for block in blocks:
             if (descent := ascent.find_descent(block, strict)) is not None:
                 raise _disorder_at(chunk, frames_before + descent, encoder)
             frames_before += block.records
@@ -43,11 +54,15 @@ def _disorder_at(chunk: Chunk, frame: int, encoder: AnyEncoder) -> Disorder:
     return Disorder(chunk.place(inside_record), bytes(chunk.data[start:end]))
 
 
-def glued(blocks: Iterable[Block]) -> Iterator[Block]:
+def glued(blocks: Iterable[Block], on_glue: Callable[[], object] = lambda: None) -> Iterator[Block]:
     """Make a stream fit to merge: a record that descends travels with the one before it."""
     ascent = Ascent()
     try:
-        yield from map(ascent.glue_descents, blocks)
+        for block in blocks:
+            if not ascent.passes(block):
+                on_glue()
+                block = ascent.glue_descents(block)
+            yield block
     except StreamsortError:
         yield ascent.finish()
         raise
@@ -57,9 +72,10 @@ def glued(blocks: Iterable[Block]) -> Iterator[Block]:
 class Source:
     """One input of a shuffle. `memory` is what its reader needs while it is open."""
 
-    def __init__(self, chunks: Iterable[Chunk], memory: int = 0) -> None:
+    def __init__(self, chunks: Iterable[Chunk], memory: int = 0, is_live: bool = False) -> None:
         self.chunks = iter(chunks)
         self.memory = memory
+        self.is_live = is_live
 
 
 class PresortedRun(Run):
@@ -75,7 +91,11 @@ class PresortedRun(Run):
     ) -> None:
         self._source = source
         self._earlier = earlier
-        self._blocks = self._noting_failure(Encoded(source.chunks, encoder, budget.block_size))
+        self._blocks = iter(Encoded(source.chunks, encoder, budget.encoded_size))
+        self._reading = Lock()
+        self._read_ahead = budget.encoded_size
+        self.is_live = source.is_live
+        self.has_descended = False
         self._failure: StreamsortError | None = None
         # Nothing is known of its records yet, and each key field may copy one.
         self.largest_block = LARGEST_ORDINARY_RECORD * (1 + key_fields)
@@ -83,25 +103,25 @@ class PresortedRun(Run):
     @property
     def footprint(self) -> int:
         # Besides the merge's copies, a record is held as read, as encoded, and as the last key.
-        return 2 * COPIES_IN_MERGE * self.largest_block + self._source.memory
+        return 2 * COPIES_IN_MERGE * self.largest_block + self._read_ahead + self._source.memory
 
     def blocks(self, consume: bool = False) -> Iterator[Block]:
-        try:
-            yield from glued(self._blocks)
-        except StreamsortError:
-            for run in self._earlier:
-                run._read_to_end()
-            raise
+        def note_descent() -> None:
+            self.has_descended = True
 
-    def _noting_failure(self, blocks: Iterable[Block]) -> Iterator[Block]:
-        try:
-            yield from blocks
-        except StreamsortError as error:
-            self._failure = error
-            raise
+        return glued(iter(self._next_block, None), note_descent)
 
-    def _read_to_end(self) -> None:
-        for _ in self._blocks:
-            pass
-        if self._failure:
-            raise self._failure
+    def after_failure(self) -> None:
+        for run in self._earlier:
+            while run._next_block() is not None:
+                pass
+
+    def _next_block(self) -> Block | None:
+        with self._reading:  # one thread may be reading ahead as another looks for errors
+            if self._failure:
+                raise self._failure
+            try:
+                return next(self._blocks, None)
+            except StreamsortError as error:
+                self._failure = error
+                raise

@@ -10,6 +10,7 @@ from streamsort.pipeline.budget import COPIES_IN_MERGE
 
 class Run:
     largest_block: int
+    is_live = False  # reading it may wait for another program
 
     @property
     def footprint(self) -> int:
@@ -19,6 +20,9 @@ class Run:
     def blocks(self, consume: bool = False) -> Iterator[Block]:
         """With `consume`, it will not be read again, so its storage may be freed on the way."""
         raise NotImplementedError
+
+    def after_failure(self) -> None:
+        """Called when a merge has come to an error in this run. It may raise an earlier one."""
 
 
 class BufferedRun(Run):

@@ -8,7 +8,7 @@ called; the other stages work as their output is drawn.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from streamsort._core import Block
@@ -83,7 +83,7 @@ def _encoded(
         checker = plan.checking_encoder()
         inputs = [require_sorted(chunks, checker, budget.block_size) for chunks in inputs]
     chunks = require_groups(chain.from_iterable(inputs), plan)
-    return Encoded(chunks, encoder, budget.chunk_size * 3 // 2)
+    return Encoded(chunks, encoder, budget.encoded_size)
 
 
 def _merged(
@@ -96,7 +96,19 @@ def _merged(
         earlier = islice(runs, len(runs))
         runs.append(PresortedRun(source, encoder, plan.key_field_count, budget, earlier))
     merged = merge_runs(runs, resources)
-    if not plan.unique:
-        return merged
-    # Such records must come apart again, to be compared with their neighbours.
-    return Encoded(as_chunks(merged, plan.format, "the merge"), encoder, budget.block_size)
+    return _unglued(merged, runs, encoder, plan, budget.block_size) if plan.unique else merged
+
+
+def _unglued(
+    merged: Iterable[Block],
+    runs: Sequence[PresortedRun],
+    encoder: AnyEncoder,
+    plan: Plan,
+    size: int,
+) -> Iterator[Block]:
+    """Records that descended must come apart again, to be compared with their neighbours."""
+    for block in merged:
+        if any(run.has_descended for run in runs):
+            yield from Encoded(as_chunks([block], plan.format, "the merge"), encoder, size)
+        else:
+            yield block

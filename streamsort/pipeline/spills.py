@@ -15,11 +15,10 @@ import struct
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import cycle
-from threading import RLock
 
-from streamsort._core import Block, Bytes, checksum_of_spilled, spill
+from streamsort._core import Block, Bytes, SpillReader, checksum_of_spilled, spill
 from streamsort.base.errors import StorageError, quoted, reporting
-from streamsort.base.sizes import MIB
+from streamsort.base.sizes import KIB, MIB
 from streamsort.pipeline.runs import BufferedRun, Run
 from streamsort.pipeline.stats import SPILLED_BYTES, SPILLED_RECORDS, Stats
 from streamsort.system import compression, descriptors, linux, threads
@@ -28,14 +27,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import IO
 
-    from _typeshed import ReadableBuffer
-
 # One library does both jobs: at its fast levels, zstd trades size for speed as LZ4 does.
 _ZSTD_LEVELS = {"lz4": -1, "zstd": 1}
 CODECS = ("none", *_ZSTD_LEVELS)
 
 _HEADER = struct.Struct("<QII")
 _FREE_EVERY = MIB
+_LEAST_WORTH_A_WRITE = 96 * KIB
 
 
 class Extent:
@@ -54,77 +52,93 @@ class Extent:
         return self.end - self.start
 
 
-class SpillFile:
-    """An open file of runs. `place` is what to call it in a message.
+class _Closer:
+    """Closes a file once nothing holds on to it."""
 
-    After a failure it may be closed while other threads are still at work. The lock keeps them from
-    then using its descriptor, which may have become another file's.
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file = file
+
+    def __del__(self) -> None:
+        self.file.close()
+
+
+class SpillFile:
+    """A file of runs, which it owns. `place` is what to call it in a message.
+
+    After a failure it may be closed while other threads are still at work. So each holds on to the
+    file while it uses its descriptor, which could otherwise become another file's.
     """
 
     def __init__(self, file: IO[bytes], place: str) -> None:
-        self._file = file
+        self._open: _Closer | None = _Closer(file)
         self._place = place
-        self._lock = RLock()
 
     def append(self, blocks: Iterable[Block], codec: str) -> Extent:
-        with self._lock:
-            extent = Extent(self._file.tell(), codec)
+        held, writing = self._held(), reporting(f"write a spill in {self._place}")
+        descriptor, extent = held.file.fileno(), Extent(held.file.tell(), codec)
         if isinstance(blocks, BufferedRun) and codec == "none":
-            with self._lock, reporting(f"write a spill in {self._place}"):
-                written = spill(blocks.buffer, blocks.block_size, self._file.fileno(), extent.start)
+            with writing:
+                written = spill(blocks.buffer, blocks.block_size, descriptor, extent.start)
             size, extent.largest_block, extent.records = written
             extent.end += size
             return extent
+        unwritten: list[bytes | memoryview] = []
+        written_to = extent.start
         for block in filter(len, blocks):
-            if codec == "none":
-                stored = memoryview(block.front_coded() or block)
-            else:
-                stored = memoryview(compression.zstd().compress(block, _ZSTD_LEVELS[codec]))
-            checksum = checksum_of_spilled(stored, len(block), extent.end)
-            header = _HEADER.pack(checksum, len(stored), len(block))
-            with self._lock, reporting(f"write a spill in {self._place}"):
-                descriptors.write_all(self._file.fileno(), header, stored)
-            extent.end += len(header) + len(stored)
-            extent.largest_block = max(extent.largest_block, block.weight)
-            extent.records += block.records
+            unwritten += _as_stored(block, extent)
+            if extent.end - written_to >= _LEAST_WORTH_A_WRITE:
+                with writing:
+                    descriptors.write_all(descriptor, *unwritten)
+                unwritten, written_to = [], extent.end
+        with writing:
+            descriptors.write_all(descriptor, *unwritten)
         return extent
 
     def read(self, extent: Extent, consume: bool = False) -> Iterator[Block]:
         """Check each block before yielding it. With `consume`, give back the disk space as well."""
-        offset = freed = extent.start
-        header = bytearray(_HEADER.size)
-        if extent.size:
-            self._read_at(offset, header)
-        while offset < extent.end:
-            checksum, stored_size, size = _HEADER.unpack(header)
-            end = offset + len(header) + stored_size
-            if end > extent.end or size > extent.largest_block:
-                raise self._damaged()
-            stored = Bytes(stored_size)
-            next_header = [header] if end < extent.end else []
-            self._read_at(offset + len(header), stored, *next_header)
-            if checksum_of_spilled(stored, size, offset) != checksum:
-                raise self._damaged()
-            offset = end
-            if consume and (offset - freed >= _FREE_EVERY or offset == extent.end):
-                with self._lock:
-                    linux.free_space(self._file.fileno(), freed, offset - freed)
-                freed = offset
-            if extent.codec != "none":
-                stored = _decompressed(stored, size)
-            yield Block(stored) if len(stored) == size else Block.from_front_coded(stored, size)
+        reader, freed = SpillReader(extent.start, extent.end, extent.largest_block), extent.start
+        while reader.offset < extent.end:
+            block = self._read_block(reader, extent.codec)
+            if consume and (reader.offset - freed >= _FREE_EVERY or reader.offset == extent.end):
+                self._free(freed, reader.offset)
+                freed = reader.offset
+            yield block
 
     def close(self) -> None:
-        with self._lock:
-            self._file.close()
+        self._open = None
 
-    def _read_at(self, offset: int, *buffers: ReadableBuffer) -> None:
-        with self._lock, reporting(f"read a spill in {self._place}"):
-            if not descriptors.read_at(self._file.fileno(), offset, *buffers):
-                raise self._damaged()
+    def _held(self) -> _Closer:
+        if (held := self._open) is None:
+            raise ValueError("the spill has been closed")
+        return held
 
-    def _damaged(self) -> StorageError:
-        return StorageError(f"a spill in {self._place} is damaged")
+    def _read_block(self, reader: SpillReader, codec: str) -> Block:
+        held = self._held()
+        try:
+            if codec == "none":
+                return reader.read(held.file.fileno())
+            return Block(_decompressed(*reader.read_stored(held.file.fileno())))
+        except OSError as error:
+            raise StorageError(f"cannot read a spill in {self._place}: {error.strerror}") from error
+        except ValueError:
+            raise StorageError(f"a spill in {self._place} is damaged") from None
+
+    def _free(self, start: int, end: int) -> None:
+        held = self._held()
+        linux.free_space(held.file.fileno(), start, end - start)
+
+
+def _as_stored(block: Block, extent: Extent) -> tuple[bytes, memoryview]:
+    """The header and the body of a block that is to end the extent, which grows to include it."""
+    if extent.codec == "none":
+        stored = memoryview(block.front_coded() or block)
+    else:
+        stored = memoryview(compression.zstd().compress(block, _ZSTD_LEVELS[extent.codec]))
+    checksum = checksum_of_spilled(stored, len(block), extent.end)
+    extent.end += _HEADER.size + len(stored)
+    extent.largest_block = max(extent.largest_block, block.weight)
+    extent.records += block.records
+    return _HEADER.pack(checksum, len(stored), len(block)), stored
 
 
 def _decompressed(stored: Bytes, size: int) -> Bytes:

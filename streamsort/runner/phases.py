@@ -83,8 +83,9 @@ def _measured(output: Iterable[Chunk], task: Task) -> Iterator[Chunk]:
 def _write_segments(blocks: Iterable[Block], job: Job, task: Task) -> dict[int, Segment]:
     path, segments = f"{task.home}.run", {}
     with reporting(f"write {quoted(path)}"), open(path, "xb", buffering=0) as file:
+        runs = SpillFile(file, quoted(path))
         for number, part in enumerate(by_partition(blocks, job.reducers)):
-            extent = SpillFile(file, quoted(path)).append(part, job.tuning.codec)
+            extent = runs.append(part, job.tuning.codec)
             task.stats.add(SPILLED_RECORDS, extent.records)
             if extent.records:
                 segments[number] = Segment(path, extent)

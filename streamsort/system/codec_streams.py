@@ -99,8 +99,11 @@ class Compressor:
         self._encoder = codec.encoder()
         self._step = bytearray()
 
-    def write(self, data: ReadableBuffer) -> None:
-        rest = memoryview(data)
+    def write(self, *pieces: ReadableBuffer) -> None:
+        for piece in pieces:
+            self._add(memoryview(piece))
+
+    def _add(self, rest: memoryview) -> None:
         while len(rest) >= (room := STEP - len(self._step)):
             self._step += rest[:room]
             rest = rest[room:]

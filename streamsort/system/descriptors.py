@@ -16,9 +16,11 @@ if TYPE_CHECKING:
 
 # Fills the start of a buffer, and returns how many bytes. Zero means the end.
 ReadInto = Callable[[memoryview], int]
-Write = Callable[["ReadableBuffer"], object]
+# Takes any number of buffers.
+Write = Callable[..., object]
 
 _PIECE_SIZE = 256 << 10
+_MOST_BUFFERS = 1024  # in one call of the system's
 
 
 def read_into(descriptor: int, buffer: memoryview) -> int:
@@ -27,15 +29,6 @@ def read_into(descriptor: int, buffer: memoryview) -> int:
             return os.readv(descriptor, [buffer])
         except BlockingIOError:
             _wait_until_ready(descriptor, writing=False)
-
-
-def read_at(descriptor: int, offset: int, *buffers: ReadableBuffer) -> bool:
-    """Fill the buffers. False if the file ends first."""
-    unfilled = [memoryview(buffer) for buffer in buffers]
-    while unfilled and (count := os.preadv(descriptor, unfilled, offset)):
-        unfilled = _after(count, unfilled)
-        offset += count
-    return not unfilled
 
 
 def pieces_of(read: ReadInto) -> Iterator[memoryview]:
@@ -48,7 +41,7 @@ def write_all(descriptor: int, *buffers: ReadableBuffer) -> None:
     unwritten = _after(0, [memoryview(buffer) for buffer in buffers])
     while unwritten:
         try:
-            unwritten = _after(os.writev(descriptor, unwritten), unwritten)
+            unwritten = _after(os.writev(descriptor, unwritten[:_MOST_BUFFERS]), unwritten)
         except BlockingIOError:
             _wait_until_ready(descriptor, writing=True)
 

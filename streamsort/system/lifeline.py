@@ -142,7 +142,8 @@ class Lifeline:
         self._dismiss(supervisor.KEEP_PATH)
 
     def close(self) -> None:
-        if self.path and self._wait and "shutil" in sys.modules:  # the supervisor would import it
+        # Removing a folder takes shutil, which the supervisor would first have to import.
+        if self.path and self._wait and "shutil" in sys.modules:
             with suppress(OSError):
                 supervisor.remove(self.path)
         self.cut()

@@ -20,7 +20,6 @@ from streamsort.system.descriptors import ReadInto
 from streamsort.system.snapshots import Snapshot
 
 STDIN = "-"
-_LONGEST_SIGNATURE = 16
 
 
 def check_readable(path: str) -> os.stat_result:
@@ -40,7 +39,7 @@ def peek_at_compression(path: str) -> Codec | None:
         reporting(f"read {quoted(path)}"),
         open(_target(path), "rb", closefd=path != STDIN) as file,
     ):
-        head = os.pread(file.fileno(), _LONGEST_SIGNATURE, 0)
+        head = os.pread(file.fileno(), recognition.LONGEST_SIGNATURE, 0)
     return recognition.compression_of(recognition.Lookahead(BytesIO(head).readinto))
 
 

@@ -9,6 +9,8 @@ from streamsort.base.errors import StorageError, quoted
 from streamsort.system.compression import CODECS, Codec
 from streamsort.system.descriptors import ReadInto
 
+LONGEST_SIGNATURE = 16
+
 _OTHER_PACKAGINGS = {
     b"PK\3\4": "zip",
     b"7z\xbc\xaf\x27\x1c": "7-Zip",
@@ -46,8 +48,15 @@ class Lookahead:
             self._ended = count == 0
         return self._head[index] if index < len(self._head) else None
 
-    def starts_with(self, signature: bytes) -> bool:
-        return all(self.byte(index) == byte for index, byte in enumerate(signature))
+    def starts_with(self, *signatures: bytes) -> bool:
+        """With any of them."""
+        while not (self._ended or self._head.startswith(signatures) or self._rules_out(signatures)):
+            self.byte(len(self._head))
+        return self._head.startswith(signatures)
+
+    def _rules_out(self, signatures: tuple[bytes, ...]) -> bool:
+        is_long_enough = len(self._head) >= LONGEST_SIGNATURE
+        return is_long_enough or not any(each.startswith(self._head) for each in signatures)
 
     def read_into(self, buffer: memoryview) -> int:
         if not self._head:
@@ -58,7 +67,7 @@ class Lookahead:
 
 
 def compression_of(content: Lookahead) -> Codec | None:
-    return next((c for c in CODECS if any(map(content.starts_with, c.signatures))), None)
+    return next((c for c in CODECS if content.starts_with(*c.signatures)), None)
 
 
 def refuse_packed(content: Lookahead, path: str) -> None:

@@ -49,4 +49,4 @@ class Snapshot:
         size = min(_SAMPLE_SIZE, self.size)
         if size == 0:
             return 0
-        return hash((os.pread(descriptor, size, 0), os.pread(descriptor, size, self.size - size)))
+        return hash(tuple(os.pread(descriptor, size, at) for at in sorted({0, self.size - size})))

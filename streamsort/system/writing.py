@@ -25,9 +25,9 @@ if TYPE_CHECKING:
 
 
 def writer(descriptor: int, name: str) -> Write:
-    def write(data: ReadableBuffer) -> None:
+    def write(*pieces: ReadableBuffer) -> None:
         with reporting(f"write {name}"):
-            descriptors.write_all(descriptor, data)
+            descriptors.write_all(descriptor, *pieces)
 
     linux.widen_pipe(descriptor)
     return write

@@ -6,6 +6,7 @@
 #include "formats/binary_format.h"
 #include "formats/csv.h"
 #include "formats/text.h"
+#include "keys/numerals.h"
 #include "merge/fold.h"
 #include "merge/front_coding.h"
 #include "merge/merger.h"
@@ -56,6 +57,12 @@ void shuffle(const Encoder& encoder, Trial& trial) {
   if (!encoder.operation && encoder.rank == Rank::none) {
     require(render(block).view() == chunk.view().first(used), "frames hold the records");
   }
+  Block plain(kBlockSize);
+  Encoder::Scratch scratch(encoder);
+  encoder.format->for_all(chunk.view().first(used), [&](const Record& record) {
+    encoder.add(record, chunk.view(), scratch, plain);
+  });
+  require(block.view() == plain.view(), "the shortcut for lines makes the same frames");
 
   const auto run = std::make_shared<Block>(sorted(block, encoder.operation, algorithm));
   require(run->view() == sorted(block, encoder.operation, kRadix).view(), "algorithms agree");
@@ -111,6 +118,13 @@ void any_order(Encoder encoder, View separator, size_t key_fields, Trial& trial)
 }
 
 void text(Trial& trial) {
+  const Bytes number = padded(trial.input);
+  Bytes quick, plain;
+  if (const size_t size = append_short_numeral(number.view(), quick)) {
+    View rest = trial.input;
+    take_numeral(rest).append(plain);
+    require(quick.view() == plain.view() && size + rest.size() == number.size(), "numerals agree");
+  }
   const std::string separator(trial.one_of(kSeparators));
   const size_t key_fields = 1 + trial.below(3);
   const LineEnds ends = trial.one_of({LineEnds::exact, LineEnds::crlf, LineEnds::any});

@@ -151,6 +151,7 @@ def test_help_version_and_completion():
     ("command", "advice"),
     [
         ("--combine sum -k2,2n", "keycomparator.options='-k2,2n'"),
+        ("--combine sum -t, -k1,1 -k2,2nr", "streamsort -t ',' -k1,1 -k2,2nr --limit N --per 1"),
         ("--key-fields 2 -u", "--limit 1 --per"),
         ("--top 3 -f", "pipe the result to streamsort -f"),
         ("--order gnu --combine sum", "drop --order gnu"),

@@ -170,9 +170,8 @@ def test_a_spill_goes_on_while_the_caller_holds_the_gil():
     for block in packed(range(1_000_000), 1 << 20):
         buffer.add(block, 0)
     with open("spill", "wb") as file:
-        spiller = threading.Thread(
-            target=SpillFile(file, "").append, args=(BufferedRun(buffer, 999), "none")
-        )
+        runs = SpillFile(file, "")
+        spiller = threading.Thread(target=runs.append, args=(BufferedRun(buffer, 999), "none"))
         interval = sys.getswitchinterval()
         spiller.start()
         eventually(lambda: os.path.getsize("spill"))

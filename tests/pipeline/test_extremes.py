@@ -174,6 +174,14 @@ def test_compressed_inputs_fit_too(tool):
 
 
 @unsanitized
+@pytest.mark.parametrize(("size", "options"), [(1, []), (1, ["-c"]), (16, ["-c"])])
+def test_keys_that_enlarge_long_lines_keep_within_the_memory_bound(size, options):
+    Path("in").write_bytes(b"".join(b"%04d" % n + b"\1" * 1700 * n + b"\n" for n in range(150)))
+    keys = "-k1", "-k1f", "-k1r"
+    assert peak_mib(STREAMSORT, f"-S{size}M", "--parallel=16", *keys, *options, "in") <= size + 24
+
+
+@unsanitized
 @pytest.mark.parametrize("options", [(), ("--combine=count",), ("--combine=count", "--limit=9")])
 def test_a_large_buffer_takes_only_what_the_input_needs(options):
     Path("in").write_bytes(lines(b"%d" % n for n in range(400_000)))

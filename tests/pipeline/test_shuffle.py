@@ -2,6 +2,7 @@
 
 import io
 import random
+import re
 from collections import defaultdict
 from contextlib import closing
 from decimal import Decimal, localcontext
@@ -14,7 +15,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import COMBINER_MODELS, lines, streaming_sorted
 
-from streamsort._core import GroupBy, Rank
+from streamsort._core import GroupBy, LastResort, LineEnds, Rank
+from streamsort.base.errors import StorageError
 from streamsort.pipeline.budget import Budget
 from streamsort.pipeline.chunks import read_chunks
 from streamsort.pipeline.delivery import rendered
@@ -22,11 +24,11 @@ from streamsort.pipeline.plan import Plan, Ranking
 from streamsort.pipeline.presorted import Source
 from streamsort.pipeline.resources import Resources
 from streamsort.pipeline.shuffle import shuffle as run_shuffle
-from streamsort.pipeline.spills import CODECS, SpillStore
+from streamsort.pipeline.spills import CODECS, SpillFile, SpillStore
 from streamsort.pipeline.stats import Stats
 from streamsort.records.combiners import OPERATIONS
 from streamsort.records.formats import RecordFormat
-from streamsort.records.order import natural_order
+from streamsort.records.order import COLLATIONS, KeyField, Order, natural_order
 from streamsort.records.sorters import BUILT_IN
 from streamsort.system import descriptors
 
@@ -161,3 +163,45 @@ def test_a_thread_that_outlives_a_failure_cannot_spill_into_another_file(monkeyp
         is_reused.set()
         spiller.join()
     assert Path("innocent").read_bytes() == b""
+
+
+@pytest.mark.parametrize("codec", ["none", "zstd"])
+def test_a_spill_with_any_byte_changed_or_cut_off_is_damaged(codec):
+    block, _ = Plan(TEXT, natural_order(TEXT)).encoder().encode(b"k\tv\n" * 3, 100)
+    with open("spill", "w+b", buffering=0) as file:
+        runs = SpillFile(file, "here")
+        extent = runs.append([block, block], codec)
+        whole = Path("spill").read_bytes()
+        assert [bytes(each) for each in runs.read(extent)] == [bytes(block)] * 2
+        for at, byte in enumerate(whole):
+            for damaged in whole[:at], whole[:at] + bytes([byte ^ 1]) + whole[at + 1 :]:
+                Path("spill").write_bytes(damaged)
+                with pytest.raises(StorageError, match="a spill in here is damaged"):
+                    list(runs.read(extent))
+
+
+@given(st.lists(st.text("-0019. x", max_size=19), max_size=40))
+def test_short_and_long_numerals_sort_together_by_value(texts):
+    def value(text):
+        numeral = re.match(r" *(-?)([0-9]*)(?:\.([0-9]*))?", text).groups("")
+        return Decimal("{}0{}.{}0".format(*numeral))
+
+    format = RecordFormat(separator=b"", line_ends=LineEnds.EXACT)
+    order = Order((KeyField(collation=COLLATIONS["numeric"]),), last_resort=LastResort.NONE)
+    assert shuffle(lines(texts), Plan(format, order), random.Random(1)) == lines(
+        sorted(texts, key=value)
+    )
+
+
+@given(st.lists(st.text("ab\t\r\x01\x0b", max_size=5) | st.text("ab\t", min_size=60, max_size=70)))
+@pytest.mark.parametrize("key_fields", [1, 2])
+def test_lines_found_many_at_a_time_make_the_frames_that_any_record_would(key_fields, texts):
+    format, texts = (
+        RecordFormat(key_fields=key_fields),
+        [each for each in texts if each.strip("\t\r")],
+    )
+    quick, _ = Plan(format, natural_order(format)).encoder().encode(lines(texts), 1 << 20)
+    # Skipping empty rows takes the plain path, and there are none.
+    plan = Plan(format, natural_order(format), skips_empty_rows=True)
+    plain, _ = plan.encoder().encode(lines(texts), 1 << 20)
+    assert bytes(quick) == bytes(plain)

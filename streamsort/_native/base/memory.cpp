@@ -15,7 +15,12 @@ constexpr size_t kLeastCapacity = 64;
 constexpr size_t kGranule = 16 << 10;  // mappings come in multiples of this, so that sizes recur
 // AddressSanitizer notices a use after free only on the heap.
 constexpr size_t kSmallestMapped = kUnderAddressSanitizer ? SIZE_MAX : kGranule;
-constexpr size_t kMostPooled = 3 << 20;
+// Larger mappings are for long records, whose sizes do not recur.
+constexpr size_t kLargestOrdinary = 3 << 19;
+constexpr size_t kLeastOrdinaryPooled = 3 << 20;
+constexpr size_t kMostOrdinaryPooled = 8 << 20;  // as much as a merge's needs rise and fall
+constexpr size_t kMostLargePooled = 6;  // mappings, so a few times the size of such a record
+constexpr size_t kLargestPooled = 64 << 20;
 
 size_t round_up(size_t size, size_t unit) { return (size + unit - 1) / unit * unit; }
 
@@ -24,6 +29,11 @@ char* map(size_t size) {
   if (data == MAP_FAILED) throw std::bad_alloc();
   return static_cast<char*>(data);
 }
+
+struct Mapped {
+  char* data;
+  size_t size;
+};
 
 // The most recently freed mappings. Blocks are recycled through it, since fresh pages fault.
 class Pool {
@@ -39,44 +49,80 @@ class Pool {
     return *pool;
   }
 
-  char* take(size_t size) {
-    const std::lock_guard lock(mutex_);
-    for (size_t i = kept_.size(); i--;) {
-      if (kept_[i].size != size) continue;
-      char* data = kept_[i].data;
-      kept_.erase(kept_.begin() + i);
-      total_ -= size;
-      return data;
+  // Of at least this size.
+  Mapped take(size_t size) {
+    const bool is_large = size > kLargestOrdinary;
+    const auto fits = [&](const Mapped& each) {
+      return each.size >= size && each.size <= (is_large ? 4 * size : size + size / 2);
+    };
+    {
+      const std::lock_guard lock(mutex_);
+      std::vector<Mapped>& kept = is_large ? large_ : ordinary_;
+      if (const auto found = std::find_if(kept.rbegin(), kept.rend(), fits); found != kept.rend()) {
+        const Mapped taken = *found;
+        kept.erase(found.base() - 1);
+        if (!is_large) ordinary_bytes_ -= taken.size;
+        return taken;
+      }
+      // What is kept and does not fit makes way, so that the pool adds little to any peak.
+      if (!kept.empty()) {
+        const size_t dropped = drop_oldest(kept);
+        if (!is_large) ordinary_bytes_ -= dropped;
+      }
     }
-    return map(size);
+    return {map(size), size};
   }
 
-  void give(char* data, size_t size) {
+  void give(Mapped given) {
     const std::lock_guard lock(mutex_);
-    kept_.push_back({data, size});
-    total_ += size;
-    while (total_ > kMostPooled) {
-      munmap(kept_.front().data, kept_.front().size);
-      total_ -= kept_.front().size;
-      kept_.erase(kept_.begin());
+    if (given.size > kLargestPooled) {
+      munmap(given.data, given.size);
+    } else if (given.size > kLargestOrdinary) {
+      large_.push_back(given);
+      if (large_.size() > most_large_) drop_oldest(large_);
+    } else {
+      ordinary_.push_back(given);
+      ordinary_bytes_ += given.size;
+      while (ordinary_bytes_ > most_ordinary_bytes_) ordinary_bytes_ -= drop_oldest(ordinary_);
     }
+  }
+
+  void allow_more(size_t size) {
+    const std::lock_guard lock(mutex_);
+    most_ordinary_bytes_ = std::min(kLeastOrdinaryPooled + size, kMostOrdinaryPooled);
+  }
+
+  void allow_large() {
+    const std::lock_guard lock(mutex_);
+    most_large_ = kMostLargePooled;
   }
 
  private:
-  struct Kept {
-    char* data;
-    size_t size;
-  };
-
   // With the room reserved, `give` cannot throw from a destructor.
-  Pool() { kept_.reserve(kMostPooled / kGranule + 1); }
+  Pool() {
+    ordinary_.reserve(kMostOrdinaryPooled / kGranule + 1);
+    large_.reserve(kMostLargePooled + 1);
+  }
+
+  static size_t drop_oldest(std::vector<Mapped>& kept) {
+    const Mapped oldest = kept.front();
+    kept.erase(kept.begin());
+    munmap(oldest.data, oldest.size);
+    return oldest.size;
+  }
 
   std::mutex mutex_;
-  std::vector<Kept> kept_;
-  size_t total_ = 0;
+  std::vector<Mapped> ordinary_, large_;
+  size_t ordinary_bytes_ = 0;
+  size_t most_ordinary_bytes_ = kLeastOrdinaryPooled;
+  size_t most_large_ = 0;
 };
 
 }  // namespace
+
+void keep_more_freed_memory(size_t size) { Pool::shared().allow_more(size); }
+
+void keep_memory_of_long_records() { Pool::shared().allow_large(); }
 
 Mapping::Mapping(size_t size) : size_(size + kPadding), data_(map(size_)) {
 #ifdef MADV_HUGEPAGE
@@ -102,7 +148,7 @@ void Bytes::release() {
   if (capacity_ + kPadding < kSmallestMapped) {
     delete[] data_;
   } else {
-    Pool::shared().give(data_, capacity_ + kPadding);
+    Pool::shared().give({data_, capacity_ + kPadding});
   }
 }
 
@@ -112,8 +158,12 @@ void Bytes::grow(size_t capacity) {
   if (allocated < kSmallestMapped) {
     larger = new char[allocated];
   } else {
-    allocated = round_up(allocated, kGranule);
-    larger = Pool::shared().take(allocated);
+    // Large sizes are rounded up far, so that one mapping suits many. Untouched pages cost nothing.
+    const size_t size = allocated > kLargestOrdinary ? std::bit_ceil(allocated) : allocated;
+    const Mapped mapped =
+        Pool::shared().take(round_up(size > kLargestPooled ? allocated : size, kGranule));
+    larger = mapped.data;
+    allocated = mapped.size;
   }
   copy_bytes(larger, data_, size_);
   release();

@@ -9,6 +9,11 @@
 
 namespace streamsort {
 
+// Freed memory is kept for a while to be used again. This allows up to so many more bytes of it.
+void keep_more_freed_memory(size_t size);
+// Keeps a few large mappings as well, which only a record past the memory bound can justify.
+void keep_memory_of_long_records();
+
 // A large region of zeros, whose pages cost nothing until they are touched.
 class Mapping {
  public:

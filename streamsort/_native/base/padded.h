@@ -62,6 +62,15 @@ inline size_t common_prefix(PaddedView a, PaddedView b, size_t known = 0) {
   return size;
 }
 
+// Negative, zero or positive, as for memcmp.
+inline int compare(PaddedView a, PaddedView b) {
+  const size_t shared = common_prefix(a, b);
+  const auto next_byte = [shared](View text) {
+    return shared < text.size() ? static_cast<uint8_t>(text[shared]) : -1;
+  };
+  return next_byte(a) - next_byte(b);
+}
+
 inline bool same_bytes(PaddedView a, PaddedView b) {
   return a.size() == b.size() && common_prefix(a, b) == a.size();
 }

@@ -52,6 +52,8 @@ void bind_base(nb::module_& m) {
   m.attr("BadRecord") = nb::handle(bad_record);
   nb::register_exception_translator(translate_bad_record, bad_record);
 
+  m.def("keep_more_freed_memory", &keep_more_freed_memory, "size"_a);
+  m.def("keep_memory_of_long_records", &keep_memory_of_long_records);
   m.def("checksum", &checksum, "bytes"_a, "seed"_a = 0, kWithoutGil);
 
   nb::class_<Bytes>(m, "Bytes", buffer_protocol<Bytes, Access::writable>())
@@ -69,7 +71,6 @@ void bind_base(nb::module_& m) {
       .def_prop_ro("weight", &Block::weight)
       .def("render", &render, kWithoutGil)
       .def("front_coded", &front_code, kWithoutGil)
-      .def_static("from_front_coded", &front_decode, "coded"_a, "size"_a, kWithoutGil)
       .def("frame_at", &frame_at, "offset"_a, kWithoutGil)
       .def("partitions", &split_partitions, kWithoutGil)
       .def("groups", &groups)

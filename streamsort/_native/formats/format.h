@@ -31,6 +31,13 @@ struct Measure {
   size_t lines = 0;  // the same, unless a record can hold line ends
 };
 
+// Of a format whose records are lines, each of which ends at the first terminator.
+struct PlainLines {
+  char terminator;
+  bool may_end_in_cr;
+  bool key_is_line;
+};
+
 class Format {
  public:
   virtual ~Format() = default;
@@ -41,6 +48,8 @@ class Format {
   virtual Record write(View key, View value, Bytes& out) const = 0;
   // A format overrides this if it has a faster way than reading each record.
   virtual Measure measure(View chunk) const;
+
+  virtual std::optional<PlainLines> plain_lines() const { return {}; }
 
   // Some whole fields of a record that has quotes, as an order is to see them.
   virtual Key unquote(PaddedView written, Bytes& /*scratch*/) const {

@@ -19,6 +19,15 @@ const char* find_any_line_end(const char* begin, const char* end) {
   return end;
 }
 
+// There is one. A forward search is many times quicker, so it goes through a stretch at a time.
+size_t find_last(View text, char byte) {
+  constexpr size_t kStretch = 1024;
+  while (text.size() > kStretch && text.find(byte, text.size() - kStretch) == View::npos) {
+    text.remove_suffix(kStretch);
+  }
+  return text.rfind(byte);
+}
+
 size_t count_byte(View text, char byte) {
   // A count that fits one byte lets the compiler use whole vectors.
   constexpr size_t kStretch = 15 * kVectorSize;
@@ -69,10 +78,16 @@ class Text final : public Format {
 
   Measure measure(View chunk) const override {
     if (ends_ == LineEnds::any) return Format::measure(chunk);
-    const size_t last = chunk.rfind(terminator_);
-    if (last == View::npos) return {};
-    const size_t lines = count_byte(chunk.substr(0, last + 1), terminator_);
+    const size_t first = chunk.find(terminator_);  // the quickest way through a long line
+    if (first == View::npos) return {};
+    const size_t last = find_last(chunk.substr(first), terminator_) + first;
+    const size_t lines = count_byte(chunk.substr(first, last + 1 - first), terminator_);
     return {last + 1, lines, lines};
+  }
+
+  std::optional<PlainLines> plain_lines() const override {
+    if (ends_ == LineEnds::any) return {};
+    return PlainLines{terminator_, ends_ == LineEnds::crlf, separator_.empty()};
   }
 
   PaddedView leading_fields(PaddedView key, size_t count, Bytes&) const override {

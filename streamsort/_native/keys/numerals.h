@@ -50,6 +50,10 @@ struct Numeral {
   *at = static_cast<char>(pending);
 }
 
+// Does what `take_numeral(text).append(out)` would, and returns how many bytes that would take.
+// It is for numerals of under 16 bytes, which it encodes with hardly a branch. For others, and
+// for zero, it does nothing and returns 0.
+size_t append_short_numeral(PaddedView text, Bytes& out);
 // Makes longer runs of digits come later. The first byte is above kZeroMark.
 void append_digit_count(size_t count, Bytes& out);
 // Its encodings compare with each other, but not with a Numeral's.

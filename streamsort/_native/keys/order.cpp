@@ -5,14 +5,29 @@
 namespace streamsort {
 namespace {
 
+// The first blank from `at` on, or the end of the key.
+inline size_t find_blank(PaddedView key, size_t at) {
+#ifdef __SSE2__
+  for (; at < key.size(); at += kVectorSize) {
+    const auto bytes = load<__m128i>(key.data() + at);
+    const auto equal_to = [&](char c) { return _mm_cmpeq_epi8(bytes, _mm_set1_epi8(c)); };
+    if (const int hits = _mm_movemask_epi8(equal_to(' ') | equal_to('\t') | equal_to('\n'))) {
+      return std::min(key.size(), at + __builtin_ctz(hits));
+    }
+  }
+  return key.size();
+#else
+  while (at < key.size() && !is_blank(key[at])) ++at;
+  return at;
+#endif
+}
+
 // Where the field that starts at `at` ends.
 inline size_t field_end(PaddedView key, size_t at, View separator) {
   if (separator.size() == 1) return find_in(key, at, separator[0]);
   if (!separator.empty()) return std::min(key.find(separator, at), key.size());
-  View rest = key.after(at);
-  take_while(rest, is_blank);
-  take_while(rest, [](char c) { return !is_blank(c); });
-  return key.size() - rest.size();
+  while (at < key.size() && is_blank(key[at])) ++at;
+  return find_blank(key, at);
 }
 
 // Where a field starts, or the end of the key if it has fewer fields.
@@ -35,8 +50,14 @@ bool is_kept(char c, Keep keep) {
 }
 
 // The text as -d, -i and -f see it.
-PaddedView translated(View text, const KeyField& field, Bytes& scratch) {
+[[gnu::noinline]] PaddedView translated(View text, const KeyField& field, Bytes& scratch) {
   scratch.clear();
+  if (field.keep == Keep::all && field.fold_case) {  // in a loop that the compiler can vectorise
+    std::ranges::transform(text, scratch.extend(text.size()), [](char c) {
+      return static_cast<char>(c >= 'a' && c <= 'z' ? c - kLowerCaseBit : c);
+    });
+    return scratch.view();
+  }
   for (const char c : text) {
     if (is_kept(c, field.keep)) scratch.push(field.fold_case ? to_upper(c) : c);
   }
@@ -44,7 +65,8 @@ PaddedView translated(View text, const KeyField& field, Bytes& scratch) {
 }
 
 // What a key field compares, given its part of an outline that is not the key's own text.
-PaddedView unmasked(PaddedView outline, const Key& key, const KeyField& field, Bytes& scratch) {
+[[gnu::noinline]] PaddedView unmasked(PaddedView outline, const Key& key, const KeyField& field,
+                                      Bytes& scratch) {
   const PaddedView text = key.text.substr(outline.data() - key.outline.data(), outline.size());
   translated(text, field, scratch);
   // Across fields, "a,b",c and a,"b,c" have one text, but must not be one key.
@@ -74,7 +96,8 @@ size_t append_key_then_tab(PaddedView key, View line, size_t last_field_start, B
 
 }  // namespace
 
-std::optional<PaddedView> Order::find(const KeyField& field, PaddedView key) const {
+[[gnu::flatten]] std::optional<PaddedView> Order::find(const KeyField& field,
+                                                       PaddedView key) const {
   const Position& from = field.start;
   const Position& to = field.end;
   const size_t first = field_start(key, from.field, separator);
@@ -89,7 +112,8 @@ std::optional<PaddedView> Order::find(const KeyField& field, PaddedView key) con
   return key.first(std::max(start, end)).after(start);
 }
 
-void Order::append_fields(const Key& key, size_t count, Bytes& out, Bytes& scratch) const {
+[[gnu::flatten]] void Order::append_fields(const Key& key, size_t count, Bytes& out,
+                                           Bytes& scratch) const {
   constexpr uint8_t kMissing = 0;
   constexpr uint8_t kPresent = 1;
   for (size_t i = 0; i < count; ++i) {

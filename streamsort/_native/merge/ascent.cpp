@@ -2,28 +2,35 @@
 
 namespace streamsort {
 
-// `key` may be a view of the old one.
+// `key` is never a view of the old one.
 void Ascent::remember(View key) {
-  Bytes copy;
-  copy.append(key);
-  largest_ = std::move(copy);
+  if (!largest_) largest_.emplace();
+  largest_->assign(key);
+}
+
+std::optional<size_t> Ascent::first_descent(const Block& block, bool strict) const {
+  PaddedView previous = largest_ ? largest_->view() : PaddedView();
+  size_t index = 0;
+  for (const char* at = block.view().data(); at < end_of(block.view()); ++index) {
+    const Frame frame(at);
+    const int sign = compare(frame.key(), previous);
+    if (sign < 0 || (strict && sign == 0 && (index > 0 || largest_))) return index;
+    previous = frame.key();
+    at = frame.end();
+  }
+  return {};
 }
 
 std::optional<size_t> Ascent::find_descent(const Block& block, bool strict) {
-  std::optional<View> previous;
-  if (largest_) previous = largest_->view();
-  std::optional<size_t> found;
-  size_t index = 0;
-  block.for_each([&](const Frame& frame) {
-    if (!found && previous) {
-      const int sign = frame.key().compare(*previous);
-      if (sign < 0 || (strict && sign == 0)) found = index;
-    }
-    previous = frame.key();
-    ++index;
-  });
-  if (previous) remember(*previous);
+  const std::optional<size_t> found = first_descent(block, strict);
+  if (!block.empty()) remember(block.last().key());
   return found;
+}
+
+bool Ascent::passes(const Block& block) {
+  if (!descents_.empty() || first_descent(block, false)) return false;
+  if (!block.empty()) remember(block.last().key());
+  return true;
 }
 
 void Ascent::flush_descents(PaddedView key, Block& out) {

@@ -12,6 +12,8 @@ class Ascent {
  public:
   // The index of the first frame that is less than the one before, or, if `strict`, equal.
   std::optional<size_t> find_descent(const Block& block, bool strict);
+  // Takes the block if `glue_descents` would leave it as it is, which saves that copy.
+  bool passes(const Block& block);
   // Makes the stream sorted by giving each descent the largest key so far. A merge then writes it
   // right after that key's frame, as a merge of the unsorted stream would.
   Block glue_descents(const Block& block);
@@ -19,6 +21,7 @@ class Ascent {
   Block finish();
 
  private:
+  std::optional<size_t> first_descent(const Block& block, bool strict) const;
   void remember(View key);
   void flush_descents(PaddedView key, Block& out);
 

@@ -14,16 +14,18 @@ class FirstOfEach {
   // A group may go on from one block to the next.
   Block filter(const Block& block) {
     Block kept(block.view().size());
+    PaddedView latest = group_.view();
     block.for_each([&](const Frame& frame) {
-      const View group = by_group_ ? group_of(frame.key()) : frame.key();
-      if (group != group_.view()) {
-        group_.assign(group);
+      const PaddedView group = by_group_ ? frame.key().part(group_of(frame.key())) : frame.key();
+      if (!same_bytes(group, latest)) {
+        latest = group;
         taken_ = 0;
       }
       const uint64_t copies = std::min<uint64_t>(frame.copies, limit_ - taken_);
       if (copies > 0) kept.add(frame, static_cast<uint32_t>(copies));
       taken_ += copies;
     });
+    if (latest.data() != group_.data()) group_.assign(latest);
     return kept;
   }
 

@@ -67,6 +67,12 @@ class LoserTree {
   template <class Visit>
   void drain(Visit visit) {
     if (size_ == 0) return;
+    if (size_ == 1) {  // as in most slices of input that was in order already
+      for (const Span* span = cursors_[0].span; span <= cursors_[0].last_span; ++span) {
+        for (const char* at = span->begin; at < span->end; at = Frame(at).end()) visit(Frame(at));
+      }
+      return;
+    }
     Player winner = build(1);
     while (winner.code != kEnded) {
       Cursor& cursor = cursors_[winner.run];

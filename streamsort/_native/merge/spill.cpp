@@ -3,6 +3,8 @@
 #include <sys/uio.h>
 
 #include <cerrno>
+#include <span>
+#include <stdexcept>
 #include <system_error>
 
 #include "base/checksum.h"
@@ -10,6 +12,8 @@
 
 namespace streamsort {
 namespace {
+
+constexpr size_t kLeastWorthAWrite = 96 << 10;
 
 void write_all(int descriptor, View first, View second) {
   while (!second.empty()) {
@@ -24,6 +28,24 @@ void write_all(int descriptor, View first, View second) {
   }
 }
 
+void read_all(int descriptor, uint64_t offset, std::span<char> first, std::span<char> second) {
+  while (!first.empty() || !second.empty()) {
+    const iovec parts[] = {{first.data(), first.size()}, {second.data(), second.size()}};
+    const ssize_t count = preadv(descriptor, parts, 2, static_cast<off_t>(offset));
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) throw std::system_error(errno, std::generic_category());
+    if (count == 0) throw std::invalid_argument("the file is cut short");
+    const size_t of_first = std::min<size_t>(count, first.size());
+    first = first.subspan(of_first);
+    second = second.subspan(count - of_first);
+    offset += count;
+  }
+}
+
+std::span<char> bytes_of(SpillHeader& header) {
+  return {reinterpret_cast<char*>(&header), sizeof header};
+}
+
 }  // namespace
 
 uint64_t checksum_of_spilled(View stored, uint64_t size, uint64_t offset) {
@@ -32,6 +54,7 @@ uint64_t checksum_of_spilled(View stored, uint64_t size, uint64_t offset) {
 
 Spilled spill(const MapBuffer& buffer, size_t block_size, int descriptor, uint64_t offset) {
   Spilled spilled;
+  Bytes unwritten;
   for (size_t entry = 0; entry < buffer.size();) {
     const auto [block, next_entry] = buffer.gather(entry, block_size);
     const std::optional<Bytes> coded = front_code(block);
@@ -39,13 +62,40 @@ Spilled spill(const MapBuffer& buffer, size_t block_size, int descriptor, uint64
     const auto size = static_cast<uint32_t>(block.view().size());
     const SpillHeader header{checksum_of_spilled(stored, size, offset + spilled.bytes),
                              static_cast<uint32_t>(stored.size()), size};
-    write_all(descriptor, {reinterpret_cast<const char*>(&header), sizeof header}, stored);
+    unwritten.append({reinterpret_cast<const char*>(&header), sizeof header});
+    if (unwritten.size() + stored.size() < kLeastWorthAWrite && next_entry < buffer.size()) {
+      unwritten.append(stored);
+    } else {
+      write_all(descriptor, unwritten.view(), stored);
+      unwritten.clear();
+    }
     spilled.bytes += sizeof header + stored.size();
     spilled.largest_block = std::max(spilled.largest_block, block.weight());
     spilled.records += block.records();
     entry = next_entry;
   }
   return spilled;
+}
+
+std::pair<Bytes, size_t> SpillReader::read_stored(int descriptor) {
+  if (!header_) read_all(descriptor, offset_, bytes_of(header_.emplace()), {});
+  const SpillHeader header = *header_;
+  const uint64_t next = offset_ + sizeof header + header.stored_size;
+  if (next > end_ || header.size > largest_block_) throw std::invalid_argument("malformed header");
+  Bytes stored(header.stored_size);
+  read_all(descriptor, offset_ + sizeof header,
+           {stored.extend(header.stored_size), header.stored_size},
+           next < end_ ? bytes_of(*header_) : std::span<char>());
+  if (checksum_of_spilled(stored.view(), header.size, offset_) != header.checksum) {
+    throw std::invalid_argument("wrong checksum");
+  }
+  offset_ = next;
+  return {std::move(stored), header.size};
+}
+
+Block SpillReader::read(int descriptor) {
+  auto [stored, size] = read_stored(descriptor);
+  return stored.size() == size ? Block(std::move(stored)) : front_decode(stored, size);
 }
 
 }  // namespace streamsort

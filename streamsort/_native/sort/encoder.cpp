@@ -1,5 +1,6 @@
 #include "sort/encoder.h"
 
+#include "formats/lines.h"
 #include "keys/layout.h"
 #include "keys/numerals.h"
 
@@ -8,6 +9,13 @@ namespace streamsort {
 std::pair<Block, size_t> Encoder::encode(PaddedView chunk, size_t block_size) const {
   Block block(block_size);
   Scratch scratch(*this);
+#ifdef __SSE2__
+  if (const std::optional<PlainLines> lines = format->plain_lines();
+      lines && ends_with_line(*lines)) {
+    const size_t used = encode_lines(chunk, *lines, block_size, scratch, block);
+    return {std::move(block), used};
+  }
+#endif
   const size_t used = format->for_each(chunk, [&](const Record& record) {
     if (!block.empty() && block.weight() + record.whole.size() > block_size) return false;
     add(record, chunk, scratch, block);
@@ -15,6 +23,43 @@ std::pair<Block, size_t> Encoder::encode(PaddedView chunk, size_t block_size) co
   });
   return {std::move(block), used};
 }
+
+// Whether a key is any key fields and then the line as it is, if that holds no control byte.
+bool Encoder::ends_with_line(PlainLines lines) const {
+  if (partitioner || grouping || rank != Rank::none || operation || skips_empty_rows) return false;
+  if (order.reverse_last_resort) return false;
+  if (lines.key_is_line) return order.last_resort == LastResort::key;
+  return order.last_resort == LastResort::key_then_line && order.tab_fields > 0 &&
+         order.fields.empty();
+}
+
+#ifdef __SSE2__
+// The commonest sorts. Each frame is the one that `add` would make.
+size_t Encoder::encode_lines(PaddedView chunk, PlainLines lines, size_t block_size,
+                             Scratch& scratch, Block& block) const {
+  const bool minds_controls = lines.may_end_in_cr || !lines.key_is_line;
+  const bool has_fields = !order.fields.empty();
+  const auto visit = [&](PaddedView whole, size_t first_control) __attribute__((always_inline)) {
+    if (block.weight() + whole.size() > block_size && !block.empty()) return false;
+    size_t size = whole.size() - 1;
+    if (lines.may_end_in_cr && first_control + 1 == size && whole[first_control] == '\r') --size;
+    if (minds_controls && first_control < size) [[unlikely]] {
+      Record record;
+      format->read(whole, record);
+      add(record, chunk, scratch, block);
+    } else if (has_fields) {
+      scratch.head.clear();
+      order.append_fields(Key::as_written(whole.first(size)), order.fields.size(), scratch.head,
+                          scratch.text);
+      block.add(scratch.head.view(), size, whole);
+    } else {
+      block.add({}, size, whole);
+    }
+    return true;
+  };
+  return for_each_line(chunk, lines.terminator, visit);
+}
+#endif
 
 void Encoder::add(const Record& record, PaddedView chunk, Scratch& scratch, Block& block) const {
   if (skips_empty_rows && format->is_empty(record)) return;

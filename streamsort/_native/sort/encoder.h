@@ -63,6 +63,9 @@ struct Encoder {
   void add(const Record& record, PaddedView chunk, Scratch& scratch, Block& block) const;
 
  private:
+  bool ends_with_line(PlainLines lines) const;
+  size_t encode_lines(PaddedView chunk, PlainLines lines, size_t block_size, Scratch& scratch,
+                      Block& block) const;
   Key key_of(const Record& record, PaddedView written, Bytes& scratch) const;
   void append_group(const Record& record, PaddedView written, Key key, Scratch& scratch) const;
   void append_unquoted_last_resort(const Key& key, PaddedView rest, Scratch& scratch) const;

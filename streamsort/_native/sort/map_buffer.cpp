@@ -68,6 +68,8 @@ void MapBuffer::clear() {
     fills_without_table_ = kFillsToSitOut;
   }
   lay_out(size_ == 0 ? kUsualFrame : std::min(frame_bytes_ / size_, kLargestFrameToPlanFor));
+  most_frame_bytes_ = std::max(most_frame_bytes_, frame_bytes_);
+  most_entries_ = std::max(most_entries_, size_);
   size_ = frame_bytes_ = largest_frame_ = reserved_bytes_ = stale_digits_ = 0;
 }
 
@@ -76,7 +78,10 @@ bool MapBuffer::make_room_for_large(size_t size) {
   const size_t entries_and_scratch = 2 * sizeof(Entry) * (size_ + 1);
   if (frame_bytes_ + size + reserved + entries_and_scratch > capacity_ - table_bytes_) return false;
   reserved_bytes_ = reserved;
-  memory_.release(memory_.data() + frame_bytes_, entries_end_ - size_);
+  if (most_frame_bytes_ + 2 * sizeof(Entry) * most_entries_ + reserved > capacity_ - table_bytes_) {
+    memory_.release(memory_.data() + frame_bytes_, entries_end_ - size_);
+    most_frame_bytes_ = most_entries_ = 0;
+  }
   return true;
 }
 

@@ -61,9 +61,11 @@ class MapBuffer {
   size_t size_ = 0;  // in frames
   size_t frame_bytes_ = 0;
   size_t largest_frame_ = 0;
-  size_t reserved_bytes_ = 0;  // left untouched, to make up for the copies of a large frame
-  PaddedView shared_;          // the start of every key so far
-  size_t stale_digits_ = 0;    // entries made while that was longer
+  size_t reserved_bytes_ = 0;    // left untouched, to make up for the copies of a large frame
+  size_t most_frame_bytes_ = 0;  // of any earlier fill, whose pages are still there
+  size_t most_entries_ = 0;
+  PaddedView shared_;        // the start of every key so far
+  size_t stale_digits_ = 0;  // entries made while that was longer
 };
 
 }  // namespace streamsort

@@ -18,6 +18,11 @@ std::string without_thousands_separators(View text) {
 
 void append(PaddedView text, uint64_t /*seed*/, Bytes& out) {
   take_while(text, is_blank);
+  const size_t start = out.size();
+  if (const size_t size = append_short_numeral(text, out)) {
+    if (!text.after(size).starts_with(kThousands)) return;
+    out.truncate(start);
+  }
   View rest = text;
   const Numeral numeral = take_numeral(rest);
   if (!rest.starts_with(kThousands)) {

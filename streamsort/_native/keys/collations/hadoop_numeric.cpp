@@ -5,7 +5,9 @@
 namespace streamsort {
 namespace {
 
-void append(PaddedView text, uint64_t /*seed*/, Bytes& out) { take_numeral(text).append(out); }
+void append(PaddedView text, uint64_t /*seed*/, Bytes& out) {
+  if (!append_short_numeral(text, out)) take_numeral(text).append(out);
+}
 
 }  // namespace
 

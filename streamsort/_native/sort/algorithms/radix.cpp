@@ -9,7 +9,7 @@ namespace {
 
 constexpr size_t kSmallBucket = 24;  // up to this size, insertion is faster than another pass
 constexpr int kMaxBits = 11;         // the counters and the lines being written fit the L2 cache
-constexpr size_t kPrefetchAhead = 24;
+constexpr size_t kPrefetchAhead = 64;
 constexpr ptrdiff_t kMostPrefetchedPastTie = 32;
 constexpr size_t kSampledKeys = 24;
 
@@ -24,6 +24,42 @@ void insert_by_digit(const Entry* from, Entry* to, size_t size) {
   }
 }
 
+// Picks the highest bits in which some digits differ. In text those are only some of each byte, so
+// they are gathered from a few places.
+class Buckets {
+ public:
+  Buckets(uint64_t differing, int most_bits) {
+    int left = most_bits;
+    for (Field& field : fields_) {
+      if (differing == 0 || left == 0) break;
+      const int top = bits_in(differing);
+      const int width = std::min(left, std::countl_one(differing << (64 - top)));
+      differing &= (uint64_t{1} << (top - width)) - 1;
+      left -= width;
+      field = {((uint64_t{1} << width) - 1) << left, top - width - left};
+    }
+    for (Field& field : fields_) field = {field.mask >> left, (field.rotation + left) & 63};
+    count_ = size_t{1} << (most_bits - left);
+  }
+
+  size_t count() const { return count_; }
+  size_t of(const Entry& entry) const {
+    size_t bucket = 0;
+    for (const Field& field : fields_)
+      bucket |= std::rotr(entry.digit, field.rotation) & field.mask;
+    return bucket;
+  }
+
+ private:
+  struct Field {
+    uint64_t mask = 0;  // of its place in a bucket's number
+    int rotation = 0;   // which brings it there
+  };
+
+  Field fields_[3];
+  size_t count_;
+};
+
 // Orders `from` by digit into `to`, which is `from` or `other`. Both get overwritten.
 void sort_by_digit(Entry* from, Entry* other, Entry* to, size_t size) {
   if (size <= kSmallBucket) {
@@ -37,11 +73,10 @@ void sort_by_digit(Entry* from, Entry* other, Entry* to, size_t size) {
     return;
   }
 
-  // One counting pass, on the highest bits that differ.
-  const int bits = std::min(kMaxBits, bits_in(size));
-  const int shift = std::max(0, bits_in(differing) - bits);
-  const size_t buckets = size_t{1} << bits;
-  const auto bucket = [=](const Entry& entry) { return entry.digit >> shift & (buckets - 1); };
+  // One counting pass.
+  const Buckets chosen(differing, std::min(kMaxBits, bits_in(size)));
+  const size_t buckets = chosen.count();
+  const auto bucket = [&](const Entry& entry) { return chosen.of(entry); };
   uint32_t next[size_t{1} << kMaxBits];  // each bucket's size, then its start, and then its end
   std::fill_n(next, buckets, 0);
   for (size_t i = 0; i < size; ++i) ++next[bucket(from[i])];
@@ -131,6 +166,7 @@ class RadixSort {
       shared = shared.first(common_prefix(shared, key, depth));
     };
     for (size_t i = step; i < size; i += step) shorten_to_fit(entries_.key(entries[i]));
+    for (size_t i = 0; i < std::min(size, kPrefetchAhead); ++i) prefetch(entries[i], shared.size());
     size_t guess;
     do {
       guess = shared.size();
