@@ -3,12 +3,13 @@
 import shutil
 from argparse import ArgumentParser
 
-from benchmarks import experiments, races, table_races
+from benchmarks import experiments, gnu_races, races, table_races
 from benchmarks.timing import SCRATCH
 
 TABLES = {
     table.__name__: table
     for table in (
+        *(gnu_races.gnu, gnu_races.sweep, gnu_races.compressed),
         *(table_races.tables, table_races.groups, races.objects),
         *(races.sorts, races.combining, races.msgpack, races.jobs, races.tasks),
         *(races.conditions, races.log),

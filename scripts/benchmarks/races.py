@@ -17,7 +17,7 @@ from benchmarks import charts
 from benchmarks.object_sorts import WORKS
 from benchmarks.timing import ENVIRONMENT, OUTPUT_FOLDER, ROOT, SCRATCH, Command, print_table, race
 from benchmarks.timing import digest_of_lines_in_any_order as in_any_order
-from benchmarks.workloads import FOLDER, workload
+from benchmarks.workloads import FOLDER, tiny_files, workload
 
 SAME_RESOURCES = ("-S", "100M", "--parallel=2")
 OURS, GNU = ("streamsort", *SAME_RESOURCES), ("sort", *SAME_RESOURCES)
@@ -92,15 +92,19 @@ def combining() -> None:
     print_table(HEADER, rows)
 
 
+def _floor(path: Path) -> Command:
+    """Copy the input to a temporary file and back, which is the least that a spilling sort does."""
+    return "bash", "-c", 'dd bs=256K <"$0" >temp && dd bs=256K <temp && rm temp', path
+
+
 def conditions() -> None:
     tera, presorted = workload("tera"), FOLDER / "tera-sorted"
     subprocess.run([*OURS, "-o", presorted, tera], env=ENVIRONMENT, check=True)
-    copy = ("bash", "-c", 'dd bs=256K <"$0" >temp && dd bs=256K <temp && rm temp', tera)
     piped = {"GNU sort": shell(("cat", tera), GNU)}
     rows = [
         *versus("tera, from a pipe", shell(("cat", tera), OURS), piped),
         *versus("tera, presorted", (*OURS, presorted), {"GNU sort": (*GNU, presorted)}),
-        *versus("tera", (*OURS, tera), {"the floor": copy}, same_output=False),
+        *versus("tera", (*OURS, tera), {"the floor": _floor(tera)}, same_output=False),
     ]
     for name, options in SORTS.items():
         command: Command = (*OURS, *options, workload(name))
@@ -125,6 +129,8 @@ def log() -> None:
             {"GNU sort": (*GNU, *options, path)},
         )
     ]
+    ours, theirs = ((tool, "-S1M", "--parallel=2", path) for tool in ("streamsort", "sort"))
+    rows += versus("log -S 1M", ours, {"GNU sort": theirs})
     print_table(HEADER, rows)
 
 
@@ -139,18 +145,16 @@ def startup() -> None:
 
 
 def scale() -> None:
-    paths = {name: workload(name) for name in ("tera", "tera-4g")}
-    results = race({name: (*OURS, path) for name, path in paths.items()}, same_output=False)
-    rows = [
-        (
-            f"{(size := path.stat().st_size) / 1e9:.1f} GB",
-            f"{results[name].seconds / size * 1e9:.2f} s",
-            f"{results[name].peak_mib:.0f} MiB",
-            f"{_peak_spill_space(path) / size:.2f}x",
-        )
-        for name, path in paths.items()
-    ]
-    print_table(("Input", "Time per GB", "Peak RSS", "Peak temp space"), rows)
+    rows = []
+    for path in workload("tera"), workload("tera-4g"):
+        ours, floor = race(
+            {"ours": (*OURS, path), "floor": _floor(path)}, same_output=False
+        ).values()
+        size = path.stat().st_size
+        times = (f"{each.seconds / size * 1e9:.2f} s" for each in (ours, floor))
+        space = f"{_peak_spill_space(path) / size:.2f}x"
+        rows.append((f"{size / 1e9:.1f} GB", *times, f"{ours.peak_mib:.0f} MiB", space))
+    print_table(("Input", "Time per GB", "The floor's", "Peak RSS", "Peak temp space"), rows)
 
 
 def _peak_spill_space(path: Path) -> int:
@@ -191,14 +195,12 @@ def jobs() -> None:
 
 
 def tasks() -> None:
-    folder, count = FOLDER / "tiny-files", 1000
-    folder.mkdir(exist_ok=True)
-    with workload("prose").open("rb") as lines:
-        for number, line in zip(range(count), lines, strict=False):
-            (folder / f"{number:04}").write_bytes(line)
+    folder = tiny_files()
+    count = len(os.listdir(folder))
     streaming = ("-input", folder, "-output", OUTPUT_FOLDER, "-mapper", "cat", "-reducer", "wc")
     python = shlex.join([sys.executable, "-c", "pass"])
     commands: dict[str, Command] = {
+        "mrjob": ("streamsort-mrjob", "-m", "mrjob.examples.mr_count_lines_right", folder),
         "mrjob, with a combiner": ("streamsort-mrjob", ROOT / "jobs" / "word_count.py", folder),
         "Streaming": ("streamsort-run", *streaming),
         "starting a bare Python": ("sh", "-c", f"for n in $(seq {count}); do {python}; done"),

@@ -35,17 +35,18 @@ class Measured(NamedTuple):
     seconds: float
     peak_mib: float
     log: str
+    cpu_seconds: float
 
 
-def measure(command: Command) -> Measured:
+def measure(command: Command, output_path: Path = OUTPUT) -> Measured:
     """The output goes to a new file, or to a new folder for a command that names OUTPUT_FOLDER."""
     shutil.rmtree(SCRATCH, ignore_errors=True)
     SCRATCH.mkdir(parents=True)
     peak = SCRATCH / "peak"  # GNU time, because a child of ours would start with our own RSS
-    with OUTPUT.open("wb") as output:
+    with output_path.open("wb") as output:
         start = time.perf_counter()
         result = subprocess.run(
-            ["time", "-f%M", "-o", peak, *command],
+            ["time", "-f%M %U %S", "-o", peak, *command],
             stdout=output,
             stderr=subprocess.PIPE,
             env=ENVIRONMENT,
@@ -55,7 +56,8 @@ def measure(command: Command) -> Measured:
     log = result.stderr.decode(errors="replace")
     if result.returncode:
         sys.exit(f"{command} failed:\n{log}")
-    return Measured(seconds, int(peak.read_text()) / 1024, log)
+    kibibytes, user, system = map(float, peak.read_text().split())
+    return Measured(seconds, kibibytes / 1024, log, user + system)
 
 
 def written_files() -> list[Path]:
@@ -77,20 +79,25 @@ def race(
     digest: Callable[[], bytes] = digest_of_bytes,
     same_output: bool = True,
     rounds: int = ROUNDS,
+    output: Path = OUTPUT,
 ) -> dict[str, Measured]:
     """The median time and the highest peak of each command."""
     digests = {}
     for name, command in commands.items():
-        measure(command)
-        digests[name] = digest()
-    if same_output and len(set(digests.values())) > 1:
+        measure(command, output)
+        digests[name] = digest() if same_output else b""
+    if len(set(digests.values())) > 1:
         sys.exit(f"the outputs differ: { {name: d.hex()[:8] for name, d in digests.items()} }")
-    runs = [{name: measure(command) for name, command in commands.items()} for _ in range(rounds)]
+    runs = [
+        {name: measure(command, output) for name, command in commands.items()}
+        for _ in range(rounds)
+    ]
     return {
         name: Measured(
             statistics.median(each[name].seconds for each in runs),
             max(each[name].peak_mib for each in runs),
             runs[-1][name].log,
+            statistics.median(each[name].cpu_seconds for each in runs),
         )
         for name in commands
     }

@@ -144,13 +144,27 @@ def weblog(random: Generator) -> Iterator[bytes]:
         )
 
 
+def numbers(random: Generator) -> Iterator[bytes]:
+    for _ in range(8_000_000 // BATCH):
+        yield b"".join(b"%.3f\n" % number for number in random.normal(0, 1e6, BATCH).tolist())
+
+
+def ordered(random: Generator) -> Iterator[bytes]:
+    yield from sorted(b"".join(tera(random, 3_000_000)).splitlines(keepends=True))
+
+
+def long(random: Generator) -> Iterator[bytes]:
+    for _ in range(150):
+        yield ALPHANUMERIC[random.integers(62, size=2_000_000, dtype=np.uint8)].tobytes() + b"\n"
+
+
 GENERATORS: dict[str, Callable[[Generator], Iterator[bytes]]] = {
     **{f.__name__: f for f in (tera, words, urls, fields, hits, pairs, prose, access, readings)},
     "tera-4g": lambda random: tera(random, 40_000_000),
     "table.csv": table,
     "table-50m.csv": lambda random: table(random, 50_000_000),
     "events.jsonl": events,
-    "weblog": weblog,
+    **{f.__name__: f for f in (weblog, numbers, ordered, long)},
 }
 
 
@@ -163,3 +177,13 @@ def workload(name: str) -> Path:
             file.writelines(GENERATORS[name](np.random.default_rng(1)))
         unfinished.rename(path)
     return path
+
+
+def tiny_files() -> Path:
+    """A folder of 1,000 files, each with one line of prose."""
+    folder = FOLDER / "tiny-files"
+    folder.mkdir(parents=True, exist_ok=True)
+    with workload("prose").open("rb") as lines:
+        for number, line in zip(range(1000), lines, strict=False):
+            (folder / f"{number:04}").write_bytes(line)
+    return folder
