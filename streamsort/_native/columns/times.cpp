@@ -97,7 +97,7 @@ void Time::append_period(size_t size, Bytes& out) const {
   write_two_digits(5, month);
   write_two_digits(8, day);
   write_two_digits(11, hour);
-  out.append(View(text, size));
+  out.append(View(text, std::min(size, sizeof text - 1)));
 }
 
 [[gnu::flatten]] std::optional<Time> read_time(View text) {
