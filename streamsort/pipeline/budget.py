@@ -73,7 +73,10 @@ class Budget:
         return self.chunk_size * 3 // 2
 
     def share(self, fraction: float) -> Budget:
-        return Budget(int(self.memory * fraction), self.threads, self.width)
+        part = Budget(int(self.memory * fraction), self.threads, self.width)
+        if self.block_size <= _SMALL_BLOCK:
+            part.use_small_blocks()
+        return part
 
     def buffers(self, one_each: bool) -> tuple[int, int]:
         """The number and size of map buffers. There is at least one for each thread.

@@ -17,9 +17,8 @@ namespace streamsort {
 
 class TallyTable {
  public:
-  // The table starts in a corner of `memory`, with room for `likely_frames`, and doubles when a
-  // quarter full, so it touches at most four times the memory that the sort will need there as
-  // scratch.
+  // The table starts in a corner of `memory`, with room for `likely_frames`, and doubles when
+  // crowded, so it touches at most four times the memory that the sort will need there as scratch.
   TallyTable(const Absorber& absorber, char* frames, char* memory, size_t size,
              size_t likely_frames)
       : absorber_(absorber),
@@ -38,7 +37,7 @@ class TallyTable {
   template <class Append>
   const char* add(const char* at, const char* end, Append append) {
     while (at < end) {
-      if (slot_count_ < most_slots_ && frame_count_ > slot_count_ / kSlotsForEachFrame) grow();
+      if (slot_count_ < most_slots_ && is_crowded()) grow();
       uint64_t hashes[kBatch];
       const std::span batch(hashes, hash_batch(at, end, hashes));
       const size_t size = Frame(at).whole().size();
@@ -71,6 +70,8 @@ class TallyTable {
   static constexpr size_t kAhead = 16;
   static constexpr size_t kFirstSlots = 1 << 12;
   static constexpr size_t kSlotsForEachFrame = 4;  // while it can still grow
+  static constexpr size_t kManySlots = 1 << 19;    // from here on, memory is dearer than probes
+  static constexpr size_t kSlotsForEachOfMany = 3;
   static constexpr uint32_t kFree = 0;
 
   struct Slot {
@@ -80,6 +81,11 @@ class TallyTable {
 
   static uint32_t mask_if(bool condition) { return 0 - static_cast<uint32_t>(condition); }
   static uint32_t tag_of(uint64_t hash) { return static_cast<uint32_t>(hash) | 1; }
+
+  bool is_crowded() const {
+    const size_t for_each = slot_count_ < kManySlots ? kSlotsForEachFrame : kSlotsForEachOfMany;
+    return frame_count_ * for_each > slot_count_;
+  }
 
   Slot* home(uint64_t hash) const { return slots_ + ((hash >> 32) * slot_count_ >> 32); }
 
