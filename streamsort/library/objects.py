@@ -54,7 +54,7 @@ class Collector(Generic[Item]):
         self._key = key
         self._reverse = bool(reverse)
         self._resources = _resources(buffer_size, temp_dir)
-        self._packer = new_packer(self._reverse, self._resources.budget.chunk_size)
+        self._packer = new_packer(self._reverse, 2 * self._resources.budget.block_size)
         self._sort = BackgroundSort(self._resources)
         self._close_sort = weakref.finalize(self, self._sort.close)
         self._room_taken = 0
