@@ -51,6 +51,18 @@ inline int64_t load_signed_big_endian(const char* at, size_t size) {
   return static_cast<int64_t>(load_big_endian(at, size) << unused_bits) >> unused_bits;
 }
 
+// Asks for some bytes to be brought into the cache. If they are many, the processor sees to the
+// rest.
+[[gnu::always_inline]] inline void prefetch_range(const char* at, size_t size) {
+  __builtin_prefetch(at);
+  __builtin_prefetch(at + std::min(size, kCacheLine));
+  __builtin_prefetch(at + std::min(size, 2 * kCacheLine));
+  if (size > 2 * kCacheLine) {
+    for (size_t line = 3; line < 6; ++line)
+      __builtin_prefetch(at + std::min(size, line * kCacheLine));
+  }
+}
+
 // The first `byte` in [at, end), or `end`. Fields are short, so the first probes are inline.
 [[gnu::always_inline]] inline const char* find_byte(const char* at, const char* end, char byte) {
 #ifdef __SSE2__

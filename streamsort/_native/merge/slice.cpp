@@ -18,7 +18,7 @@ constexpr Code kEqual = 0;
 constexpr Code kPastColumns = 1;  // for every key that differs later than the last column
 constexpr Code kEnded = ~Code{0};
 
-constexpr size_t kPrefetchAhead = 4 * kCacheLine;
+constexpr size_t kPrefetchAhead = 8 * kCacheLine;
 
 // The code of a key that shares `shared` bytes with its base, and is not equal to it.
 Code code_of(PaddedView key, size_t shared) {
@@ -47,8 +47,7 @@ struct Cursor {
       next = (++span)->begin;
     }
     frame = Frame(next);
-    __builtin_prefetch(next + kPrefetchAhead);
-    __builtin_prefetch(next + kPrefetchAhead + kCacheLine);
+    prefetch_range(next + kPrefetchAhead, frame.size);
     const size_t shared = common_prefix(frame.key(), base);
     return shared == frame.key_size ? kEqual : code_of(frame.key(), shared);
   }

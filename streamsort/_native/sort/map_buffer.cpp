@@ -161,12 +161,10 @@ std::pair<Block, size_t> MapBuffer::gather(size_t start, size_t block_size) cons
   const Entries all = entries();
   Block block(block_size);
   const Entry* at = all.begin + start;
+  const size_t usually_read = frame_bytes_ / std::max<size_t>(size_, 1) + kPadding;
   for (; at < all.end; ++at) {
     if (all.end - at > kPrefetchAhead) {
-      const char* ahead = all.frames + at[kPrefetchAhead].offset;
-      __builtin_prefetch(ahead);
-      __builtin_prefetch(ahead + std::min(largest_frame_, kCacheLine));
-      __builtin_prefetch(ahead + std::min(largest_frame_, 2 * kCacheLine));
+      prefetch_range(all.frames + at[kPrefetchAhead].offset, usually_read);
     }
     const Frame frame(all.frames + at->offset);
     if (!block.empty()) {

@@ -11,6 +11,7 @@ constexpr size_t kSmallBucket = 24;  // up to this size, insertion is faster tha
 constexpr int kMaxBits = 11;         // the counters and the lines being written fit the L2 cache
 constexpr size_t kPrefetchAhead = 64;
 constexpr ptrdiff_t kMostPrefetchedPastTie = 32;
+constexpr size_t kCommonlyCompared = 48;
 constexpr size_t kSampledKeys = 24;
 
 int bits_in(uint64_t value) { return 64 - __builtin_clzll(value); }
@@ -148,10 +149,12 @@ class RadixSort {
     return largest;
   }
 
-  // The frame's header, and its key at `depth`.
+  // The frame's header, and as much of its key from `depth` on as is commonly compared.
   void prefetch(const Entry& entry, size_t depth) const {
-    __builtin_prefetch(entries_.frames + entry.offset);
-    __builtin_prefetch(entries_.frames + entry.offset + depth + sizeof entry.digit);
+    const char* const frame = entries_.frames + entry.offset;
+    __builtin_prefetch(frame);
+    __builtin_prefetch(frame + depth);
+    __builtin_prefetch(frame + depth + kCommonlyCompared);
   }
 
   // Loads digits from past the prefix that the keys share, and returns its length. A few keys
