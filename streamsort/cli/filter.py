@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import partial
 
@@ -22,6 +22,7 @@ from streamsort.cli.record_inputs import RecordInputs
 from streamsort.hadoop.ordering import Ordering
 from streamsort.hadoop.tuning import Tuning
 from streamsort.pipeline.budget import Budget
+from streamsort.pipeline.delivery import Pieces
 from streamsort.pipeline.plan import Plan
 from streamsort.pipeline.presorted import Disorder
 from streamsort.pipeline.resources import Resources
@@ -102,8 +103,20 @@ def _run_on_records(arguments: Arguments, paths: list[str]) -> int:
         header = partial(_header, arguments, plan, inputs.headers)
         output = Output(arguments, inputs, resources.stats, header, parts)
         with inputs.blamed_first():
-            output.write(lambda: shuffle(sources, plan, resources))
+            shortcut = partial(_sort_files, inputs, plan, resources)
+            output.write(lambda: shuffle(sources, plan, resources), shortcut)
     return 0
+
+
+def _sort_files(
+    inputs: RecordInputs, plan: Plan, resources: Resources, may_read_again: bool
+) -> Iterator[Pieces] | None:
+    if not plan.only_sorts or inputs.stored_size < _SMALL_INPUT:
+        return None
+    from streamsort.pipeline.file_sort import sort_files
+
+    files = inputs.as_files_of_lines()
+    return None if files is None else sort_files(files, plan, resources, may_read_again)
 
 
 def _header(arguments: Arguments, plan: Plan, headers: Headers) -> bytes:

@@ -22,6 +22,7 @@ from streamsort.system.reading import STDIN, InputFile
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from streamsort.system.child import Child
+    from streamsort.system.files_of_lines import FilesOfLines
 
 
 class RecordInputs(Inputs):
@@ -40,6 +41,7 @@ class RecordInputs(Inputs):
         self._format = format
         self._has_headers = "header" in arguments
         self._has_nuls = b"\0" in format.terminator + (field_separator(arguments) or b"")
+        self._drops_bom = format.is_text and bool(format.separator or format.is_csv)
         self._mapper_process: Child | None = None
         self._may_fail = set(self._indexes())
         if self.paths[0] == STDIN and os.isatty(standard_streams.stdin()) and not self._has_headers:
@@ -66,6 +68,16 @@ class RecordInputs(Inputs):
             return super().sources(chunk_size)
         return [Source(self._counted(self._mapped(self._mapper, chunk_size)))]
 
+    def as_files_of_lines(self) -> FilesOfLines | None:
+        """None unless all are regular files whose lines are the records, just as they stand."""
+        format = self._format
+        is_changed_on_the_way = self._has_headers or self._mapper is not None
+        if self.is_live or is_changed_on_the_way or not format.has_plain_lines:
+            return None
+        from streamsort.system.files_of_lines import open_files_of_lines
+
+        return open_files_of_lines(self.paths, format.terminator, self._drops_bom)
+
     def _chunks(self, index: int, size: int) -> Iterator[Chunk]:
         yield from super()._chunks(index, size)
         self._may_fail.discard(index)
@@ -74,8 +86,7 @@ class RecordInputs(Inputs):
         format = self._format
         if self._goes_by_content and format.is_text:
             file.refuse_wide_text(self._has_nuls)
-        drops_bom = format.is_text and bool(format.separator or format.is_csv)
-        chunks = read_chunks(file.read_into, format, label(file.path), size, drops_bom)
+        chunks = read_chunks(file.read_into, format, label(file.path), size, self._drops_bom)
         if format.is_csv:
             chunks = self.headers.with_start_examined(chunks, index)
         if self._has_headers:

@@ -105,6 +105,15 @@ class Budget:
         for_each = _BLOCKS_IN_CHECK * LARGEST_ORDINARY_RECORD * (1 + 2 * key_fields)
         return min(self.threads, self.memory // for_each)
 
+    def fetching_threads(self, longest_line: int) -> int:
+        """Each holds a line, which on a tie it also encodes."""
+        fitting = self.memory // (COPIES_IN_MERGE * longest_line)
+        return min(self.threads, max(_THREADS_IN_ANY_BUDGET, fitting))
+
+    def largest_tie(self, key_fields: int) -> int:
+        """The bytes of fetched lines that a thread may sort by itself, with their keys."""
+        return self.memory // ((self.threads + 1) * (COPIES_IN_MERGE + 2 * key_fields))
+
     def merge_threads(self, footprints: Sequence[int], largest_block: int) -> int:
         """A slice holds at least one block, so large blocks allow fewer slices at once."""
         if not self._may_merge_on_threads:

@@ -126,9 +126,8 @@ class ChunkReader:
 
     def _is_worth_a_look(self) -> bool:
         """Looking for the end of a huge record after every read would take quadratic time."""
-        size, format = self._end - self._start, self._format
-        is_plain = format.is_text and not format.is_csv and format.line_ends is not LineEnds.ANY
-        if self._next_look and is_plain and size <= MAX_RECORD:
+        size = self._end - self._start
+        if self._next_look and self._format.has_plain_lines and size <= MAX_RECORD:
             return self._measure(self._buffer[self._end - self._last_read : self._end])[0] > 0
         return size >= self._next_look
 

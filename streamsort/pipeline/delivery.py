@@ -10,17 +10,21 @@ from streamsort._core import Block, Bytes
 from streamsort.pipeline.merge import Merge
 from streamsort.pipeline.stats import BYTES_OUT, RECORDS_OUT, Stats
 
+# Records as they are written, and how many. They are ready together, so one call can write them.
+Pieces = tuple[list[Bytes], int]
+
 
 def rendered(blocks: Iterable[Block], stats: Stats) -> Iterator[Bytes]:
-    return chain.from_iterable(rendered_in_batches(blocks, stats))
+    return chain.from_iterable(counted(as_pieces(blocks), stats))
 
 
-def rendered_in_batches(blocks: Iterable[Block], stats: Stats) -> Iterator[list[Bytes]]:
-    """The pieces that are ready together, so that one call can write them."""
+def as_pieces(blocks: Iterable[Block]) -> Iterator[Pieces]:
     if isinstance(blocks, Merge):
-        batches = blocks.rendered()
-    else:
-        batches = (([block.render()], block.records) for block in blocks)
+        return blocks.rendered()
+    return (([block.render()], block.records) for block in blocks)
+
+
+def counted(batches: Iterable[Pieces], stats: Stats) -> Iterator[list[Bytes]]:
     for pieces, records in batches:
         stats.add(RECORDS_OUT, records)
         stats.add(BYTES_OUT, sum(map(len, pieces)))

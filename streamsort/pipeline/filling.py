@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 
 from streamsort._core import Block, MapBuffer
+from streamsort.pipeline.buffers import Buffers
 
 # A run's number and its records: a full buffer, or a block of one record that no buffer can hold.
 Filled = tuple[int, MapBuffer | Block]
@@ -20,11 +21,11 @@ class Filler:
 
     def __init__(
         self,
-        empty_buffer: Callable[[Filler], MapBuffer],
+        buffers: Buffers,
         run_numbers: Iterator[int],
         sift: Callable[[Block], Block] | None,
     ) -> None:
-        self._empty_buffer = empty_buffer
+        self._buffers = buffers
         self._run_numbers = run_numbers
         self._sift = sift
         self._lock = threading.Lock()
@@ -56,7 +57,7 @@ class Filler:
     def _fill(self) -> Filled | None:
         while (block := self._next_block()) is not None:
             if self._buffer is None:
-                self._buffer = self._empty_buffer(self)
+                self._buffer = self._buffers.take_empty(refill=self.add)
             self._taken = self._buffer.add(block, self._taken)
             if self._taken < len(block):
                 return self._hand_on_buffer() or self._hand_on_record(block)

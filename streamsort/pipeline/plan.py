@@ -106,6 +106,12 @@ class Plan:
         """Totals and ranks need more of -m than that: they check each input, and then sort."""
         return self.method is Method.MERGE and self.combiner is None and self.ranking is None
 
+    @property
+    def only_sorts(self) -> bool:
+        return self.method is Method.SORT and not (
+            self.combiner or self.ranking or self.partitioner
+        )
+
     def sorting_encoder(self) -> AnyEncoder:
         return self.encoder()
 

@@ -177,8 +177,11 @@ class SpillStore:
 
     def close(self) -> None:
         """Freeing a large file's pages takes long enough to be worth a thread for each."""
-        closers = [threads.start(file.close) for file in self._files[1:]]
-        for file in self._files[:1]:
+        files, self._files = self._files, []
+        for idle in self._idle.values():
+            idle.clear()
+        closers = [threads.start(file.close) for file in files[1:]]
+        for file in files[:1]:
             file.close()
         for closer in closers:
             closer.join()

@@ -46,6 +46,11 @@ class RecordFormat(Frozen):
         return self.csv_delimiters != b""
 
     @property
+    def has_plain_lines(self) -> bool:
+        """Whether each terminator ends a record, and nothing else does."""
+        return self.is_text and not self.is_csv and self.line_ends is not LineEnds.ANY
+
+    @property
     def binary(self) -> _core.BinaryFormat | None:
         """What the core knows about the format, unless it is text."""
         return None if self.is_text else BINARY_FORMATS[self.name]

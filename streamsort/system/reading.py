@@ -11,7 +11,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import BytesIO
+from io import BytesIO, FileIO
 
 from streamsort.base.errors import quoted, reporting
 from streamsort.system import descriptors, linux, recognition, standard_streams
@@ -35,12 +35,13 @@ def check_readable(path: str) -> os.stat_result:
 
 def peek_at_compression(path: str) -> Codec | None:
     """What a regular file's first bytes say, without moving the offset that stdin may share."""
-    with (
-        reporting(f"read {quoted(path)}"),
-        open(_target(path), "rb", closefd=path != STDIN) as file,
-    ):
+    with reporting(f"read {quoted(path)}"), open_raw(path) as file:
         head = os.pread(file.fileno(), recognition.LONGEST_SIGNATURE, 0)
     return recognition.compression_of(recognition.Lookahead(BytesIO(head).readinto))
+
+
+def open_raw(path: str) -> FileIO:
+    return FileIO(_target(path), closefd=path != STDIN)
 
 
 def _target(path: str) -> str | int:
@@ -55,7 +56,7 @@ class InputFile:
         self.codec: Codec | None = None
         self._snapshot = None
         with reporting(f"read {quoted(path)}"):
-            self._file = open(_target(path), "rb", 0, closefd=path != STDIN)  # noqa: SIM115
+            self._file = open_raw(path)
             if start:
                 self._file.seek(start)
             if stat.S_ISREG(os.fstat(self._file.fileno()).st_mode):

@@ -5,6 +5,8 @@ No more is read than it takes to tell, so a slow pipe is not kept waiting.
 
 from __future__ import annotations
 
+from io import BytesIO
+
 from streamsort.base.errors import StorageError, quoted
 from streamsort.system.compression import CODECS, Codec
 from streamsort.system.descriptors import ReadInto
@@ -94,6 +96,17 @@ def refuse_wide_text(content: Lookahead, path: str, has_nuls: bool) -> None:
         raise StorageError(
             f"{quoted(path)} is {encoding} text; convert it with iconv -f {encoding} -t UTF-8"
         )
+
+
+def is_plain_text(head: bytes) -> bool:
+    """Whether nothing here would unpack or refuse an input that starts so."""
+    content = Lookahead(BytesIO(head).readinto)
+    try:
+        refuse_packed(content, "")
+        refuse_wide_text(content, "", has_nuls=False)
+    except StorageError:
+        return False
+    return True
 
 
 def _is_unmarked_utf16(content: Lookahead, low: int, high: int) -> bool:

@@ -33,6 +33,16 @@ def writer(descriptor: int, name: str) -> Write:
     return write
 
 
+def leads_to_a_program(path: str | None) -> bool:
+    """Whether an output is a pipe or a socket. None stands for standard output."""
+    target = standard_streams.stdout() if path is None else standard_streams.follow(path)
+    try:
+        mode = os.stat(target).st_mode
+    except OSError:
+        return False
+    return stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)
+
+
 @contextmanager
 def open_standard_output(is_input: bool, temporary_folder: str) -> Iterator[Write]:
     name, stdout = "standard output", standard_streams.stdout()

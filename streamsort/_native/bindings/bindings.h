@@ -47,6 +47,7 @@ void bind_formats(nb::module_& m);
 void bind_combine(nb::module_& m);
 void bind_sort(nb::module_& m);
 void bind_merge(nb::module_& m);
+void bind_files(nb::module_& m);
 void bind_tables(nb::module_& m);
 void bind_objects(nb::module_& m);
 void bind_jobs(nb::module_& m);

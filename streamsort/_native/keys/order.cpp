@@ -49,16 +49,19 @@ bool is_kept(char c, Keep keep) {
   return keep == Keep::all || is_printable(c);
 }
 
-// The text as -d, -i and -f see it.
-[[gnu::noinline]] PaddedView translated(View text, const KeyField& field, Bytes& scratch) {
+// The text as -d, -i and -f see it, up to `most` bytes.
+[[gnu::noinline]] PaddedView translated(View text, const KeyField& field, size_t most,
+                                        Bytes& scratch) {
   scratch.clear();
   if (field.keep == Keep::all && field.fold_case) {  // in a loop that the compiler can vectorise
+    text = text.substr(0, most);
     std::ranges::transform(text, scratch.extend(text.size()), [](char c) {
       return static_cast<char>(c >= 'a' && c <= 'z' ? c - kLowerCaseBit : c);
     });
     return scratch.view();
   }
   for (const char c : text) {
+    if (scratch.size() == most) break;
     if (is_kept(c, field.keep)) scratch.push(field.fold_case ? to_upper(c) : c);
   }
   return scratch.view();
@@ -68,7 +71,7 @@ bool is_kept(char c, Keep keep) {
 [[gnu::noinline]] PaddedView unmasked(PaddedView outline, const Key& key, const KeyField& field,
                                       Bytes& scratch) {
   const PaddedView text = key.text.substr(outline.data() - key.outline.data(), outline.size());
-  translated(text, field, scratch);
+  translated(text, field, SIZE_MAX, scratch);
   // Across fields, "a,b",c and a,"b,c" have one text, but must not be one key.
   const bool spans_fields = field.end.field != field.start.field || field.end.field == 0;
   if (spans_fields && field.collation == &kByteOrder && field.keep == Keep::all &&
@@ -112,24 +115,40 @@ size_t append_key_then_tab(PaddedView key, View line, size_t last_field_start, B
   return key.first(std::max(start, end)).after(start);
 }
 
-[[gnu::flatten]] void Order::append_fields(const Key& key, size_t count, Bytes& out,
-                                           Bytes& scratch) const {
+inline void Order::append_field(const KeyField& field, const Key& key, size_t enough, Bytes& out,
+                                Bytes& scratch) const {
   constexpr uint8_t kMissing = 0;
   constexpr uint8_t kPresent = 1;
-  for (size_t i = 0; i < count; ++i) {
-    const KeyField& field = fields[i];
-    const size_t start = out.size();
-    const auto found = find(field, key.outline);
-    if (missing_first) out.push(found ? kPresent : kMissing);
-    PaddedView text = found.value_or(PaddedView());
-    if (found && key.outline.data() != key.text.data()) {
-      text = unmasked(text, key, field, scratch);
-    } else if (field.fold_case || field.keep != Keep::all) {
-      text = translated(text, field, scratch);
-    }
-    field.collation->append(text, random_seed, out);
-    if (field.reverse) out.invert_from(start);
+  const size_t start = out.size();
+  const auto found = find(field, key.outline);
+  if (missing_first) out.push(found ? kPresent : kMissing);
+  // In any other collation, the end of a text may bear on the start of its encoding.
+  const size_t most = field.collation == &kByteOrder ? enough : SIZE_MAX;
+  PaddedView text = found.value_or(PaddedView());
+  if (found && key.outline.data() != key.text.data()) {
+    text = unmasked(text, key, field, scratch);
+  } else if (field.fold_case || field.keep != Keep::all) {
+    text = translated(text, field, most, scratch);
   }
+  field.collation->append(text.substr(0, most), random_seed, out);
+  if (field.reverse) out.invert_from(start);
+}
+
+[[gnu::flatten]] void Order::append_fields(const Key& key, size_t count, Bytes& out,
+                                           Bytes& scratch) const {
+  for (size_t i = 0; i < count; ++i) append_field(fields[i], key, SIZE_MAX, out, scratch);
+}
+
+void Order::append_start_of_key(PaddedView key, PaddedView line, size_t size, Bytes& out,
+                                Bytes& scratch) const {
+  const size_t end = out.size() + size;
+  for (const KeyField& field : fields) {
+    if (out.size() < end) append_field(field, Key::as_written(key), size, out, scratch);
+  }
+  line = line.substr(0, size);
+  const size_t overlap = append_last_resort(key.substr(0, size), line, line, out);
+  out.append(line.first(overlap));
+  out.truncate(std::min(out.size(), end));
 }
 
 size_t Order::append_last_resort(PaddedView key, PaddedView line, View data, Bytes& out) const {

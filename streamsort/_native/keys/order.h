@@ -50,6 +50,14 @@ struct Order {
   // Appends the last resort of a record, whose `line` has no line end. `data` will follow `out`
   // in the frame, and the result is how many of its bytes finish the last resort with no copy.
   size_t append_last_resort(PaddedView key, PaddedView line, View data, Bytes& out) const;
+  // Appends the first `size` bytes of what those two make of a line, and is quick if it is long.
+  void append_start_of_key(PaddedView key, PaddedView line, size_t size, Bytes& out,
+                           Bytes& scratch) const;
+
+ private:
+  // Past `enough` bytes, the encoding may be wrong.
+  void append_field(const KeyField& field, const Key& key, size_t enough, Bytes& out,
+                    Bytes& scratch) const;
 };
 
 }  // namespace streamsort

@@ -17,7 +17,8 @@ namespace streamsort {
 
 class MapBuffer {
  public:
-  static constexpr size_t kMaxCapacity = size_t{1} << 31;  // offsets are 32 bits
+  static constexpr size_t kMaxCapacity = size_t{1} << 31;        // offsets are 32 bits
+  static constexpr size_t kRoomBesideFrame = 2 * sizeof(Entry);  // its entry, and scratch
 
   // With an absorber, the frames of one key are combined as they arrive.
   MapBuffer(size_t capacity, std::shared_ptr<const Absorber> absorber);

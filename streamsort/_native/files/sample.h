@@ -1,0 +1,19 @@
+// What the lines of some joined files are like, judged from a few small stretches all over them.
+#pragma once
+
+#include "files/joined_files.h"
+#include "sort/encoder.h"
+
+namespace streamsort {
+
+struct LineSample {
+  LineSample(const JoinedFiles& files, const Encoder& encoder);
+
+  double lines_per_byte = 0;
+  // What one byte of the files takes in a map buffer.
+  double room_per_byte = 0;
+  // Whether so many keys start alike that their proxies would settle little.
+  bool mostly_ties = false;
+};
+
+}  // namespace streamsort

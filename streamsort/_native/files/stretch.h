@@ -1,0 +1,55 @@
+// A stretch: the lines that start between two offsets of some joined files. One thread reads and
+// encodes them, a piece at a time, with no need of any other thread or of Python.
+//
+// Throws FileFault, and BadRecord for a line that is past a limit.
+#pragma once
+
+#include "files/joined_files.h"
+#include "sort/encoder.h"
+#include "sort/map_buffer.h"
+
+namespace streamsort {
+
+class Stretch {
+ public:
+  // Both references must outlive it. With `as_proxies`, frames are those of files/proxies.h.
+  Stretch(const JoinedFiles& files, uint64_t start, uint64_t end, const Encoder& encoder,
+          bool as_proxies);
+
+  bool has_frames();
+  // Adds frames until they run out or the buffer is full.
+  void pour_into(MapBuffer& buffer);
+  // For a frame that no buffer can hold. There must be one.
+  Block take_frame();
+  // The next frames. There must be some, and no others of their block may have been taken.
+  Block take_block() { return *std::exchange(block_, std::nullopt); }
+
+  // These count what has been encoded so far.
+  uint64_t lines() const { return lines_; }
+  uint64_t bytes() const { return bytes_; }
+  // No line is longer.
+  size_t largest_text() const { return largest_text_; }
+
+ private:
+  void skip_to_first_line();
+  void read_until_a_line_ends();
+  void encode();
+
+  const JoinedFiles& files_;
+  const Encoder& encoder_;
+  const bool as_proxies_;
+  const uint64_t end_;
+
+  uint64_t next_line_;  // the offset of the first one that has not been encoded
+  bool is_at_a_line_;
+  Bytes text_;
+  size_t encoded_ = 0;  // bytes of the text
+  std::optional<Block> block_;
+  size_t taken_ = 0;  // bytes of the block
+
+  uint64_t lines_ = 0;
+  uint64_t bytes_ = 0;
+  size_t largest_text_ = 0;
+};
+
+}  // namespace streamsort

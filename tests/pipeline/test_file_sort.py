@@ -1,0 +1,191 @@
+"""The shortcut for regular files, whose oracle is the shuffle of the same bytes as a stream."""
+
+import gzip
+import os
+import random
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from support import SANITIZED, STREAMSORT, lines, peak_mib, refusal, streamsort, succeed, with_stats
+
+from streamsort import StorageError
+from streamsort._core import JoinedFiles, Stretch
+from streamsort.cli.arguments import Arguments
+from streamsort.cli.plan import plan_from
+from streamsort.hadoop.ordering import Ordering
+from streamsort.pipeline.budget import Budget
+from streamsort.pipeline.chunks import read_chunks
+from streamsort.pipeline.delivery import as_pieces
+from streamsort.pipeline.file_sort import sort_files
+from streamsort.pipeline.presorted import Source
+from streamsort.pipeline.resources import Resources
+from streamsort.pipeline.shuffle import shuffle
+from streamsort.pipeline.spills import SpillStore
+from streamsort.pipeline.stats import RECORDS_IN, SPILLED_BYTES, Stats
+from streamsort.records.sorters import BUILT_IN
+from streamsort.system.files_of_lines import open_files_of_lines
+from streamsort.system.reading import open_input
+
+OPTIONS = [
+    *("", "-r", "-u", "-f", "-fu", "-d", "-ir", "-n", "-V", "-z", "--order=gnu", "--key-fields=2"),
+    *("-k2", "-k2,2r -k1,1f", "-s -k1.1,1.1", "-u -k1.1,1.2", "-k1.130", "-t, -k2,2n -k3", "-ru"),
+]
+
+
+def plan_for(options):
+    return plan_from(Arguments(options.split()), ["f"], Ordering())[0]
+
+
+def resources_for(memory, threads):
+    stats = Stats()
+    return Resources(Budget(memory, threads), BUILT_IN["radix"], SpillStore(stats), stats)
+
+
+def joined(batches):
+    return b"".join(bytes(piece) for pieces, _ in batches for piece in pieces)
+
+
+def by_stream(paths, plan):
+    def chunks(path):
+        with open_input(path) as read:
+            yield from read_chunks(read, plan.format, path, 1 << 16)
+
+    resources = resources_for(1 << 26, 0)
+    return joined(as_pieces(shuffle([Source(chunks(path)) for path in paths], plan, resources)))
+
+
+def start_shortcut(paths, plan, resources):
+    files = open_files_of_lines(paths, plan.format.terminator, drop_bom=False)
+    return sort_files(files, plan, resources, may_read_again=True)
+
+
+def awkward_text(rng, length, terminator):
+    """Lines that share starts of every length around that of a proxy's key, and often are equal."""
+    alphabet = b"aAb1. ,\t\r\0\1\n\xff".replace(terminator, b"")
+
+    def noise(size):
+        return rng.randbytes(size).translate((alphabet * 256)[:256])
+
+    stems = [noise(200) for _ in range(8)] + [b"a" * 200, b"A" * 200]
+    tails = [noise(rng.randrange(2 * length)) for _ in range(40)]
+    cuts = [0, 1, 5, 126, 127, 128, 129, 200] if length > 1000 else range(9)
+    records, size = [], 0
+    while size < 400_000:
+        records.append(rng.choice(stems)[: rng.choice(cuts)] + rng.choice([b"", *tails]))
+        size += len(records[-1]) + 1
+    return terminator.join(records) + rng.choice([b"", terminator])
+
+
+@pytest.mark.parametrize("options", OPTIONS)
+@pytest.mark.parametrize("length", [20, 2500, 40_000])
+def test_the_shortcut_gives_what_the_shuffle_gives(options, length):
+    rng, plan, paths = random.Random(f"{options}{length}"), plan_for(options), ["a", "b"]
+    for path in paths:
+        Path(path).write_bytes(awkward_text(rng, length, plan.format.terminator))
+    expected = by_stream(paths, plan)
+    for memory, threads in (1 << 16, 0), (1 << 18, 2), (1 << 26, 3):
+        resources = resources_for(memory, threads)
+        with closing(resources.store):
+            assert joined(start_shortcut(paths, plan, resources)) == expected
+
+
+def test_stretches_of_any_size_take_each_line_once():
+    texts, files = [b"\n\nab\nc", b"defgh\n\n", b"i"], JoinedFiles(ord("\n"))
+    for text in texts:
+        Path(text.hex()).write_bytes(b"--" + text)
+        with open(text.hex(), "rb") as file:
+            files.add(file.fileno(), 2, 2 + len(text))
+    for size in range(1, len(files) + 2):
+        found = b""
+        for start in range(0, len(files), size):
+            stretch = Stretch(files, start, start + size, plan_for("").encoder(), False)
+            while stretch.has_frames():
+                found += bytes(stretch.take_frame().render())
+        assert found == b"\n\nab\nc\ndefgh\n\ni\n"
+
+
+def long_lines(count=3000, length=3000):
+    rng = random.Random(1)
+    return [rng.randbytes(length // 2).hex().encode() for _ in range(count)]
+
+
+def test_long_lines_do_not_spill():
+    Path("f").write_bytes(lines(long_lines()))
+    resources = resources_for(4 << 20, 2)
+    assert joined(start_shortcut(["f"], plan_for(""), resources)) == lines(sorted(long_lines()))
+    assert resources.stats.counts[RECORDS_IN] == 3000
+    assert resources.stats.counts[SPILLED_BYTES] == 0
+
+
+@pytest.mark.parametrize("change", ["cut", "edit"])
+def test_a_file_that_changes_before_its_lines_are_fetched_is_an_error(change):
+    Path("f").write_bytes(lines(long_lines()))
+    batches = start_shortcut(["f"], plan_for(""), resources_for(1 << 24, 2))
+    with open("f", "r+b") as file:
+        file.seek(5_000_000)
+        file.truncate() if change == "cut" else file.write(b"!")
+    with pytest.raises(StorageError, match="the input 'f' changed while it was being read"):
+        joined(batches)
+
+
+@pytest.mark.parametrize("mode", ["wb", "r+b"])
+def test_a_file_that_changes_while_it_is_read_is_an_error(mode):
+    Path("f").write_bytes(b"line\n" * 100_000)
+    files = open_files_of_lines(["f"], b"\n", drop_bom=False)
+    with open("f", mode) as file:
+        file.write(b"other")
+    with pytest.raises(StorageError, match="the input 'f' changed while it was being read"):
+        sort_files(files, plan_for(""), resources_for(1 << 26, 2), may_read_again=True)
+
+
+def test_a_reader_of_the_output_may_overwrite_the_input():
+    Path("f").write_bytes(lines(long_lines()))
+    succeed("sh", "-c", """streamsort -S1M f | awk '{ print > "f" }'""")
+    assert Path("f").read_bytes() == lines(sorted(long_lines()))
+    Path("f").write_bytes(lines(long_lines()))
+    streamsort("-S1M", "f", "--reducer", """awk '{ print > "f" }'""")
+    assert Path("f").read_bytes() == lines(sorted(long_lines()))
+
+
+@pytest.mark.parametrize("command", ["streamsort -o f f", "streamsort f 1<>f"])
+def test_long_lines_sort_in_place(command):
+    Path("f").write_bytes(lines(long_lines()))
+    succeed("sh", "-c", command)
+    assert Path("f").read_bytes() == lines(sorted(long_lines()))
+
+
+def test_standard_input_is_read_from_where_it_stands_to_its_end():
+    records = long_lines(count=200_000, length=50)
+    Path("f").write_bytes(lines([b"title", *records]))
+    with open("f", "rb", buffering=0) as file:
+        file.seek(len(b"title\n"))
+        assert subprocess.check_output([STREAMSORT], stdin=file) == lines(sorted(records))
+        assert file.tell() == os.path.getsize("f")
+
+
+def test_large_files_are_recognised_as_small_ones_are():
+    text = lines(long_lines(count=400_000, length=50))
+    Path("marked").write_bytes(b"\xef\xbb\xbf" + text)
+    Path("packed").write_bytes(gzip.compress(text, 1))
+    Path("wide").write_bytes(text.decode().encode("utf-16"))
+    assert streamsort("marked") == streamsort("packed") == streamsort(stdin=text)
+    assert "UTF-16" in refusal("wide")
+
+
+def test_input_that_fits_does_not_spill_however_uneven_it_is():
+    records = [b"%d" % (n % 10) for n in range(700_000)] + long_lines(count=25_000, length=400)
+    Path("f").write_bytes(lines(records))
+    output, stats = with_stats("-S48M", "--parallel=2", "f")
+    assert output == lines(sorted(records))
+    assert (stats["spills"], stats["records in"]) == (0, len(records))
+
+
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer has its own use for memory")
+@pytest.mark.parametrize("options", ["-S1M", "-S20M -f -k1,1 -k1", "-S64M --parallel=16 -r"])
+def test_long_lines_that_tie_stay_within_the_memory_bound(options):
+    records = [b"%d" % (n % 4) * 240_000 + b"%d" % (n * 7919 % 100) for n in range(500)]
+    Path("f").write_bytes(lines(records))
+    assert peak_mib(STREAMSORT, *options.split(), "f") <= int(options.split("M")[0][2:]) + 24
+    assert Path("output").read_bytes() == lines(sorted(records, reverse="-r" in options))
