@@ -1,24 +1,18 @@
 """Sorted runs on disk.
 
-A run is an extent of a file, so many runs share a few descriptors. It is a sequence of
-
-    u64 checksum, u32 stored size, u32 size, then the block
-
-The block is compressed if there is a codec, and otherwise front-coded if it is stored smaller.
-The checksum covers the block and is seeded by its size and offset, so that one in the wrong place
-fails too. The format is private to a run of the program.
+A run is an extent of a file, so many runs share a few descriptors. _native/merge/spill.h has the
+format.
 """
 
 from __future__ import annotations
 
-import struct
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import cycle
 
-from streamsort._core import Block, Bytes, SpillReader, checksum_of_spilled, spill
+from streamsort._core import Block, Bytes, SpillReader, SpillWriter
 from streamsort.base.errors import StorageError, quoted, reporting
-from streamsort.base.sizes import KIB, MIB
+from streamsort.base.sizes import MIB
 from streamsort.pipeline.runs import BufferedRun, Run
 from streamsort.pipeline.stats import SPILLED_BYTES, SPILLED_RECORDS, Stats
 from streamsort.system import compression, descriptors, linux, threads
@@ -31,9 +25,7 @@ if TYPE_CHECKING:
 _ZSTD_LEVELS = {"lz4": -1, "zstd": 1}
 CODECS = ("none", *_ZSTD_LEVELS)
 
-_HEADER = struct.Struct("<QII")
 _FREE_EVERY = MIB
-_LEAST_WORTH_A_WRITE = 96 * KIB
 
 
 class Extent:
@@ -41,11 +33,11 @@ class Extent:
 
     __slots__ = ("codec", "end", "largest_block", "records", "start")
 
-    def __init__(self, start: int, codec: str) -> None:
-        self.start = self.end = start
+    def __init__(self, start: int, codec: str, writer: SpillWriter) -> None:
+        self.start, self.end = start, writer.offset
         self.codec = codec
-        self.largest_block = 0
-        self.records = 0
+        self.largest_block = writer.largest_block
+        self.records = writer.records
 
     @property
     def size(self) -> int:
@@ -75,33 +67,29 @@ class SpillFile:
 
     def append(self, blocks: Iterable[Block], codec: str) -> Extent:
         held, writing = self._held(), reporting(f"write a spill in {self._place}")
-        descriptor, extent = held.file.fileno(), Extent(held.file.tell(), codec)
+        start = held.file.tell()
+        writer = SpillWriter(held.file.fileno(), start)
         if isinstance(blocks, BufferedRun) and codec == "none":
             with writing:
-                written = spill(blocks.buffer, blocks.block_size, descriptor, extent.start)
-            size, extent.largest_block, extent.records = written
-            extent.end += size
-            return extent
-        unwritten: list[bytes | memoryview] = []
-        written_to = extent.start
-        for block in filter(len, blocks):
-            unwritten += _as_stored(block, extent)
-            if extent.end - written_to >= _LEAST_WORTH_A_WRITE:
+                writer.add_sorted(blocks.buffer, blocks.block_size)
+        else:
+            for block in filter(len, blocks):
                 with writing:
-                    descriptors.write_all(descriptor, *unwritten)
-                unwritten, written_to = [], extent.end
+                    _add(block, codec, writer)
         with writing:
-            descriptors.write_all(descriptor, *unwritten)
-        return extent
+            writer.flush()
+        return Extent(start, codec, writer)
 
     def read(self, extent: Extent, consume: bool = False) -> Iterator[Block]:
         """Check each block before yielding it. With `consume`, give back the disk space as well."""
         reader, freed = SpillReader(extent.start, extent.end, extent.largest_block), extent.start
         while reader.offset < extent.end:
             block = self._read_block(reader, extent.codec)
-            if consume and (reader.offset - freed >= _FREE_EVERY or reader.offset == extent.end):
-                self._free(freed, reader.offset)
-                freed = reader.offset
+            is_last = reader.offset == extent.end
+            used = reader.offset if is_last else reader.offset // _FREE_EVERY * _FREE_EVERY
+            if consume and used > freed:
+                self._free(freed, used)
+                freed = used
             yield block
 
     def close(self) -> None:
@@ -128,17 +116,11 @@ class SpillFile:
         linux.free_space(held.file.fileno(), start, end - start)
 
 
-def _as_stored(block: Block, extent: Extent) -> tuple[bytes, memoryview]:
-    """The header and the body of a block that is to end the extent, which grows to include it."""
-    if extent.codec == "none":
-        stored = memoryview(block.front_coded() or block)
+def _add(block: Block, codec: str, writer: SpillWriter) -> None:
+    if codec == "none":
+        writer.add(block)
     else:
-        stored = memoryview(compression.zstd().compress(block, _ZSTD_LEVELS[extent.codec]))
-    checksum = checksum_of_spilled(stored, len(block), extent.end)
-    extent.end += _HEADER.size + len(stored)
-    extent.largest_block = max(extent.largest_block, block.weight)
-    extent.records += block.records
-    return _HEADER.pack(checksum, len(stored), len(block)), stored
+        writer.add_compressed(block, compression.zstd().compress(block, _ZSTD_LEVELS[codec]))
 
 
 def _decompressed(stored: Bytes, size: int) -> Bytes:

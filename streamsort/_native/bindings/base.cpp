@@ -4,7 +4,6 @@
 #include "bindings/bindings.h"
 #include "formats/format.h"
 #include "keys/layout.h"
-#include "merge/front_coding.h"
 #include "merge/partitions.h"
 
 namespace streamsort {
@@ -70,7 +69,6 @@ void bind_base(nb::module_& m) {
       .def_prop_ro("records", &Block::records)
       .def_prop_ro("weight", &Block::weight)
       .def("render", &render, kWithoutGil)
-      .def("front_coded", &front_code, kWithoutGil)
       .def("frame_at", &frame_at, "offset"_a, kWithoutGil)
       .def("partitions", &split_partitions, kWithoutGil)
       .def("groups", &groups)

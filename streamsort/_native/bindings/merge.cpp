@@ -11,47 +11,37 @@
 namespace streamsort {
 namespace {
 
-// Does some work on a file without the GIL, and raises OSError for a failure of the system's.
-template <class Work>
-auto on_file(Work work) {
+void translate_system_error(const std::exception_ptr& thrown, void*) {
   try {
-    const nb::gil_scoped_release unlocked;
-    return work();
+    std::rethrow_exception(thrown);
   } catch (const std::system_error& error) {
     errno = error.code().value();
     PyErr_SetFromErrno(PyExc_OSError);
-    throw nb::python_error();
   }
 }
 
-// The bytes written, the weight of the largest block, and the records.
-std::tuple<size_t, size_t, size_t> spill_buffer(const MapBuffer& buffer, size_t block_size,
-                                                int descriptor, uint64_t offset) {
-  const Spilled spilled = on_file([&] { return spill(buffer, block_size, descriptor, offset); });
-  return {spilled.bytes, spilled.largest_block, spilled.records};
+void bind_spills(nb::module_& m) {
+  nb::register_exception_translator(translate_system_error);
+  nb::class_<SpillWriter>(m, "SpillWriter")
+      .def(nb::init<int, uint64_t>(), "descriptor"_a, "offset"_a)
+      .def("add", &SpillWriter::add, "block"_a, kWithoutGil)
+      .def("add_compressed", &SpillWriter::add_compressed, "block"_a, "stored"_a, kWithoutGil)
+      .def("add_sorted", &SpillWriter::add_sorted, "buffer"_a, "block_size"_a, kWithoutGil)
+      .def("flush", &SpillWriter::flush, kWithoutGil)
+      .def_prop_ro("offset", &SpillWriter::offset)
+      .def_prop_ro("largest_block", &SpillWriter::largest_block)
+      .def_prop_ro("records", &SpillWriter::records);
+  nb::class_<SpillReader>(m, "SpillReader")
+      .def(nb::init<uint64_t, uint64_t, size_t>(), "start"_a, "end"_a, "largest_block"_a)
+      .def_prop_ro("offset", &SpillReader::offset)
+      .def("read", &SpillReader::read, "descriptor"_a, kWithoutGil)
+      .def("read_stored", &SpillReader::read_stored, "descriptor"_a, kWithoutGil);
 }
 
 }  // namespace
 
 void bind_merge(nb::module_& m) {
-  m.def("spill", &spill_buffer, "buffer"_a, "block_size"_a, "descriptor"_a, "offset"_a);
-  m.def("checksum_of_spilled", &checksum_of_spilled, "stored"_a, "size"_a, "offset"_a, kWithoutGil);
-  nb::class_<SpillReader>(m, "SpillReader")
-      .def(nb::init<uint64_t, uint64_t, size_t>(), "start"_a, "end"_a, "largest_block"_a)
-      .def_prop_ro("offset", &SpillReader::offset)
-      .def(
-          "read",
-          [](SpillReader& self, int descriptor) {
-            return on_file([&] { return self.read(descriptor); });
-          },
-          "descriptor"_a)
-      .def(
-          "read_stored",
-          [](SpillReader& self, int descriptor) {
-            return on_file([&] { return self.read_stored(descriptor); });
-          },
-          "descriptor"_a);
-
+  bind_spills(m);
   nb::class_<Slice>(m, "Slice")
       .def("merge", &Slice::merge, "block_size"_a, kWithoutGil)
       .def("render", &Slice::render, "block_size"_a, kWithoutGil);

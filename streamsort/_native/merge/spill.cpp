@@ -15,17 +15,8 @@ namespace {
 
 constexpr size_t kLeastWorthAWrite = 96 << 10;
 
-void write_all(int descriptor, View first, View second) {
-  while (!second.empty()) {
-    const iovec parts[] = {{const_cast<char*>(first.data()), first.size()},
-                           {const_cast<char*>(second.data()), second.size()}};
-    const ssize_t written = writev(descriptor, parts, 2);
-    if (written < 0 && errno == EINTR) continue;
-    if (written < 0) throw std::system_error(errno, std::generic_category());
-    const size_t of_first = std::min<size_t>(written, first.size());
-    first.remove_prefix(of_first);
-    second.remove_prefix(written - of_first);
-  }
+uint64_t checksum_of_spilled(View stored, uint64_t size, uint64_t offset) {
+  return checksum(stored, size << 32 ^ offset);
 }
 
 void read_all(int descriptor, uint64_t offset, std::span<char> first, std::span<char> second) {
@@ -48,33 +39,46 @@ std::span<char> bytes_of(SpillHeader& header) {
 
 }  // namespace
 
-uint64_t checksum_of_spilled(View stored, uint64_t size, uint64_t offset) {
-  return checksum(stored, size << 32 ^ offset);
+void SpillWriter::add(const Block& block) {
+  const std::optional<Bytes> coded = front_code(block);
+  add_compressed(block, coded ? coded->view() : block.view());
 }
 
-Spilled spill(const MapBuffer& buffer, size_t block_size, int descriptor, uint64_t offset) {
-  Spilled spilled;
-  Bytes unwritten;
+void SpillWriter::add_compressed(const Block& block, View stored) {
+  const auto size = static_cast<uint32_t>(block.view().size());
+  const SpillHeader header{checksum_of_spilled(stored, size, offset_),
+                           static_cast<uint32_t>(stored.size()), size};
+  store(unwritten_.extend(sizeof header), header);
+  if (unwritten_.size() + stored.size() < kLeastWorthAWrite) {
+    unwritten_.append(stored);
+  } else {
+    write_with_unwritten(stored);
+  }
+  offset_ += sizeof header + stored.size();
+  largest_block_ = std::max(largest_block_, block.weight());
+  records_ += block.records();
+}
+
+void SpillWriter::add_sorted(const MapBuffer& buffer, size_t block_size) {
   for (size_t entry = 0; entry < buffer.size();) {
     const auto [block, next_entry] = buffer.gather(entry, block_size);
-    const std::optional<Bytes> coded = front_code(block);
-    const View stored = coded ? coded->view() : block.view();
-    const auto size = static_cast<uint32_t>(block.view().size());
-    const SpillHeader header{checksum_of_spilled(stored, size, offset + spilled.bytes),
-                             static_cast<uint32_t>(stored.size()), size};
-    unwritten.append({reinterpret_cast<const char*>(&header), sizeof header});
-    if (unwritten.size() + stored.size() < kLeastWorthAWrite && next_entry < buffer.size()) {
-      unwritten.append(stored);
-    } else {
-      write_all(descriptor, unwritten.view(), stored);
-      unwritten.clear();
-    }
-    spilled.bytes += sizeof header + stored.size();
-    spilled.largest_block = std::max(spilled.largest_block, block.weight());
-    spilled.records += block.records();
+    add(block);
     entry = next_entry;
   }
-  return spilled;
+}
+
+void SpillWriter::write_with_unwritten(View stored) {
+  for (View first = unwritten_.view(); !first.empty() || !stored.empty();) {
+    const iovec parts[] = {{const_cast<char*>(first.data()), first.size()},
+                           {const_cast<char*>(stored.data()), stored.size()}};
+    const ssize_t written = writev(descriptor_, parts, 2);
+    if (written < 0 && errno == EINTR) continue;
+    if (written < 0) throw std::system_error(errno, std::generic_category());
+    const size_t of_first = std::min<size_t>(written, first.size());
+    first.remove_prefix(of_first);
+    stored.remove_prefix(written - of_first);
+  }
+  unwritten_.clear();
 }
 
 std::pair<Bytes, size_t> SpillReader::read_stored(int descriptor) {

@@ -1,5 +1,9 @@
-// Writes a sorted buffer to a file in one call, and reads a run back in one call for each block.
-// pipeline/spills.py describes the format, and writes any other run a block at a time.
+// Writing a run to a file, and reading it back. A run is a sequence of headers, each with its
+// block.
+//
+// A block may be stored compressed, or else is front-coded if that is worthwhile. Its checksum is
+// seeded by its size and offset, so that one in the wrong place fails too. The format is private to
+// a run of the program.
 #pragma once
 
 #include "sort/map_buffer.h"
@@ -12,17 +16,31 @@ struct SpillHeader {
   uint32_t size;
 };
 
-// `offset` is that of the header in its file.
-uint64_t checksum_of_spilled(View stored, uint64_t size, uint64_t offset);
+// Throws std::system_error if the file cannot be written.
+class SpillWriter {
+ public:
+  // The file's position is `offset`.
+  SpillWriter(int descriptor, uint64_t offset) : descriptor_(descriptor), offset_(offset) {}
 
-struct Spilled {
-  size_t bytes = 0;
-  size_t largest_block = 0;
-  size_t records = 0;
+  void add(const Block& block);
+  void add_compressed(const Block& block, View stored);
+  void add_sorted(const MapBuffer& buffer, size_t block_size);
+  void flush() { write_with_unwritten({}); }
+
+  // Where the next block's header goes.
+  uint64_t offset() const { return offset_; }
+  size_t largest_block() const { return largest_block_; }
+  size_t records() const { return records_; }
+
+ private:
+  void write_with_unwritten(View stored);
+
+  int descriptor_;
+  uint64_t offset_;
+  Bytes unwritten_;  // too little to be worth a write
+  size_t largest_block_ = 0;
+  size_t records_ = 0;
 };
-
-// The file's position is `offset`. Throws std::system_error if it cannot be written.
-Spilled spill(const MapBuffer& buffer, size_t block_size, int descriptor, uint64_t offset);
 
 // Throws std::system_error if the file cannot be read, and std::invalid_argument if it is damaged.
 class SpillReader {
