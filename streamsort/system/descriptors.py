@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable, Iterator
 
 from streamsort._core import Bytes
@@ -37,11 +38,12 @@ def pieces_of(read: ReadInto) -> Iterator[memoryview]:
         yield buffer[:count]
 
 
-def write_all(descriptor: int, *buffers: ReadableBuffer) -> None:
-    unwritten = _after(0, [memoryview(buffer) for buffer in buffers])
+def write_all(descriptor: int, *buffers: ReadableBuffer, most_at_once: int = sys.maxsize) -> None:
+    unwritten = [view for buffer in buffers if (view := memoryview(buffer))]
     while unwritten:
+        offered, _ = _split(unwritten[:_MOST_BUFFERS], most_at_once)
         try:
-            unwritten = _after(os.writev(descriptor, unwritten[:_MOST_BUFFERS]), unwritten)
+            _, unwritten = _split(unwritten, os.writev(descriptor, offered))
         except BlockingIOError:
             _wait_until_ready(descriptor, writing=True)
 
@@ -59,13 +61,13 @@ def default_temporary_folder() -> str:
     return os.environ.get("TMPDIR") or "/tmp"
 
 
-def _after(count: int, buffers: list[memoryview]) -> list[memoryview]:
-    """What is left of the buffers past their first `count` bytes."""
+def _split(buffers: list[memoryview], size: int) -> tuple[list[memoryview], list[memoryview]]:
+    """Their first `size` bytes, and the rest."""
     for index, buffer in enumerate(buffers):
-        if count < len(buffer):
-            return [buffer[count:], *buffers[index + 1 :]]
-        count -= len(buffer)
-    return []
+        if size < len(buffer):
+            return [*buffers[:index], buffer[:size]], [buffer[size:], *buffers[index + 1 :]]
+        size -= len(buffer)
+    return buffers, []
 
 
 def _wait_until_ready(descriptor: int, writing: bool) -> None:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import stat
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -23,11 +24,17 @@ if TYPE_CHECKING:
 
     from _typeshed import ReadableBuffer
 
+# The page cache takes pages as large as a write. Writes like a spill's can reuse the pages that the
+# merge has just freed, which halved the time of a sort in a virtual machine.
+_MOST_IN_WRITE_TO_FILE = 200_000
+
 
 def writer(descriptor: int, name: str) -> Write:
+    most = _MOST_IN_WRITE_TO_FILE if os.path.isfile(descriptor) else sys.maxsize
+
     def write(*pieces: ReadableBuffer) -> None:
         with reporting(f"write {name}"):
-            descriptors.write_all(descriptor, *pieces)
+            descriptors.write_all(descriptor, *pieces, most_at_once=most)
 
     linux.widen_pipe(descriptor)
     return write
