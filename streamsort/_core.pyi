@@ -341,6 +341,17 @@ class Stretch:
     @property
     def largest_text(self) -> int: ...
 
+class Check:
+    def __init__(
+        self, files: JoinedFiles, start: int, end: int, encoder: Encoder, strict: bool
+    ) -> None: ...
+    @property
+    def lines(self) -> int: ...
+    @property
+    def size(self) -> int: ...
+    @property
+    def descent(self) -> bytes | None: ...
+
 ROOM_FOR_PROXY: int = 188
 
 class Batch:

@@ -10,12 +10,12 @@ from functools import partial
 from streamsort import __version__
 from streamsort._core import keep_more_freed_memory
 from streamsort.base.errors import UsageError
-from streamsort.base.sizes import MIB, parse_size
+from streamsort.base.sizes import KIB, parse_size
 from streamsort.cli import checking, exits, progress
 from streamsort.cli.arguments import Arguments, BadChoice
 from streamsort.cli.checking import CHECKS
 from streamsort.cli.headers import Headers
-from streamsort.cli.inputs import input_paths
+from streamsort.cli.inputs import input_paths, label
 from streamsort.cli.outputs import Output
 from streamsort.cli.plan import plan_from
 from streamsort.cli.record_inputs import RecordInputs
@@ -37,7 +37,7 @@ from streamsort.system.writing import writer
 _WRITING = ("output", "output-dir", "combine", "combiner", "reducer", "top", "bottom", "limit")
 _STARTS_PROCESSES = ("mapper", "combiner", "reducer", "output-dir")
 _FOR_TABLES = ("to", "skip", "skip-bad", "decimal-mark", "time-format")
-_SMALL_INPUT = 8 * MIB
+_TOO_LITTLE_TO_SHARE = 64 * KIB
 _SHARES_FOR_FREED_MEMORY = 20
 _MOST_BATCH_SIZE = 2**32 - 1  # GNU sort refuses more
 
@@ -82,8 +82,10 @@ def _run_on_records(arguments: Arguments, paths: list[str]) -> int:
     plan, parts, tuning = _read_options(arguments, paths)
     resources = _resources(arguments, tuning)
     inputs = RecordInputs(arguments, paths, plan.format, resources.stats)
-    if not inputs.is_live and inputs.stored_size < _SMALL_INPUT:
+    if inputs.is_small:
         resources.budget.use_small_blocks()
+        if inputs.stored_size < _TOO_LITTLE_TO_SHARE and "mapper" not in arguments:
+            resources.budget.threads = 0
     else:
         keep_more_freed_memory(resources.budget.memory // _SHARES_FOR_FREED_MEMORY)
     if progress.is_in_task():
@@ -96,7 +98,8 @@ def _run_on_records(arguments: Arguments, paths: list[str]) -> int:
         if arguments.among(CHECKS):
             try:
                 with inputs.blamed_first():
-                    checking.check(sources[0], plan, resources.budget)
+                    if not _check_file(inputs, plan, resources):
+                        checking.check(sources[0], plan, resources.budget)
             except Disorder as disorder:
                 return checking.report(disorder, plan, arguments)
             return 0
@@ -111,12 +114,19 @@ def _run_on_records(arguments: Arguments, paths: list[str]) -> int:
 def _sort_files(
     inputs: RecordInputs, plan: Plan, resources: Resources, may_read_again: bool
 ) -> Iterator[Pieces] | None:
-    if not plan.only_sorts or inputs.stored_size < _SMALL_INPUT:
+    if not plan.only_sorts or (files := inputs.as_files_of_lines()) is None:
         return None
     from streamsort.pipeline.file_sort import sort_files
 
-    files = inputs.as_files_of_lines()
-    return None if files is None else sort_files(files, plan, resources, may_read_again)
+    return sort_files(files, plan, resources, may_read_again)
+
+
+def _check_file(inputs: RecordInputs, plan: Plan, resources: Resources) -> bool:
+    if (file := inputs.as_files_of_lines()) is None:
+        return False
+    from streamsort.pipeline.file_check import check_file
+
+    return check_file(file, label(inputs.paths[0]), plan, resources)
 
 
 def _header(arguments: Arguments, plan: Plan, headers: Headers) -> bytes:

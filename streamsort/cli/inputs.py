@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 
 from streamsort.base.errors import UsageError, quoted
+from streamsort.base.sizes import MIB
 from streamsort.cli.arguments import Arguments
 from streamsort.pipeline.chunks import Chunk
 from streamsort.pipeline.presorted import Source
@@ -18,6 +19,8 @@ from streamsort.pipeline.stats import BYTES_IN, RECORDS_IN, Stats
 from streamsort.system.compression import Codec, codec_named_by
 from streamsort.system.descriptors import pieces_of
 from streamsort.system.reading import STDIN, InputFile, check_readable, peek_at_compression
+
+_SMALL_INPUT = 8 * MIB
 
 
 class Inputs:
@@ -40,6 +43,11 @@ class Inputs:
     @property
     def stored_size(self) -> int:
         return sum(status.st_size for status in self._statuses)
+
+    @property
+    def is_small(self) -> bool:
+        """Whether it is known to be too little to repay large blocks, or a shortcut's set-up."""
+        return not self.is_live and self.stored_size < _SMALL_INPUT
 
     def expected_size(self) -> int | None:
         """The bytes that will be sorted, if that is known."""

@@ -69,10 +69,10 @@ class RecordInputs(Inputs):
         return [Source(self._counted(self._mapped(self._mapper, chunk_size)))]
 
     def as_files_of_lines(self) -> FilesOfLines | None:
-        """None unless all are regular files whose lines are the records, just as they stand."""
+        """None unless they are large regular files, whose lines are the records as they stand."""
         format = self._format
         is_changed_on_the_way = self._has_headers or self._mapper is not None
-        if self.is_live or is_changed_on_the_way or not format.has_plain_lines:
+        if self.is_live or self.is_small or is_changed_on_the_way or not format.has_plain_lines:
             return None
         from streamsort.system.files_of_lines import open_files_of_lines
 

@@ -23,6 +23,7 @@ _OTHER_PACKAGINGS = {
     b"\x89LZO\0": "lzop",
     b"\xff\6\0\0sNaPpY": "snappy",
 }
+_ANY_SIGNATURE = (*(each for codec in CODECS for each in codec.signatures), *_OTHER_PACKAGINGS)
 # UTF-32's little-endian mark starts with UTF-16's, so it comes first.
 _BYTE_ORDER_MARKS = {
     b"\xff\xfe\0\0": "UTF-32",
@@ -69,10 +70,14 @@ class Lookahead:
 
 
 def compression_of(content: Lookahead) -> Codec | None:
+    if not content.starts_with(*_ANY_SIGNATURE):
+        return None
     return next((c for c in CODECS if content.starts_with(*c.signatures)), None)
 
 
 def refuse_packed(content: Lookahead, path: str) -> None:
+    if not content.starts_with(*_ANY_SIGNATURE):
+        return
     if codec := compression_of(content):
         raise StorageError(
             f"{quoted(path)} holds {codec.name} data that its name does not account for; "

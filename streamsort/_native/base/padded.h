@@ -72,7 +72,9 @@ inline int compare(PaddedView a, PaddedView b) {
 }
 
 inline bool same_bytes(PaddedView a, PaddedView b) {
-  return a.size() == b.size() && common_prefix(a, b) == a.size();
+  constexpr size_t kWorthACall = 512;  // the C library has wider vectors
+  if (a.size() != b.size()) return false;
+  return a.size() < kWorthACall ? common_prefix(a, b) == a.size() : a == b;
 }
 
 // Where `byte` first is in `text` from `start` on, or the size of `text`.

@@ -1,5 +1,6 @@
 // Sorting regular files: stretches that threads read for themselves, and proxies for long lines.
 #include "bindings/bindings.h"
+#include "files/check.h"
 #include "files/proxies.h"
 #include "files/sample.h"
 #include "files/stretch.h"
@@ -42,6 +43,14 @@ void bind_files(nb::module_& m) {
       .def_prop_ro("lines", &Stretch::lines)
       .def_prop_ro("bytes", &Stretch::bytes)
       .def_prop_ro("largest_text", &Stretch::largest_text);
+
+  nb::class_<Check>(m, "Check")
+      .def(nb::init<const JoinedFiles&, uint64_t, uint64_t, const Encoder&, bool>(), "files"_a,
+           "start"_a, "end"_a, "encoder"_a, "strict"_a, kWithoutGil)
+      .def_ro("lines", &Check::lines)
+      .def_ro("size", &Check::size)
+      .def_prop_ro("descent",
+                   [](const Check& self) -> std::optional<View> { return self.descent; });
 
   m.attr("ROOM_FOR_PROXY") =
       Frame::kShortHeader + kProxyKeySize + sizeof(Location) + MapBuffer::kRoomBesideFrame;

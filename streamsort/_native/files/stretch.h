@@ -24,6 +24,8 @@ class Stretch {
   // The next frames. There must be some, and no others of their block may have been taken.
   Block take_block() { return *std::exchange(block_, std::nullopt); }
 
+  // The offset of the first line that has not been encoded.
+  uint64_t next_line() const { return next_line_; }
   // These count what has been encoded so far.
   uint64_t lines() const { return lines_; }
   uint64_t bytes() const { return bytes_; }
@@ -40,7 +42,7 @@ class Stretch {
   const bool as_proxies_;
   const uint64_t end_;
 
-  uint64_t next_line_;  // the offset of the first one that has not been encoded
+  uint64_t next_line_;
   bool is_at_a_line_;
   Bytes text_;
   size_t encoded_ = 0;  // bytes of the text

@@ -18,14 +18,28 @@ namespace streamsort {
   return half(at) | half(at + kVectorSize) << kVectorSize;
 }
 
+// The first window of 64 bytes, from `at` on, that may hold a terminator or a control byte.
+inline size_t skip_ordinary_bytes(PaddedView chunk, size_t at) {
+  for (; at + 2 * kPadding < chunk.size(); at += 2 * kPadding) {
+    const auto part = [&](size_t i) { return load<__m128i>(chunk.data() + at + i * kVectorSize); };
+    const __m128i least =
+        _mm_min_epu8(_mm_min_epu8(part(0), part(1)), _mm_min_epu8(part(2), part(3)));
+    if (_mm_movemask_epi8(_mm_cmpeq_epi8(least, _mm_min_epu8(least, _mm_set1_epi8('\r'))))) break;
+  }
+  return at;
+}
+
 // Visits each line for as long as `visit` returns true, and returns the bytes used. It is given
 // the line with its terminator, and the offset of its first control byte, which may be that one.
 template <class Visit>
 [[gnu::always_inline]] inline size_t for_each_line(PaddedView chunk, char terminator, Visit visit) {
+  assert(terminator == '\n' || terminator == '\0');
+  constexpr size_t kLongLine = 512;
   const char* const data = chunk.data();
   size_t start = 0;
   size_t first_control = SIZE_MAX;
   for (size_t base = 0; base < chunk.size(); base += 2 * kPadding) {
+    if (base > start + kLongLine) base = skip_ordinary_bytes(chunk, base);
     const size_t left = chunk.size() - base;
     uint64_t marks = marks_at(data + base, terminator);
     if (left > kPadding) marks |= marks_at(data + base + kPadding, terminator) << kPadding;

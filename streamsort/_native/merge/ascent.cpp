@@ -3,9 +3,9 @@
 namespace streamsort {
 
 // `key` is never a view of the old one.
-void Ascent::remember(View key) {
+void Ascent::remember(PaddedView key, const SharedBlock& block) {
   if (!largest_) largest_.emplace();
-  largest_->assign(key);
+  largest_->keep(key, block);
 }
 
 std::optional<size_t> Ascent::first_descent(const Block& block, bool strict) const {
@@ -21,15 +21,15 @@ std::optional<size_t> Ascent::first_descent(const Block& block, bool strict) con
   return {};
 }
 
-std::optional<size_t> Ascent::find_descent(const Block& block, bool strict) {
-  const std::optional<size_t> found = first_descent(block, strict);
-  if (!block.empty()) remember(block.last().key());
+std::optional<size_t> Ascent::find_descent(const SharedBlock& block, bool strict) {
+  const std::optional<size_t> found = first_descent(*block, strict);
+  if (!block->empty()) remember(block->last().key(), block);
   return found;
 }
 
-bool Ascent::passes(const Block& block) {
-  if (!descents_.empty() || first_descent(block, false)) return false;
-  if (!block.empty()) remember(block.last().key());
+bool Ascent::passes(const SharedBlock& block) {
+  if (!descents_.empty() || first_descent(*block, false)) return false;
+  if (!block->empty()) remember(block->last().key(), block);
   return true;
 }
 
@@ -39,11 +39,11 @@ void Ascent::flush_descents(PaddedView key, Block& out) {
   descents_.clear();
 }
 
-Block Ascent::glue_descents(const Block& block) {
-  Block glued(block.view().size());
+Block Ascent::glue_descents(const SharedBlock& block) {
+  Block glued(block->view().size());
   PaddedView largest = largest_ ? largest_->view() : PaddedView();
   bool rose = false;
-  block.for_each([&](const Frame& frame) {
+  block->for_each([&](const Frame& frame) {
     if (frame.key() < largest) {
       append_data(frame, descents_);
     } else {
@@ -55,7 +55,7 @@ Block Ascent::glue_descents(const Block& block) {
   });
   // Each flush copies the key. Waiting for as many bytes of descents keeps the time linear.
   if (descents_.size() >= largest.size()) flush_descents(largest, glued);
-  if (rose) remember(largest);
+  if (rose) remember(largest, block);
   return glued;
 }
 

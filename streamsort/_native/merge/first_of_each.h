@@ -1,8 +1,8 @@
 // Keeps the first records of each group in a sorted stream, for --top, --limit and -u.
 #pragma once
 
-#include "base/block.h"
 #include "keys/layout.h"
+#include "merge/kept_key.h"
 
 namespace streamsort {
 
@@ -12,10 +12,10 @@ class FirstOfEach {
   FirstOfEach(uint64_t limit, bool by_group) : limit_(limit), by_group_(by_group) {}
 
   // A group may go on from one block to the next.
-  Block filter(const Block& block) {
-    Block kept(block.view().size());
+  Block filter(const SharedBlock& block) {
+    Block kept(block->view().size());
     PaddedView latest = group_.view();
-    block.for_each([&](const Frame& frame) {
+    block->for_each([&](const Frame& frame) {
       const PaddedView group = by_group_ ? frame.key().part(group_of(frame.key())) : frame.key();
       if (!same_bytes(group, latest)) {
         latest = group;
@@ -25,14 +25,14 @@ class FirstOfEach {
       if (copies > 0) kept.add(frame, static_cast<uint32_t>(copies));
       taken_ += copies;
     });
-    if (latest.data() != group_.data()) group_.assign(latest);
+    if (latest.data() != group_.view().data()) group_.keep(latest, block);
     return kept;
   }
 
  private:
   uint64_t limit_;
   bool by_group_;
-  Bytes group_;
+  KeptKey group_;
   uint64_t taken_ = 0;  // of `group_`
 };
 

@@ -3,9 +3,10 @@
 namespace streamsort {
 namespace {
 
-// The first frame of the span for which `belongs` is false.
+// The first frame of the span for which `belongs` is false, as it is for the last.
 template <class Belongs>
 const char* partition_point(const Span& span, Belongs belongs) {
+  if (Frame(span.begin).end() == span.end) return span.begin;  // a long key is compared only once
   const char* base = span.block->view().data();
   const auto& marks = span.block->marks();
   const auto mark = std::partition_point(
@@ -34,7 +35,7 @@ std::vector<Span> take_front(std::deque<Span>& spans, Belongs belongs) {
 
 }  // namespace
 
-std::optional<size_t> Merger::wanted() const {
+std::optional<size_t> Merger::find_wanted() const {
   std::optional<size_t> wanted;
   View smallest;
   for (size_t i = 0; i < runs_.size(); ++i) {
@@ -55,18 +56,19 @@ void Merger::feed(size_t index, std::shared_ptr<const Block> block) {
   if (block) run.spans.push_back({block, block->view().data(), end_of(block->view())});
   run.ended = !block;
   run.newest = std::move(block);
+  wanted_ = find_wanted();
 }
 
 Slice Merger::cut() {
   Slice slice;
-  const std::optional<size_t> limiting = wanted();
+  const std::optional<size_t> limiting = wanted_;
   if (limiting && !runs_[*limiting].newest) return slice;
   const View bound = limiting ? runs_[*limiting].newest->last().key() : View();
   for (size_t i = 0; i < runs_.size(); ++i) {
     // The limiting run may have more frames with the bound as key, so those of later runs wait.
     std::vector<Span> taken = take_front(runs_[i].spans, [&](const Frame& frame) {
-      if (!limiting) return true;
-      return i <= *limiting ? frame.key() <= bound : frame.key() < bound;
+      if (!limiting || i == *limiting) return true;
+      return i < *limiting ? frame.key() <= bound : frame.key() < bound;
     });
     if (!taken.empty()) slice.runs.push_back(std::move(taken));
   }

@@ -13,10 +13,10 @@ namespace streamsort {
 
 class Merger {
  public:
-  explicit Merger(size_t runs) : runs_(runs) {}
+  explicit Merger(size_t runs) : runs_(runs), wanted_(find_wanted()) {}
 
   // The run whose next block is needed first. Empty when all have ended.
-  std::optional<size_t> wanted() const;
+  std::optional<size_t> wanted() const { return wanted_; }
   // A null block ends the run.
   void feed(size_t run, std::shared_ptr<const Block> block);
   // Takes all that can be merged with what has been fed.
@@ -29,7 +29,10 @@ class Merger {
     bool ended = false;
   };
 
+  std::optional<size_t> find_wanted() const;
+
   std::vector<Run> runs_;
+  std::optional<size_t> wanted_;
 };
 
 }  // namespace streamsort
