@@ -9,7 +9,7 @@ from benchmarks.timing import SCRATCH
 TABLES = {
     table.__name__: table
     for table in (
-        *(gnu_races.gnu, gnu_races.sweep, gnu_races.compressed),
+        *(gnu_races.gnu, gnu_races.sweep, gnu_races.compressed, gnu_races.serial),
         *(table_races.tables, table_races.groups, races.objects),
         *(races.sorts, races.combining, races.msgpack, races.jobs, races.tasks),
         *(races.conditions, races.log),

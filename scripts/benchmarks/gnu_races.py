@@ -4,14 +4,25 @@ from __future__ import annotations
 
 import os
 import subprocess
+import sys
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.races import GNU, OURS, SORTS, shell
-from benchmarks.timing import ENVIRONMENT, OUTPUT, Command, Measured, print_table, race
+from benchmarks.races import GNU, OURS, SAME_RESOURCES, SORTS, shell
+from benchmarks.timing import (
+    ENVIRONMENT,
+    OUTPUT,
+    ROUNDS,
+    Command,
+    Measured,
+    measure,
+    print_table,
+    race,
+)
 from benchmarks.workloads import ALPHANUMERIC, FOLDER, tiny_files, workload
 
 _SWEEP_BYTES = 60_000_000
@@ -70,6 +81,17 @@ def gnu() -> None:
             )
         )
     print_table(("Work", "Time", "Cores busy", "Ratio", "With `-o`", "A later GNU sort"), rows)
+
+
+def serial() -> None:
+    rows = []
+    for name, options in {**SORTS, "numbers": ("-n",), "weblog": (), "tera-4g": ()}.items():
+        arguments: Command = (*SAME_RESOURCES, *options, workload(name))
+        command = (sys.executable, "-m", "benchmarks.serial_share", *arguments)
+        share = median(float(measure(command, Path(os.devnull)).log) for _ in range(ROUNDS))
+        speedups = (f"{1 / (share + (1 - share) / cores):.1f}x" for cores in (8, 16))
+        rows.append((name, f"{share:.1%}", *speedups))
+    print_table(("Work", "Serial", "Predicted gain on 8 cores", "On 16"), rows)
 
 
 def compressed() -> None:

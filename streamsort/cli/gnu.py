@@ -21,7 +21,6 @@ _LETTER_OF = {
 }
 ORDERING_OPTIONS = ("key", "field-separator", "stable", "unique", "sort", *_LETTER_OF)
 
-_KEY_END = rf"\s*\+?([0-9]+)(?:\.\s*\+?([0-9]+))?([{_LETTERS}]*)"  # F[.C][LETTERS]
 _SEED_SIZE = 16
 
 
@@ -64,19 +63,24 @@ def _global_letters(arguments: Arguments) -> str:
 
 
 def _parse_key(text: str, global_letters: str) -> KeyField:
-    import re
-
-    match = re.fullmatch(f"{_KEY_END}(?:,{_KEY_END})?", text, re.ASCII)
-    if not match:
-        raise UsageError(f"invalid key {quoted(text)}; write F[.C][{_LETTERS}][,F[.C][{_LETTERS}]]")
-    field, byte, start_letters, end_field, end_byte, end_letters = match.groups("")
-    if 0 in (int(field), int(byte or 1), int(end_field or 1)):
-        raise UsageError(f"invalid key {quoted(text)}; fields and characters count from 1")
+    first, comma, second = text.partition(",")
+    start, start_letters = _parse_position(first, text, least_byte=1)
+    end, end_letters = _parse_position(second, text, least_byte=0) if comma else (EDGE, "")
     if not (start_letters or end_letters):
         start_letters = end_letters = global_letters
-    start = Position(int(field), int(byte or 0))
-    end = Position(int(end_field or 0), int(end_byte or 0))
     return _key_field(start, end, start_letters, end_letters)
+
+
+def _parse_position(text: str, key: str, least_byte: int) -> tuple[Position, str]:
+    """F[.C][LETTERS], which is one end of `key`."""
+    place = text.rstrip(_LETTERS)
+    numbers = [each.lstrip(" \t\n\v\f\r").removeprefix("+") for each in place.split(".", 1)]
+    if not all(each.isascii() and each.isdigit() for each in numbers):
+        raise UsageError(f"invalid key {quoted(key)}; write F[.C][{_LETTERS}][,F[.C][{_LETTERS}]]")
+    field, *byte = map(int, numbers)
+    if field == 0 or any(each < least_byte for each in byte):
+        raise UsageError(f"invalid key {quoted(key)}; fields and characters count from 1")
+    return Position(field, byte[0] if byte else 0), text.removeprefix(place)
 
 
 def _key_field(start: Position, end: Position, start_letters: str, end_letters: str) -> KeyField:

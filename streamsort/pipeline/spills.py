@@ -12,10 +12,9 @@ from itertools import cycle
 
 from streamsort._core import Block, Bytes, SpillReader, SpillWriter
 from streamsort.base.errors import StorageError, quoted, reporting
-from streamsort.base.sizes import MIB
 from streamsort.pipeline.runs import BufferedRun, Run
 from streamsort.pipeline.stats import SPILLED_BYTES, SPILLED_RECORDS, Stats
-from streamsort.system import compression, descriptors, linux, threads
+from streamsort.system import compression, descriptors, threads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,8 +23,6 @@ if TYPE_CHECKING:
 # One library does both jobs: at its fast levels, zstd trades size for speed as LZ4 does.
 _ZSTD_LEVELS = {"lz4": -1, "zstd": 1}
 CODECS = ("none", *_ZSTD_LEVELS)
-
-_FREE_EVERY = MIB
 
 
 class Extent:
@@ -82,15 +79,9 @@ class SpillFile:
 
     def read(self, extent: Extent, consume: bool = False) -> Iterator[Block]:
         """Check each block before yielding it. With `consume`, give back the disk space as well."""
-        reader, freed = SpillReader(extent.start, extent.end, extent.largest_block), extent.start
+        reader = SpillReader(extent.start, extent.end, extent.largest_block, frees=consume)
         while reader.offset < extent.end:
-            block = self._read_block(reader, extent.codec)
-            is_last = reader.offset == extent.end
-            used = reader.offset if is_last else reader.offset // _FREE_EVERY * _FREE_EVERY
-            if consume and used > freed:
-                self._free(freed, used)
-                freed = used
-            yield block
+            yield self._read_block(reader, extent.codec)
 
     def close(self) -> None:
         self._open = None
@@ -110,10 +101,6 @@ class SpillFile:
             raise StorageError(f"cannot read a spill in {self._place}: {error.strerror}") from error
         except ValueError:
             raise StorageError(f"a spill in {self._place} is damaged") from None
-
-    def _free(self, start: int, end: int) -> None:
-        held = self._held()
-        linux.free_space(held.file.fileno(), start, end - start)
 
 
 def _add(block: Block, codec: str, writer: SpillWriter) -> None:

@@ -1,4 +1,4 @@
-"""Every call that only Linux has.
+"""Every call from Python that only Linux has.
 
 Each function does without where it must, and says what it then returns, so that callers need
 nothing but POSIX. STREAMSORT_POSIX=1 takes those paths on Linux too, which is how they are tested.
@@ -20,7 +20,6 @@ ENABLED = sys.platform == "linux" and not os.environ.get("STREAMSORT_POSIX")
 _PIPE_SIZE = 1 << 20
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
-_PUNCH_HOLE = 3  # FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE
 
 _c_library: CDLL | None = None
 
@@ -50,14 +49,6 @@ def copy_attributes(path: str, descriptor: int) -> None:
     if ENABLED:
         for name in os.listxattr(path):
             os.setxattr(descriptor, name, os.getxattr(path, name))
-
-
-def free_space(descriptor: int, offset: int, size: int) -> None:
-    """Give back the disk space under part of a file. Otherwise, closing the file does."""
-    if ENABLED:
-        from ctypes import c_int64
-
-        load_c_library().fallocate(descriptor, _PUNCH_HOLE, c_int64(offset), c_int64(size))
 
 
 def adopt_orphans() -> None:

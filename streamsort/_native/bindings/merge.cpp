@@ -32,7 +32,8 @@ void bind_spills(nb::module_& m) {
       .def_prop_ro("largest_block", &SpillWriter::largest_block)
       .def_prop_ro("records", &SpillWriter::records);
   nb::class_<SpillReader>(m, "SpillReader")
-      .def(nb::init<uint64_t, uint64_t, size_t>(), "start"_a, "end"_a, "largest_block"_a)
+      .def(nb::init<uint64_t, uint64_t, size_t, bool>(), "start"_a, "end"_a, "largest_block"_a,
+           "frees"_a)
       .def_prop_ro("offset", &SpillReader::offset)
       .def("read", &SpillReader::read, "descriptor"_a, kWithoutGil)
       .def("read_stored", &SpillReader::read_stored, "descriptor"_a, kWithoutGil);

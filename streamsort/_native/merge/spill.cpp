@@ -1,11 +1,13 @@
 #include "merge/spill.h"
 
+#include <fcntl.h>
 #include <sys/uio.h>
 
 #include <cerrno>
 #include <span>
 #include <stdexcept>
 #include <system_error>
+#include <tuple>
 
 #include "base/checksum.h"
 #include "merge/front_coding.h"
@@ -14,6 +16,7 @@ namespace streamsort {
 namespace {
 
 constexpr size_t kLeastWorthAWrite = 96 << 10;
+constexpr uint64_t kFreeEvery = 1 << 20;
 
 uint64_t checksum_of_spilled(View stored, uint64_t size, uint64_t offset) {
   return checksum(stored, size << 32 ^ offset);
@@ -94,7 +97,19 @@ std::pair<Bytes, size_t> SpillReader::read_stored(int descriptor) {
     throw std::invalid_argument("wrong checksum");
   }
   offset_ = next;
+  free_what_was_read(descriptor);
   return {std::move(stored), header.size};
+}
+
+void SpillReader::free_what_was_read([[maybe_unused]] int descriptor) {
+  const uint64_t until = offset_ == end_ ? end_ : offset_ / kFreeEvery * kFreeEvery;
+  if (until <= kept_from_) return;
+#ifdef FALLOC_FL_PUNCH_HOLE
+  // If this fails, the space is given back when the file is closed.
+  std::ignore = fallocate(descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                          static_cast<off_t>(kept_from_), static_cast<off_t>(until - kept_from_));
+#endif
+  kept_from_ = until;
 }
 
 Block SpillReader::read(int descriptor) {

@@ -45,8 +45,9 @@ class SpillWriter {
 // Throws std::system_error if the file cannot be read, and std::invalid_argument if it is damaged.
 class SpillReader {
  public:
-  SpillReader(uint64_t start, uint64_t end, size_t largest_block)
-      : offset_(start), end_(end), largest_block_(largest_block) {}
+  // If it `frees`, the disk space under what has been read is given back, where the system can.
+  SpillReader(uint64_t start, uint64_t end, size_t largest_block, bool frees)
+      : offset_(start), end_(end), largest_block_(largest_block), kept_from_(frees ? start : end) {}
 
   // Where the next block's header is.
   uint64_t offset() const { return offset_; }
@@ -56,9 +57,12 @@ class SpillReader {
   Block read(int descriptor);
 
  private:
+  void free_what_was_read(int descriptor);
+
   uint64_t offset_;
   uint64_t end_;
   size_t largest_block_;
+  uint64_t kept_from_;
   std::optional<SpillHeader> header_;  // which is read with the block before
 };
 
