@@ -1,6 +1,6 @@
 """The sort stage: threads take blocks from a stream, and fill and sort map buffers with them.
 
-Threads share one buffer at a time and add to it in arrival order, so every run is a stretch of the
+Threads share one buffer at a time and add to it in arrival order, so every run is a piece of the
 input. Tallies can meet in any order, so with a built-in combiner each thread fills its own.
 """
 

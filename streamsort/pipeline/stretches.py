@@ -1,7 +1,7 @@
 """The sort stage for regular files: each thread reads a stretch of them into a buffer of its own.
 
-Unlike threads that share a stream, these never wait for each other, and they call the core once
-for a whole buffer. A run is numbered by its stretch's offset, so equal keys keep their order.
+Unlike threads that share a stream, these never wait for each other, and they seldom need the GIL.
+A run is numbered by its stretch's offset, so equal keys keep their order.
 """
 
 from __future__ import annotations
@@ -9,7 +9,7 @@ from __future__ import annotations
 from itertools import count
 from math import ceil
 
-from streamsort._core import BadRecord, Encoder, JoinedFiles, Stretch
+from streamsort._core import BadRecord, Encoder, JoinedFiles, MapBuffer, Stretch
 from streamsort.pipeline.buffers import Buffers
 from streamsort.pipeline.combining import Shrinking
 from streamsort.pipeline.merge import Merge
@@ -92,11 +92,17 @@ class StretchSort:
                 self._gave_up = True
                 return
             buffer = self._buffers.take_empty()
-            stretch.pour_into(buffer)
+            self._pour(stretch, buffer)
             while len(buffer) == 0 and stretch.has_frames():
                 self._buffers.add_run(next(numbers), stretch.take_frame())
-                stretch.pour_into(buffer)
+                self._pour(stretch, buffer)
             self._buffers.add_run(next(numbers), buffer)
-        self._resources.stats.add(RECORDS_IN, stretch.lines)
-        self._resources.stats.add(BYTES_IN, stretch.bytes)
         self._largest_texts.append(stretch.largest_text)
+
+    def _pour(self, stretch: Stretch, buffer: MapBuffer) -> None:
+        can_go_on = True
+        while can_go_on:
+            can_go_on = stretch.pour_into(buffer)
+            lines, size = stretch.progress()
+            self._resources.stats.add(RECORDS_IN, lines)
+            self._resources.stats.add(BYTES_IN, size)

@@ -28,18 +28,18 @@ Block sorted(const Block& block, const Operation* operation, const Algorithm& al
   return buffer.gather(0, kBlockSize).first;
 }
 
-std::vector<Block> merged_with_itself(const std::shared_ptr<Block>& run) {
+std::vector<SharedBlock> merged_with_itself(const std::shared_ptr<Block>& run) {
   Merger merger(2);
   for (const size_t index : {0, 1}) {
     merger.feed(index, run);
     merger.feed(index, nullptr);
   }
-  std::vector<Block> merged = merger.cut().merge(kSmallBlock);
+  std::vector<SharedBlock> merged = merger.cut().merge(kSmallBlock);
   size_t records = 0;
   View previous;
-  for (const Block& block : merged) {
-    records += block.records();
-    block.for_each([&](const Frame& frame) {
+  for (const SharedBlock& block : merged) {
+    records += block->records();
+    block->for_each([&](const Frame& frame) {
       require(previous <= frame.key(), "merged keys ascend");
       previous = frame.key();
     });
@@ -69,15 +69,15 @@ void shuffle(const Encoder& encoder, Trial& trial) {
   if (const auto coded = front_code(*run)) {
     require(front_decode(*coded, run->view().size()).view() == run->view(), "a spill reads back");
   }
-  const std::vector<Block> merged = merged_with_itself(run);
-  for (const Block& each : merged) trial.note(each.view());
+  const std::vector<SharedBlock> merged = merged_with_itself(run);
+  for (const SharedBlock& each : merged) trial.note(each->view());
   if (!encoder.operation) return;
 
   Encoder results = encoder;
   results.operation = nullptr;
   Fold fold(*encoder.operation, results, partial, kSmallBlock);
-  for (const Block& each : merged) {
-    for (const Block& folded : fold.feed(each)) trial.note(folded.view());
+  for (const SharedBlock& each : merged) {
+    for (const Block& folded : fold.feed(*each)) trial.note(folded.view());
   }
   for (const Block& folded : fold.finish()) trial.note(folded.view());
 }
@@ -89,6 +89,22 @@ void combine_or_rank(Encoder& encoder, Trial& trial) {
     encoder.rank = Rank::largest;
     encoder.grouping = Grouping{Grouping::By::key_fields, 1};
   }
+}
+
+void require_starts_of_keys_to_agree(const Encoder& encoder, const Trial& trial) {
+  const Bytes chunk = padded(trial.input);
+  Encoder::Scratch scratch(encoder);
+  encoder.format->for_each(chunk.view(), [&](const Record& record) {
+    Block whole(kSmallBlock);
+    encoder.add(record, chunk.view(), scratch, whole);
+    for (const size_t size : {1, 4, 20}) {
+      Bytes start;
+      encoder.order.append_start_of_key(chunk.view().part(record.key),
+                                        chunk.view().part(record.line), size, start, scratch.text);
+      require(start.view() == whole.last().key().substr(0, size), "a proxy has its key's start");
+    }
+    return true;
+  });
 }
 
 // Every way to cut, collate and partition the keys of a format that has these settings.
@@ -109,6 +125,7 @@ void any_order(Encoder encoder, View separator, size_t key_fields, Trial& trial)
     // As in GNU sort, -g has the precision of the machine's long double.
     if (field.collation == &kGeneralNumeric) trial.portable = false;
   }
+  if (encoder.format->plain_lines()) require_starts_of_keys_to_agree(encoder, trial);
   if (trial.flag()) {
     encoder.partitioner =
         Partitioner{7, trial.one_of({kBytesHash, kFieldsHash, kStringHash}), order};

@@ -8,7 +8,17 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from support import SANITIZED, STREAMSORT, lines, peak_mib, refusal, streamsort, succeed, with_stats
+from support import (
+    SANITIZED,
+    STREAMSORT,
+    lines,
+    peak_mib,
+    refusal,
+    run,
+    streamsort,
+    succeed,
+    with_stats,
+)
 
 from streamsort import StorageError
 from streamsort._core import JoinedFiles, Stretch
@@ -18,8 +28,9 @@ from streamsort.hadoop.ordering import Ordering
 from streamsort.pipeline.budget import Budget
 from streamsort.pipeline.chunks import read_chunks
 from streamsort.pipeline.delivery import as_pieces
+from streamsort.pipeline.file_check import check_file
 from streamsort.pipeline.file_sort import sort_files
-from streamsort.pipeline.presorted import Source
+from streamsort.pipeline.presorted import Disorder, Source
 from streamsort.pipeline.resources import Resources
 from streamsort.pipeline.shuffle import shuffle
 from streamsort.pipeline.spills import SpillStore
@@ -104,6 +115,34 @@ def test_stretches_of_any_size_take_each_line_once():
             while stretch.has_frames():
                 found += bytes(stretch.take_frame().render())
         assert found == b"\n\nab\nc\ndefgh\n\ni\n"
+
+
+@pytest.mark.parametrize("options", ["", "-u"])
+def test_a_check_names_the_first_disorder_wherever_it_is(options):
+    def check(records):
+        Path("f").write_bytes(lines(records))
+        files = open_files_of_lines(["f"], b"\n", drop_bom=False)
+        return check_file(files, "f", plan_for(options), resources_for(1 << 26, 3))
+
+    records = [b"%02d" % n * (1000 if n != 30 else 60_000) for n in range(60)]
+    assert check(records)
+    for index in range(1, len(records)):
+        wrong = records[index - 1] if options else records[index - 1][:-1]
+        with pytest.raises(Disorder) as caught:
+            check([*records[:index], wrong, *records[index:], b""])
+        assert (caught.value.place, caught.value.record) == (f"f:{index + 1}", wrong + b"\n")
+
+
+def test_a_large_file_is_checked_as_gnu_sort_checks_it():
+    records = [b"%08d" % n for n in range(1_500_000)]
+    Path("sorted").write_bytes(lines(records))
+    Path("not").write_bytes(lines([*records[:1_200_000], b"0", *records[1_200_000:]]))
+    for path in "sorted", "not":
+        ours, gnu = run(STREAMSORT, "-c", path), run("sort", "-c", path)
+        assert (ours.returncode, ours.stderr.removeprefix(b"stream")) == (
+            gnu.returncode,
+            gnu.stderr,
+        )
 
 
 def long_lines(count=3000, length=3000):

@@ -2,6 +2,7 @@
 // Only the stage that makes a block changes it, and every frame in it is well formed.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "base/frame.h"
@@ -116,6 +117,8 @@ class Block {
   size_t last_ = 0;  // the offset of the last frame
   size_t open_ = 0;  // and of one that is being made in place
 };
+
+using SharedBlock = std::shared_ptr<const Block>;
 
 // Collects frames into blocks of about one weight.
 class BlockList {

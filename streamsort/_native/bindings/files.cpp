@@ -40,8 +40,7 @@ void bind_files(nb::module_& m) {
       .def("has_frames", &Stretch::has_frames, kWithoutGil)
       .def("pour_into", &Stretch::pour_into, "buffer"_a, kWithoutGil)
       .def("take_frame", &Stretch::take_frame, kWithoutGil)
-      .def_prop_ro("lines", &Stretch::lines)
-      .def_prop_ro("bytes", &Stretch::bytes)
+      .def("progress", &Stretch::progress)
       .def_prop_ro("largest_text", &Stretch::largest_text);
 
   nb::class_<Check>(m, "Check")

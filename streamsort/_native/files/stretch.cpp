@@ -9,6 +9,7 @@ namespace {
 constexpr size_t kPiece = 128 << 10;
 constexpr size_t kBlockSize = kPiece * 3 / 2;
 constexpr size_t kLeastRead = 4 << 10;
+constexpr size_t kMostInOnePour = 16 << 20;
 constexpr size_t kLongText = 1 << 20;
 
 }  // namespace
@@ -34,11 +35,18 @@ bool Stretch::has_frames() {
   return true;
 }
 
-void Stretch::pour_into(MapBuffer& buffer) {
-  while (has_frames()) {
+bool Stretch::pour_into(MapBuffer& buffer) {
+  for (const uint64_t pause = bytes_ + kMostInOnePour; has_frames();) {
     taken_ = buffer.add(*block_, taken_);
-    if (taken_ < block_->view().size()) return;
+    if (taken_ < block_->view().size()) break;
+    if (bytes_ >= pause) return true;
   }
+  return false;
+}
+
+std::pair<uint64_t, uint64_t> Stretch::progress() {
+  const auto [lines, bytes] = std::exchange(reported_, {lines_, bytes_});
+  return {lines_ - lines, bytes_ - bytes};
 }
 
 Block Stretch::take_frame() {

@@ -17,8 +17,8 @@ class Stretch {
           bool as_proxies);
 
   bool has_frames();
-  // Adds frames until they run out or the buffer is full.
-  void pour_into(MapBuffer& buffer);
+  // Adds frames, and returns after some megabytes so that progress shows. True if it can go on.
+  bool pour_into(MapBuffer& buffer);
   // For a frame that no buffer can hold. There must be one.
   Block take_frame();
   // The next frames. There must be some, and no others of their block may have been taken.
@@ -29,6 +29,8 @@ class Stretch {
   // These count what has been encoded so far.
   uint64_t lines() const { return lines_; }
   uint64_t bytes() const { return bytes_; }
+  // What those two have gained since the last call.
+  std::pair<uint64_t, uint64_t> progress();
   // No line is longer.
   size_t largest_text() const { return largest_text_; }
 
@@ -51,6 +53,7 @@ class Stretch {
 
   uint64_t lines_ = 0;
   uint64_t bytes_ = 0;
+  std::pair<uint64_t, uint64_t> reported_;
   size_t largest_text_ = 0;
 };
 

@@ -1,13 +1,9 @@
 // A key from one block, for a stage that compares it with those of later blocks.
 #pragma once
 
-#include <memory>
-
 #include "base/block.h"
 
 namespace streamsort {
-
-using SharedBlock = std::shared_ptr<const Block>;
 
 class KeptKey {
  public:

@@ -50,7 +50,7 @@ std::optional<size_t> Merger::find_wanted() const {
   return wanted;
 }
 
-void Merger::feed(size_t index, std::shared_ptr<const Block> block) {
+void Merger::feed(size_t index, SharedBlock block) {
   Run& run = runs_.at(index);
   if (block && block->empty()) return;
   if (block) run.spans.push_back({block, block->view().data(), end_of(block->view())});

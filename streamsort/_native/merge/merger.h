@@ -18,14 +18,14 @@ class Merger {
   // The run whose next block is needed first. Empty when all have ended.
   std::optional<size_t> wanted() const { return wanted_; }
   // A null block ends the run.
-  void feed(size_t run, std::shared_ptr<const Block> block);
+  void feed(size_t run, SharedBlock block);
   // Takes all that can be merged with what has been fed.
   Slice cut();
 
  private:
   struct Run {
     std::deque<Span> spans;  // fed, and not yet in a slice
-    std::shared_ptr<const Block> newest;
+    SharedBlock newest;
     bool ended = false;
   };
 

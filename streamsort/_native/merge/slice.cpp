@@ -131,14 +131,38 @@ class LoserTree {
   std::vector<Player> losers_;
 };
 
+// The block that holds this frame and no other, if there is one.
+SharedBlock block_of_only(const Frame& frame, const Slice& slice) {
+  for (const auto& run : slice.runs) {
+    for (const Span& span : run) {
+      const View frames = span.block->view();
+      if (frames.data() == frame.start && end_of(frames) == frame.end()) return span.block;
+    }
+  }
+  return nullptr;
+}
+
 }  // namespace
 
-std::vector<Block> Slice::merge(size_t block_size) const {
-  BlockList blocks(block_size);
+std::vector<SharedBlock> Slice::merge(size_t block_size) const {
+  std::vector<SharedBlock> merged;
+  BlockList copied(block_size);
+  const auto take_copied = [&] {
+    for (Block& block : copied.take_all())
+      merged.push_back(std::make_shared<Block>(std::move(block)));
+  };
   LoserTree(*this).drain([&](const Frame& frame) {
-    blocks.room_for(frame.whole().size() * frame.copies).add(frame, frame.copies);
+    if (frame.size > block_size) [[unlikely]] {
+      if (SharedBlock as_it_is = block_of_only(frame, *this)) {
+        take_copied();
+        merged.push_back(std::move(as_it_is));
+        return;
+      }
+    }
+    copied.room_for(frame.whole().size() * frame.copies).add(frame, frame.copies);
   });
-  return blocks.take_all();
+  take_copied();
+  return merged;
 }
 
 std::pair<std::vector<Bytes>, size_t> Slice::render(size_t block_size) const {

@@ -2,15 +2,13 @@
 // one by one and written in order give the whole merge. Equal keys come in the order of their runs.
 #pragma once
 
-#include <memory>
-
 #include "base/block.h"
 
 namespace streamsort {
 
 // Some frames of a block, at least one. It keeps the block alive.
 struct Span {
-  std::shared_ptr<const Block> block;
+  SharedBlock block;
   const char* begin;
   const char* end;
 };
@@ -19,7 +17,7 @@ struct Slice {
   // For each run that has any, its frames in order.
   std::vector<std::vector<Span>> runs;
 
-  std::vector<Block> merge(size_t block_size) const;
+  std::vector<SharedBlock> merge(size_t block_size) const;
   // Merges straight to the bytes that are written, and also counts the records.
   std::pair<std::vector<Bytes>, size_t> render(size_t block_size) const;
 };
