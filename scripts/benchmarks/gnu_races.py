@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.races import GNU, OURS, SAME_RESOURCES, SORTS, shell
+from benchmarks.races import GNU, OURS, SAME_RESOURCES, SORTS, TWO_THREADS, shell
 from benchmarks.timing import (
     ENVIRONMENT,
     OUTPUT,
@@ -55,8 +55,9 @@ def _made(name: str, command: Command) -> Path:
 
 def _with(tool: Command, arguments: Command) -> Command:
     """Of several sizes both take the largest, so one among the arguments replaces the usual."""
+    program, *usual = tool
     has_size = any(str(word).startswith("-S") for word in arguments)
-    return (tool[0], tool[-1], *arguments) if has_size else (*tool, *arguments)
+    return (program, TWO_THREADS, *arguments) if has_size else (program, *usual, *arguments)
 
 
 def _ratio(results: dict[str, Measured], peer: str) -> str:

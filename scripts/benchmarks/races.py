@@ -19,7 +19,8 @@ from benchmarks.timing import ENVIRONMENT, OUTPUT_FOLDER, ROOT, SCRATCH, Command
 from benchmarks.timing import digest_of_lines_in_any_order as in_any_order
 from benchmarks.workloads import FOLDER, tiny_files, workload
 
-SAME_RESOURCES = ("-S", "100M", "--parallel=2")
+TWO_THREADS = "--parallel=2"
+SAME_RESOURCES = ("-S", "100M", TWO_THREADS)
 OURS, GNU = ("streamsort", *SAME_RESOURCES), ("sort", *SAME_RESOURCES)
 HEADER = ("Work", "streamsort", "Peak RSS", "Peer", "Its time", "Its peak RSS", "Ratio")
 SORTS = {"tera": (), "words": (), "urls": (), "fields": ("-t", "\t", "-k1,1", "-k2,2nr")}

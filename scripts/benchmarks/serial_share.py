@@ -17,13 +17,13 @@ from streamsort.pipeline.merge import Merge
 from streamsort.system.threads import is_one_of_ours
 
 _WITHOUT_THE_GIL = {
-    _core.Stretch: ("has_frames", "pour_into"),
+    _core.Stretch: ("load_frames", "pour_into"),
     _core.MapBuffer: ("sort", "clear", "gather"),
     _core.SpillWriter: ("add", "add_sorted", "flush"),
     _core.SpillReader: ("read",),
     _core.Slice: ("merge", "render"),
 }
-_cutting: set[int] = set()  # the threads that are
+_cutting: set[int] = set()  # the ids of the threads that are cutting a slice
 _divisible: list[float] = []
 
 

@@ -23,7 +23,8 @@ def require_one_file(paths: Sequence[str]) -> None:
 def check(source: Source, plan: Plan, budget: Budget) -> None:
     """Raises Disorder at the first record that is out of order."""
     encoder, size = plan.sorting_encoder(), budget.encoded_size
-    threads = budget.checking_threads(len(plan.order.fields))
+    fields = len(plan.order.fields)
+    threads = budget.checking_threads(fields) if fields else 0  # else reading is all the work
     for _ in require_sorted(source.chunks, encoder, size, plan.unique, threads):
         pass
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
 
@@ -11,18 +11,17 @@ from streamsort import __version__
 from streamsort._core import keep_more_freed_memory
 from streamsort.base.errors import UsageError
 from streamsort.base.sizes import KIB, parse_size
-from streamsort.cli import checking, exits, progress
+from streamsort.cli import checking, exits, progress, shortcuts
 from streamsort.cli.arguments import Arguments, BadChoice
 from streamsort.cli.checking import CHECKS
 from streamsort.cli.headers import Headers
-from streamsort.cli.inputs import input_paths, label
+from streamsort.cli.inputs import input_paths
 from streamsort.cli.outputs import Output
 from streamsort.cli.plan import plan_from
 from streamsort.cli.record_inputs import RecordInputs
 from streamsort.hadoop.ordering import Ordering
 from streamsort.hadoop.tuning import Tuning
 from streamsort.pipeline.budget import Budget
-from streamsort.pipeline.delivery import Pieces
 from streamsort.pipeline.plan import Plan
 from streamsort.pipeline.presorted import Disorder
 from streamsort.pipeline.resources import Resources
@@ -73,8 +72,10 @@ def _is_about_table(arguments: Arguments) -> bool:
         return True
     if any("(" in text or "," in text for text in arguments.all("combine")):
         return True
-    for name in arguments.among(_FOR_TABLES):
-        raise UsageError(f"--{name} is for tables; name a column with --by, --where or --combine")
+    if names := arguments.among(_FOR_TABLES):
+        raise UsageError(
+            f"--{names[0]} is for tables; name a column with --by, --where or --combine"
+        )
     return False
 
 
@@ -98,7 +99,7 @@ def _run_on_records(arguments: Arguments, paths: list[str]) -> int:
         if arguments.among(CHECKS):
             try:
                 with inputs.blamed_first():
-                    if not _check_file(inputs, plan, resources):
+                    if not shortcuts.try_to_check(inputs, plan, resources):
                         checking.check(sources[0], plan, resources.budget)
             except Disorder as disorder:
                 return checking.report(disorder, plan, arguments)
@@ -106,27 +107,9 @@ def _run_on_records(arguments: Arguments, paths: list[str]) -> int:
         header = partial(_header, arguments, plan, inputs.headers)
         output = Output(arguments, inputs, resources.stats, header, parts)
         with inputs.blamed_first():
-            shortcut = partial(_sort_files, inputs, plan, resources)
+            shortcut = partial(shortcuts.try_to_sort, inputs, plan, resources, output)
             output.write(lambda: shuffle(sources, plan, resources), shortcut)
     return 0
-
-
-def _sort_files(
-    inputs: RecordInputs, plan: Plan, resources: Resources, may_read_again: bool
-) -> Iterator[Pieces] | None:
-    if not plan.only_sorts or (files := inputs.as_files_of_lines()) is None:
-        return None
-    from streamsort.pipeline.file_sort import sort_files
-
-    return sort_files(files, plan, resources, may_read_again)
-
-
-def _check_file(inputs: RecordInputs, plan: Plan, resources: Resources) -> bool:
-    if (file := inputs.as_files_of_lines()) is None:
-        return False
-    from streamsort.pipeline.file_check import check_file
-
-    return check_file(file, label(inputs.paths[0]), plan, resources)
 
 
 def _header(arguments: Arguments, plan: Plan, headers: Headers) -> bytes:

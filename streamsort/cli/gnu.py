@@ -72,15 +72,21 @@ def _parse_key(text: str, global_letters: str) -> KeyField:
 
 
 def _parse_position(text: str, key: str, least_byte: int) -> tuple[Position, str]:
-    """F[.C][LETTERS], which is one end of `key`."""
+    """F[.C][LETTERS], which is one end of `key`. Importing `re` would slow every start."""
     place = text.rstrip(_LETTERS)
-    numbers = [each.lstrip(" \t\n\v\f\r").removeprefix("+") for each in place.split(".", 1)]
-    if not all(each.isascii() and each.isdigit() for each in numbers):
-        raise UsageError(f"invalid key {quoted(key)}; write F[.C][{_LETTERS}][,F[.C][{_LETTERS}]]")
-    field, *byte = map(int, numbers)
-    if field == 0 or any(each < least_byte for each in byte):
+    field_text, dot, byte_text = place.partition(".")
+    field = _parse_count(field_text, key)
+    byte = _parse_count(byte_text, key) if dot else 0
+    if field == 0 or (dot and byte < least_byte):
         raise UsageError(f"invalid key {quoted(key)}; fields and characters count from 1")
-    return Position(field, byte[0] if byte else 0), text.removeprefix(place)
+    return Position(field, byte), text.removeprefix(place)
+
+
+def _parse_count(text: str, key: str) -> int:
+    digits = text.lstrip(" \t\n\v\f\r").removeprefix("+")
+    if not (digits.isascii() and digits.isdigit()):
+        raise UsageError(f"invalid key {quoted(key)}; write F[.C][{_LETTERS}][,F[.C][{_LETTERS}]]")
+    return int(digits)
 
 
 def _key_field(start: Position, end: Position, start_letters: str, end_letters: str) -> KeyField:

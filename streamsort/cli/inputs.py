@@ -138,7 +138,7 @@ def _files_for(name: str) -> list[str]:
     from streamsort.runner.discovery import visible_entries
 
     paths = visible_entries(name)
-    for folder in filter(os.path.isdir, paths):
+    if folder := next(filter(os.path.isdir, paths), None):
         raise UsageError(
             f"the input {quoted(folder)} is a folder inside a folder; name each one, as the "
             f"shell does for {quoted(os.path.join(name, '*'))[1:-1]}"

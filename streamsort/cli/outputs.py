@@ -13,16 +13,12 @@ from streamsort._core import Block
 from streamsort.base.errors import quoted, reporting
 from streamsort.cli.arguments import Arguments
 from streamsort.cli.inputs import Inputs
-from streamsort.pipeline.delivery import Pieces, as_pieces, by_partition, counted
+from streamsort.pipeline.delivery import Rendered, by_partition, counted, render
 from streamsort.pipeline.stats import Stats
 from streamsort.system import standard_streams
 from streamsort.system.compression import codec_named_by
 from streamsort.system.descriptors import Write, default_temporary_folder
 from streamsort.system.writing import leads_to_a_program, open_output, open_standard_output, writer
-
-# Gives the same records as the blocks would, or None. It is told whether it may go on reading the
-# inputs while they are written, which it must not if their reader might then overwrite an input.
-Shortcut = Callable[[bool], Iterator[Pieces] | None]
 
 
 class Output:
@@ -41,16 +37,21 @@ class Output:
         self._parts = parts
         self._reducer = arguments.only("reducer")
 
+    def goes_to_a_program(self) -> bool:
+        return self._reducer is not None or leads_to_a_program(self._arguments.only("output"))
+
     def write(
-        self, make_blocks: Callable[[], Iterable[Block]], shortcut: Shortcut = lambda _: None
+        self,
+        make_blocks: Callable[[], Iterable[Block]],
+        shortcut: Callable[[], Iterator[Rendered] | None] | None = None,
     ) -> None:
+        """For one stream, `shortcut` is tried first. It gives the same records, or None."""
         if (folder := self._arguments.only("output-dir")) is not None:
             self._write_parts(make_blocks, folder)
             return
-        path = self._arguments.only("output")
-        with self._open(path) as write:
-            pieces = shortcut(self._reducer is None and not leads_to_a_program(path))
-            self._write_stream(pieces or as_pieces(make_blocks()), write)
+        with self._open(self._arguments.only("output")) as write:
+            records = shortcut() if shortcut else None
+            self._write_stream(records or render(make_blocks()), write)
 
     def _open(self, path: str | None) -> AbstractContextManager[Write]:
         temporary_folder = self._arguments.last("temporary-directory", default_temporary_folder())
@@ -71,9 +72,9 @@ class Output:
             for number, part in enumerate(by_partition(make_blocks(), self._parts)):
                 name = quoted(f"{folder}/{part_name(number)}")
                 with reporting(f"write {name}"), open(staged / part_name(number), "xb", 0) as file:
-                    self._write_stream(as_pieces(part), writer(file.fileno(), name))
+                    self._write_stream(render(part), writer(file.fileno(), name))
 
-    def _write_stream(self, records: Iterable[Pieces], write: Write) -> None:
+    def _write_stream(self, records: Iterable[Rendered], write: Write) -> None:
         later_batches = counted(records, self._stats)
         # Stages are lazy, so only once they have given a piece has the header been read.
         first_batch = next(later_batches, [])

@@ -53,6 +53,9 @@ class RecordInputs(Inputs):
     def rest_matters(self) -> bool:
         return bool(self._may_fail)
 
+    def note_all_read(self) -> None:
+        self._may_fail.clear()
+
     @contextmanager
     def blamed_first(self) -> Iterator[None]:
         """An error in what a mapper is given outranks one in what it writes, however late."""

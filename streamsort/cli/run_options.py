@@ -148,10 +148,12 @@ class Options:
         ]
 
     def _parallel(self) -> int | None:
-        *_, text = None, *self.all("parallel")
-        if text is not None and not (text.isdecimal() and int(text) > 0):
+        if not (given := self.all("parallel")):
+            return None
+        text = given[-1]
+        if not (text.isdecimal() and int(text) > 0):
             raise UsageError(f"--parallel takes a whole number of at least 1, not {quoted(text)}")
-        return int(text) if text else None
+        return int(text)
 
 
 def _option_name(word: str) -> str:

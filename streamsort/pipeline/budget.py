@@ -8,14 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from streamsort._core import MAX_BUFFER
+from streamsort._core import LARGEST_ORDINARY_RECORD, MAX_BUFFER
 from streamsort.base.sizes import KIB, MIB
 from streamsort.system import limits
 
 DEFAULT_MEMORY = 100 * MIB
 LARGEST_BLOCK = 192 * KIB  # past this, fewer turns with the GIL no longer make up for cache misses
-# A larger record may take a few times its size on top of the budget.
-LARGEST_ORDINARY_RECORD = 256 * KIB
 
 _ALLOWANCE = 24 * MIB
 _HEADROOM = 4 * MIB
@@ -99,15 +97,13 @@ class Budget:
         return len(footprints) <= self.width and needed <= self.memory + _HEADROOM
 
     def checking_threads(self, key_fields: int) -> int:
-        """Whole lines are too little work to share. A key field may be twice its record's size."""
-        if key_fields == 0:
-            return 0
-        for_each = _BLOCKS_IN_CHECK * LARGEST_ORDINARY_RECORD * (1 + 2 * key_fields)
+        """A key field may be twice its record's size."""
+        for_each = _BLOCKS_IN_CHECK * LARGEST_ORDINARY_RECORD * (1 + 2 * max(1, key_fields))
         return min(self.threads, self.memory // for_each)
 
-    def fetching_threads(self, longest_line: int) -> int:
-        """Each holds a line, which on a tie it also encodes."""
-        fitting = self.memory // (COPIES_IN_MERGE * longest_line)
+    def fetching_threads(self, line_size_bound: int) -> int:
+        """How many may fetch long lines at once. Each holds a line, and on a tie its frame too."""
+        fitting = self.memory // (COPIES_IN_MERGE * line_size_bound)
         return min(self.threads, max(_THREADS_IN_ANY_BUDGET, fitting))
 
     def largest_tie(self, key_fields: int) -> int:

@@ -46,7 +46,7 @@ class Buffers:
         self._overflowed = False
 
     def take_empty(self, refill: Refill | None = None) -> MapBuffer:
-        """There are as many buffers as threads, so one is always free or sorted."""
+        """There are at least as many buffers as threads, so one is always free or sorted."""
         while True:
             with suppress(Empty):
                 buffer = self._free.get_nowait()

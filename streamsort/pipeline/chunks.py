@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from streamsort._core import (
+    LARGEST_ORDINARY_RECORD,
     MAX_RECORD,
     BadRecord,
     Block,
@@ -18,7 +19,6 @@ from streamsort._core import (
     keep_memory_of_long_records,
 )
 from streamsort.base.errors import RecordError, StreamsortError
-from streamsort.pipeline.budget import LARGEST_ORDINARY_RECORD
 from streamsort.records.formats import RecordFormat
 from streamsort.system.descriptors import ReadInto
 

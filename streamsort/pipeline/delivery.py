@@ -11,20 +11,20 @@ from streamsort.pipeline.merge import Merge
 from streamsort.pipeline.stats import BYTES_OUT, RECORDS_OUT, Stats
 
 # Records as they are written, and how many. They are ready together, so one call can write them.
-Pieces = tuple[list[Bytes], int]
+Rendered = tuple[list[Bytes], int]
 
 
 def rendered(blocks: Iterable[Block], stats: Stats) -> Iterator[Bytes]:
-    return chain.from_iterable(counted(as_pieces(blocks), stats))
+    return chain.from_iterable(counted(render(blocks), stats))
 
 
-def as_pieces(blocks: Iterable[Block]) -> Iterator[Pieces]:
+def render(blocks: Iterable[Block]) -> Iterator[Rendered]:
     if isinstance(blocks, Merge):
         return blocks.rendered()
     return (([block.render()], block.records) for block in blocks)
 
 
-def counted(batches: Iterable[Pieces], stats: Stats) -> Iterator[list[Bytes]]:
+def counted(batches: Iterable[Rendered], stats: Stats) -> Iterator[list[Bytes]]:
     for pieces, records in batches:
         stats.add(RECORDS_OUT, records)
         stats.add(BYTES_OUT, sum(map(len, pieces)))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from streamsort._core import BadRecord, Check
+from streamsort._core import BadRecord, Checked, check_stretch
 from streamsort.base.sizes import MIB
 from streamsort.pipeline.plan import Plan
 from streamsort.pipeline.presorted import Disorder
@@ -18,19 +18,21 @@ _STRETCHES_FOR_A_THREAD = 2
 def check_file(file: FilesOfLines, name: str, plan: Plan, resources: Resources) -> bool:
     """Raises Disorder. False if there is a bad record, which reading as a stream will explain."""
     encoder, stats, size = plan.encoder(), resources.stats, len(file.joined)
-    threads = max(1, resources.budget.checking_threads(max(1, plan.key_field_count)))
+    threads = max(1, resources.budget.checking_threads(plan.key_field_count))
     step = min(_LARGEST_STRETCH, size // (threads * _STRETCHES_FOR_A_THREAD) + 1)
 
-    def check_from(start: int) -> Check:
-        return Check(file.joined, start, start + step, encoder, plan.unique)
+    def check_from(start: int) -> Checked:
+        return check_stretch(file.joined, start, start + step, encoder, plan.unique)
 
+    lines_before = 0
     try:
-        with file.reporting():
+        with file.explaining_faults():
             for checked in ordered_map(check_from, range(0, size, step), threads):
                 stats.add(RECORDS_IN, checked.lines)
                 stats.add(BYTES_IN, checked.size)
+                lines_before += checked.lines
                 if (line := checked.descent) is not None:
-                    raise Disorder(f"{name}:{stats.counts[RECORDS_IN] + 1}", line)
+                    raise Disorder(f"{name}:{lines_before + 1}", line)
     except BadRecord:
         return False
     file.finish_reading()

@@ -7,14 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from streamsort._core import ROOM_FOR_PROXY, LineSample
+from streamsort._core import ROOM_FOR_PROXY, BadRecord, LineSample, sample_lines
 from streamsort.base.sizes import KIB
 from streamsort.pipeline.combining import Shrinking, combining_for
-from streamsort.pipeline.delivery import Pieces, as_pieces
+from streamsort.pipeline.delivery import Rendered, render
+from streamsort.pipeline.fetching import Fetch
 from streamsort.pipeline.plan import Plan
-from streamsort.pipeline.proxies import Fetch
 from streamsort.pipeline.resources import Resources
-from streamsort.pipeline.stretches import StretchSort
+from streamsort.pipeline.stretches import ReadAsStream, StretchSort
 from streamsort.records.sorters import BUILT_IN
 from streamsort.system import limits
 from streamsort.system.files_of_lines import FilesOfLines
@@ -28,52 +28,48 @@ _SHARE_FOR_PROXIES = 1 / 4
 
 def sort_files(
     files: FilesOfLines, plan: Plan, resources: Resources, may_read_again: bool
-) -> Iterator[Pieces] | None:
-    """None if they are to be shuffled after all. `may_read_again` is once output has begun."""
-    with files.reporting():
-        sample = LineSample(files.joined, plan.encoder())
-        if (
-            may_read_again
-            and resources.sorter in BUILT_IN.values()
-            and _suits_proxies(files, sample)
-        ):
-            pieces = _sort_proxies(files, sample, plan, resources)
-        else:
-            pieces = _sort_lines(files, sample, plan, resources)
-    if pieces is None:
+) -> Iterator[Rendered] | None:
+    """None if they are to be read as a stream after all.
+
+    `may_read_again` says that the files may still be read while the output is written.
+    """
+    is_sorter_ours = resources.sorter in BUILT_IN.values()  # a user's expects to see records
+    try:
+        with files.explaining_faults():
+            sample = sample_lines(files.joined, plan.encoder())
+            by_proxy = may_read_again and is_sorter_ours and _suits_proxies(files, sample)
+            output = (_sort_proxies if by_proxy else _sort_lines)(files, sample, plan, resources)
+    except (BadRecord, ReadAsStream):
         resources.store.close()
-        resources.stats.counts.clear()
-    else:
-        files.finish_reading()
-    return pieces
+        resources.stats.reset()
+        return None
+    files.finish_reading()
+    return output
 
 
 def _suits_proxies(files: FilesOfLines, sample: LineSample) -> bool:
+    if sample.lines_per_byte > 1 / _WORTH_A_READ or sample.mostly_ties:
+        return False
     stays_cached = len(files.joined) <= limits.usable_memory() // 2
-    least_length = _WORTH_A_READ if stays_cached else _WORTH_A_SEEK
-    return sample.lines_per_byte * least_length <= 1 and not sample.mostly_ties
+    return stays_cached or sample.mean_length >= _WORTH_A_SEEK
 
 
 def _sort_lines(
     files: FilesOfLines, sample: LineSample, plan: Plan, resources: Resources
-) -> Iterator[Pieces] | None:
+) -> Iterator[Rendered]:
     combining = combining_for(plan, resources)
     sorting = StretchSort(files.joined, plan.encoder(), resources, combining, sample.room_per_byte)
-    merge = sorting.run()
-    return None if merge is None else as_pieces(combining.finish(merge))
+    return render(combining.finish(sorting.run()))
 
 
 def _sort_proxies(
     files: FilesOfLines, sample: LineSample, plan: Plan, resources: Resources
-) -> Iterator[Pieces] | None:
-    share, room_per_byte = (
-        resources.share(_SHARE_FOR_PROXIES),
-        sample.lines_per_byte * ROOM_FOR_PROXY,
-    )
+) -> Iterator[Rendered]:
+    for_proxies = resources.share(_SHARE_FOR_PROXIES)
+    for_lines = resources.share(1 - _SHARE_FOR_PROXIES)
+    room_per_byte = sample.lines_per_byte * ROOM_FOR_PROXY
     sorting = StretchSort(
-        files.joined, plan.encoder(), share, Shrinking(), room_per_byte, as_proxies=True
+        files.joined, plan.encoder(), for_proxies, Shrinking(), room_per_byte, as_proxies=True
     )
-    if (proxies := sorting.run()) is None:
-        return None
-    rest = resources.share(1 - _SHARE_FOR_PROXIES)
-    return Fetch(files, plan, rest, sorting.longest_line).lines_of(proxies)
+    proxies = sorting.run()
+    return Fetch(files, plan, for_lines, sorting.line_size_bound).lines_of(proxies)

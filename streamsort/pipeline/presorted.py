@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from threading import Lock
 
-from streamsort._core import Ascent, Block
+from streamsort._core import LARGEST_ORDINARY_RECORD, Ascent, Block
 from streamsort.base.errors import RecordError, StreamsortError
-from streamsort.pipeline.budget import COPIES_IN_MERGE, LARGEST_ORDINARY_RECORD, Budget
+from streamsort.pipeline.budget import COPIES_IN_MERGE, Budget
 from streamsort.pipeline.chunks import Chunk
 from streamsort.pipeline.encoding import AnyEncoder, Encoded, encode, pieces
 from streamsort.pipeline.intake import with_head_start

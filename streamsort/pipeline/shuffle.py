@@ -1,4 +1,4 @@
-"""The shuffle: the one place where a plan becomes a list of stages.
+"""The shuffle: where a plan becomes a list of stages. file_sort.py has the one shortcut past it.
 
     chunks -> encode -> sort or merge -> combine -> rank -> blocks
 

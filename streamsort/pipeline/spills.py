@@ -14,7 +14,7 @@ from streamsort._core import Block, Bytes, SpillReader, SpillWriter
 from streamsort.base.errors import StorageError, quoted, reporting
 from streamsort.pipeline.runs import BufferedRun, Run
 from streamsort.pipeline.stats import SPILLED_BYTES, SPILLED_RECORDS, Stats
-from streamsort.system import compression, descriptors, threads
+from streamsort.system import compression, descriptors, linux, threads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,6 +63,7 @@ class SpillFile:
         self._place = place
 
     def append(self, blocks: Iterable[Block], codec: str) -> Extent:
+        """A sorted buffer that no stage has wrapped is written in one call of the core's."""
         held, writing = self._held(), reporting(f"write a spill in {self._place}")
         start = held.file.tell()
         writer = SpillWriter(held.file.fileno(), start)
@@ -79,7 +80,8 @@ class SpillFile:
 
     def read(self, extent: Extent, consume: bool = False) -> Iterator[Block]:
         """Check each block before yielding it. With `consume`, give back the disk space as well."""
-        reader = SpillReader(extent.start, extent.end, extent.largest_block, frees=consume)
+        frees = consume and linux.ENABLED
+        reader = SpillReader(extent.start, extent.end, extent.largest_block, frees)
         while reader.offset < extent.end:
             yield self._read_block(reader, extent.codec)
 
@@ -107,7 +109,7 @@ def _add(block: Block, codec: str, writer: SpillWriter) -> None:
     if codec == "none":
         writer.add(block)
     else:
-        writer.add_compressed(block, compression.zstd().compress(block, _ZSTD_LEVELS[codec]))
+        writer.add_stored(block, compression.zstd().compress(block, _ZSTD_LEVELS[codec]))
 
 
 def _decompressed(stored: Bytes, size: int) -> Bytes:

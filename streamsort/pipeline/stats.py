@@ -68,6 +68,10 @@ class Stats:
         with self._lock:
             self.counts[counter] += amount
 
+    def reset(self) -> None:
+        with self._lock:
+            self.counts.clear()
+
     def enter(self, phase: str) -> None:
         with self._lock:
             now = time.monotonic()

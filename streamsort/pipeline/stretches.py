@@ -23,6 +23,10 @@ _AIMED_FILL = 0.97
 _SURELY_FITS, _SURELY_SPILLS = 0.9, 1.1
 
 
+class ReadAsStream(Exception):
+    """A stream names a bad record's place, and packs buffers so tightly that it may not spill."""
+
+
 class StretchSort:
     """`room_per_byte` is an estimate of what a byte of the files takes in a buffer."""
 
@@ -40,69 +44,71 @@ class StretchSort:
         self._resources = resources
         self._as_proxies = as_proxies
         self._buffers = Buffers(resources, shrinking)
-        fills = len(files) * room_per_byte / self._buffers.size
-        self._share_needed = fills / self._buffers.count
-        is_too_large = len(files) > self._buffers.count * self._buffers.size
-        self._may_fit = self._share_needed < _SURELY_SPILLS and not is_too_large
-        self._stretch_size = ceil(len(files) / self._number_of_stretches(fills))
+        workers = max(1, resources.budget.threads)
+        stretches, self._should_fit = _divide(len(files), room_per_byte, self._buffers, workers)
+        self._stretch_size = ceil(len(files) / stretches)
         self._starts = iter(range(0, len(files), self._stretch_size))
-        self._fills = count(1)
-        self._gave_up = False
-        self._largest_texts: list[int] = []
+        self._buffers_taken = count(1)
+        self._is_stopping = False
+        self._line_size_bounds: list[int] = []
 
     @property
-    def longest_line(self) -> int:
+    def line_size_bound(self) -> int:
         """Once it has run, a size that no line passes."""
-        return max(self._largest_texts)
+        return max(self._line_size_bounds)
 
-    def run(self) -> Merge | None:
-        """None if the files are better read as a stream.
-
-        That explains a bad record, and packs the buffers tightly where this could avoid a spill.
-        """
-        if self._may_fit and self._share_needed > _SURELY_FITS:
-            return None
+    def run(self) -> Merge:
+        """Raises ReadAsStream only once every thread has let go of its buffer."""
         try:
             threads.run_together(self._work, self._resources.budget.threads)
         except BaseException:
-            self._gave_up = True
+            self._is_stopping = True
             raise
-        return None if self._gave_up else self._buffers.merge()
-
-    def _number_of_stretches(self, fills: float) -> int:
-        """Every thread gets as many, so that all finish together."""
-        workers = max(1, self._resources.budget.threads)
-        if self._may_fit:
-            return min(self._buffers.count, workers * ceil(fills / _SURELY_FITS / workers))
-        return workers * ceil(fills / _AIMED_FILL / workers)
+        if self._is_stopping:
+            raise ReadAsStream
+        return self._buffers.merge()
 
     def _work(self) -> None:
         try:
             for start in self._starts:
-                if not self._gave_up:
-                    self._sort_stretch(start)
-        except BadRecord:
-            self._gave_up = True
+                self._sort_stretch(start)
+        except (BadRecord, ReadAsStream):
+            self._is_stopping = True
 
     def _sort_stretch(self, start: int) -> None:
         end, numbers = start + self._stretch_size, count(start)
         stretch = Stretch(self._files, start, end, self._encoder, self._as_proxies)
-        while not self._gave_up and stretch.has_frames():
-            if self._may_fit and next(self._fills) > self._buffers.count:
-                self._gave_up = True
-                return
+        while not self._is_stopping and stretch.load_frames():
+            if self._should_fit and next(self._buffers_taken) > self._buffers.count:
+                raise ReadAsStream
             buffer = self._buffers.take_empty()
             self._pour(stretch, buffer)
-            while len(buffer) == 0 and stretch.has_frames():
+            while len(buffer) == 0 and stretch.load_frames():  # a line that no buffer can hold
                 self._buffers.add_run(next(numbers), stretch.take_frame())
                 self._pour(stretch, buffer)
             self._buffers.add_run(next(numbers), buffer)
-        self._largest_texts.append(stretch.largest_text)
+        self._line_size_bounds.append(stretch.line_size_bound)
 
     def _pour(self, stretch: Stretch, buffer: MapBuffer) -> None:
         can_go_on = True
         while can_go_on:
             can_go_on = stretch.pour_into(buffer)
-            lines, size = stretch.progress()
+            lines, size = stretch.take_progress()
             self._resources.stats.add(RECORDS_IN, lines)
             self._resources.stats.add(BYTES_IN, size)
+
+
+def _divide(size: int, room_per_byte: float, buffers: Buffers, workers: int) -> tuple[int, bool]:
+    """How many stretches to make of `size` bytes, and whether they should fit without a spill."""
+    fills = size * room_per_byte / buffers.size
+
+    def stretches_filling(part_of_buffer: float) -> int:
+        """Every worker gets as many, so that all finish together."""
+        return workers * ceil(fills / part_of_buffer / workers)
+
+    cannot_fit = size > buffers.count * buffers.size
+    if cannot_fit or fills >= _SURELY_SPILLS * buffers.count:
+        return stretches_filling(_AIMED_FILL), False
+    if fills > _SURELY_FITS * buffers.count:
+        raise ReadAsStream
+    return min(buffers.count, stretches_filling(_SURELY_FITS)), True

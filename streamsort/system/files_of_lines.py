@@ -15,7 +15,7 @@ from streamsort.system.reading import STDIN, open_raw
 from streamsort.system.snapshots import InputChanged, Snapshot
 
 # Files of the kernel's claim a size of 0 or of one page, whatever they hold.
-_SMALLEST_FILE = (64 << 10) + 1
+_LARGEST_PAGE = 64 << 10
 _ENOUGH_TO_RECOGNISE = 64
 
 
@@ -28,10 +28,10 @@ class FilesOfLines:
 
     def add(self, path: str, drop_bom: bool) -> bool:
         """False if the file needs reading as a stream, which also explains any fault in it."""
-        with self.reporting(), reporting(f"read {quoted(path)}"), open_raw(path) as file:
+        with self.explaining_faults(), reporting(f"read {quoted(path)}"), open_raw(path) as file:
             snapshot, start = Snapshot(path, file.fileno()), file.tell()
             head = os.pread(file.fileno(), _ENOUGH_TO_RECOGNISE, start)
-            if snapshot.size - start < _SMALLEST_FILE or not recognition.is_plain_text(head):
+            if snapshot.size - start <= _LARGEST_PAGE or not recognition.is_plain_text(head):
                 return False
             if drop_bom and head.startswith(BOM_UTF8):
                 start += len(BOM_UTF8)
@@ -47,7 +47,7 @@ class FilesOfLines:
                 os.lseek(self.joined.descriptor(index), snapshot.size, os.SEEK_SET)
 
     @contextmanager
-    def reporting(self) -> Iterator[None]:
+    def explaining_faults(self) -> Iterator[None]:
         try:
             yield
         except FileFault as fault:

@@ -6,6 +6,7 @@ import random
 import subprocess
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from support import (
@@ -25,12 +26,14 @@ from streamsort._core import JoinedFiles, Stretch
 from streamsort.cli.arguments import Arguments
 from streamsort.cli.plan import plan_from
 from streamsort.hadoop.ordering import Ordering
+from streamsort.pipeline import file_sort
 from streamsort.pipeline.budget import Budget
 from streamsort.pipeline.chunks import read_chunks
-from streamsort.pipeline.delivery import as_pieces
+from streamsort.pipeline.delivery import render
 from streamsort.pipeline.file_check import check_file
 from streamsort.pipeline.file_sort import sort_files
-from streamsort.pipeline.presorted import Disorder, Source
+from streamsort.pipeline.plan import Plan
+from streamsort.pipeline.presorted import Disorder, Source, require_sorted
 from streamsort.pipeline.resources import Resources
 from streamsort.pipeline.shuffle import shuffle
 from streamsort.pipeline.spills import SpillStore
@@ -64,12 +67,12 @@ def by_stream(paths, plan):
             yield from read_chunks(read, plan.format, path, 1 << 16)
 
     resources = resources_for(1 << 26, 0)
-    return joined(as_pieces(shuffle([Source(chunks(path)) for path in paths], plan, resources)))
+    return joined(render(shuffle([Source(chunks(path)) for path in paths], plan, resources)))
 
 
-def start_shortcut(paths, plan, resources):
+def start_shortcut(paths, plan, resources, may_read_again=True):
     files = open_files_of_lines(paths, plan.format.terminator, drop_bom=False)
-    return sort_files(files, plan, resources, may_read_again=True)
+    return sort_files(files, plan, resources, may_read_again)
 
 
 def awkward_text(rng, length, terminator):
@@ -97,9 +100,43 @@ def test_the_shortcut_gives_what_the_shuffle_gives(options, length):
         Path(path).write_bytes(awkward_text(rng, length, plan.format.terminator))
     expected = by_stream(paths, plan)
     for memory, threads in (1 << 16, 0), (1 << 18, 2), (1 << 26, 3):
-        resources = resources_for(memory, threads)
-        with closing(resources.store):
-            assert joined(start_shortcut(paths, plan, resources)) == expected
+        for may_read_again in True, False:
+            resources = resources_for(memory, threads)
+            with closing(resources.store):
+                assert joined(start_shortcut(paths, plan, resources, may_read_again)) == expected
+
+
+def disorder_found_by(check):
+    try:
+        check()
+    except Disorder as disorder:
+        return disorder.place, disorder.record
+    return None
+
+
+@pytest.mark.parametrize("options", OPTIONS)
+@pytest.mark.parametrize("length", [20, 40_000])
+def test_the_shortcut_finds_the_disorder_that_a_stream_finds(options, length):
+    rng, plan = random.Random(f"{options}{length}"), plan_for(options)
+    terminator = plan.format.terminator
+
+    def by_shortcut():
+        files = open_files_of_lines(["f"], terminator, drop_bom=False)
+        assert check_file(files, "f", plan, resources_for(1 << 26, 3))
+
+    def as_stream():
+        with open_input("f") as read:
+            chunks = read_chunks(read, plan.format, "f", 1 << 16)
+            list(require_sorted(chunks, plan.encoder(), 1 << 16, plan.unique))
+
+    Path("f").write_bytes(awkward_text(rng, length, terminator))
+    in_order = by_stream(["f"], Plan(plan.format, plan.order))  # with any repeats, even under -u
+    first_line = in_order[: in_order.index(terminator) + 1]
+    cut = in_order.index(terminator, rng.randrange(len(in_order))) + 1
+    for text in in_order, in_order[:cut] + first_line + in_order[cut:], in_order + first_line:
+        Path("f").write_bytes(text)
+        assert disorder_found_by(by_shortcut) == disorder_found_by(as_stream)
+    assert disorder_found_by(by_shortcut)
 
 
 def test_stretches_of_any_size_take_each_line_once():
@@ -112,7 +149,7 @@ def test_stretches_of_any_size_take_each_line_once():
         found = b""
         for start in range(0, len(files), size):
             stretch = Stretch(files, start, start + size, plan_for("").encoder(), False)
-            while stretch.has_frames():
+            while stretch.load_frames():
                 found += bytes(stretch.take_frame().render())
         assert found == b"\n\nab\nc\ndefgh\n\ni\n"
 
@@ -156,6 +193,34 @@ def test_long_lines_do_not_spill():
     assert joined(start_shortcut(["f"], plan_for(""), resources)) == lines(sorted(long_lines()))
     assert resources.stats.counts[RECORDS_IN] == 3000
     assert resources.stats.counts[SPILLED_BYTES] == 0
+
+
+@pytest.mark.parametrize(("length", "spills"), [(3000, True), (300_000, False)])
+def test_only_very_long_lines_are_fetched_from_a_file_too_large_to_cache(
+    length, spills, monkeypatch
+):
+    records = long_lines(9_000_000 // length, length)
+    Path("f").write_bytes(lines(records))
+    resources = resources_for(4 << 20, 2)
+    monkeypatch.setattr(file_sort, "limits", SimpleNamespace(usable_memory=lambda: 1 << 20))
+    with closing(resources.store):
+        assert joined(start_shortcut(["f"], plan_for(""), resources)) == lines(sorted(records))
+    assert (resources.stats.counts[SPILLED_BYTES] > 0) == spills
+
+
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer makes a gigabyte slow")
+@pytest.mark.parametrize(("before", "options"), [(0, ()), (99_999, ()), (99_999, ("-c",))])
+def test_a_line_past_the_limit_is_named(before, options):
+    Path("f").write_bytes(b"\n" * before)
+    os.truncate("f", before + 2**30 + 2**20)
+    assert f"f:{before + 1}: the record is past the limit of 1 GiB" in refusal(*options, "f")
+
+
+def test_a_reducer_that_ends_early_ends_the_merge():
+    Path("f").write_bytes(lines(long_lines(count=600_000, length=50)))
+    output, stats = with_stats("f", "--reducer", "head -1")
+    assert output.count(b"\n") == 1
+    assert stats["records out"] < stats["records in"] / 2
 
 
 @pytest.mark.parametrize("change", ["cut", "edit"])

@@ -57,8 +57,9 @@ inline int64_t load_signed_big_endian(const char* at, size_t size) {
   __builtin_prefetch(at);
   __builtin_prefetch(at + std::min(size, kCacheLine));
   __builtin_prefetch(at + std::min(size, 2 * kCacheLine));
+  constexpr size_t kLinesSoFar = 3, kMostLines = 6;
   if (size > 2 * kCacheLine) {
-    for (size_t line = 3; line < 6; ++line)
+    for (size_t line = kLinesSoFar; line < kMostLines; ++line)
       __builtin_prefetch(at + std::min(size, line * kCacheLine));
   }
 }

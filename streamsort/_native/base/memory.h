@@ -9,6 +9,9 @@
 
 namespace streamsort {
 
+// The memory bound holds for records up to this size. A larger one takes a few times its own.
+constexpr size_t kLargestOrdinaryRecord = 256 << 10;
+
 // Freed memory is kept for a while to be used again. This allows up to so many more bytes of it.
 void keep_more_freed_memory(size_t size);
 // Keeps a few large mappings as well, which only a record past the memory bound can justify.

@@ -103,15 +103,15 @@ inline bool has_byte_below(PaddedView text, uint8_t limit) {
 // Returns the end of the copy. Most copies are one move with no branch, which overwrites up to
 // kPadding bytes after that end; so `to` is the newest part of a Bytes or of a Mapping.
 [[gnu::always_inline]] inline char* copy_padded(char* to, PaddedView from) {
-  struct Stretch {
+  struct Move {
     char bytes[kPadding];
   };
-  store(to, load<Stretch>(from.data()));
+  store(to, load<Move>(from.data()));
   if (from.size() > kPadding) {
     if (from.size() > 2 * kPadding) {
       std::memcpy(to + kPadding, from.data() + kPadding, from.size() - kPadding);
     } else {
-      store(to + kPadding, load<Stretch>(from.data() + kPadding));
+      store(to + kPadding, load<Move>(from.data() + kPadding));
     }
   }
   return to + from.size();

@@ -51,9 +51,10 @@ void bind_base(nb::module_& m) {
   m.attr("BadRecord") = nb::handle(bad_record);
   nb::register_exception_translator(translate_bad_record, bad_record);
 
+  m.attr("LARGEST_ORDINARY_RECORD") = kLargestOrdinaryRecord;
   m.def("keep_more_freed_memory", &keep_more_freed_memory, "size"_a);
   m.def("keep_memory_of_long_records", &keep_memory_of_long_records);
-  m.def("checksum", &checksum, "bytes"_a, "seed"_a = 0, kWithoutGil);
+  m.def("checksum", [](View bytes) { return checksum(bytes, 0); }, "bytes"_a, kWithoutGil);
 
   nb::class_<Bytes>(m, "Bytes", buffer_protocol<Bytes, Access::writable>())
       .def(

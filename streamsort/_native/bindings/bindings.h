@@ -1,6 +1,6 @@
 // The core as the Python module streamsort._core. Only this folder sees Python.
 //
-// A call handles a chunk or a block, with the GIL released unless it builds Python objects.
+// A call handles a block of records or more, with the GIL released unless it builds Python objects.
 // After a change here, scripts/stub writes _core.pyi again.
 #pragma once
 

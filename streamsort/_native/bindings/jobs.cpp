@@ -49,7 +49,6 @@ void bind_jobs(nb::module_& m) {
       .value("PROTOCOLS", Account::kProtocols);
   nb::class_<Stopwatch>(m, "Stopwatch")
       .def(nb::init<>())
-      .def("charge", &Stopwatch::charge, "account"_a)
       .def("seconds", &Stopwatch::seconds, "account"_a);
   bind_iterator<Timed>(m, "Timed")
       .def(nb::init<nb::handle, std::shared_ptr<Stopwatch>, Account>(), "items"_a, "stopwatch"_a,

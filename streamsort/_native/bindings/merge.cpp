@@ -25,7 +25,7 @@ void bind_spills(nb::module_& m) {
   nb::class_<SpillWriter>(m, "SpillWriter")
       .def(nb::init<int, uint64_t>(), "descriptor"_a, "offset"_a)
       .def("add", &SpillWriter::add, "block"_a, kWithoutGil)
-      .def("add_compressed", &SpillWriter::add_compressed, "block"_a, "stored"_a, kWithoutGil)
+      .def("add_stored", &SpillWriter::add_stored, "block"_a, "stored"_a, kWithoutGil)
       .def("add_sorted", &SpillWriter::add_sorted, "buffer"_a, "block_size"_a, kWithoutGil)
       .def("flush", &SpillWriter::flush, kWithoutGil)
       .def_prop_ro("offset", &SpillWriter::offset)

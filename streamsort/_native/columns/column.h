@@ -53,6 +53,7 @@ struct Column {
 
   // Throws BadRecord if a number or a time is wanted, and the cell holds something else.
   [[gnu::always_inline]] void read(const Cell& from, Value& value) const {
+    // A member at a time, since one wide copy would stall on the stores that just made them.
     value.cell = {from.text.first(from.text.size()), from.type};
     if (from.is_missing()) {
       value.kind = Value::Kind::missing;

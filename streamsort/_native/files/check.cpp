@@ -12,28 +12,28 @@ View line_at(const Block& block, size_t index) {
   return Frame(at).data();
 }
 
+Checked check(Stretch& stretch, Ascent& ascent, bool strict) {
+  for (uint64_t lines = 0; stretch.load_frames(); lines = stretch.lines()) {
+    const auto block = std::make_shared<const Block>(stretch.take_block());
+    if (const std::optional<size_t> index = ascent.find_descent(block, strict)) {
+      return {std::string(line_at(*block, *index)), lines + *index, stretch.bytes()};
+    }
+  }
+  return {std::nullopt, stretch.lines(), stretch.bytes()};
+}
+
 }  // namespace
 
-Check::Check(const JoinedFiles& files, uint64_t start, uint64_t end, const Encoder& encoder,
-             bool strict) {
+Checked check_stretch(const JoinedFiles& files, uint64_t start, uint64_t end,
+                      const Encoder& encoder, bool strict) {
   Ascent ascent;
-  const auto ascends = [&](Stretch& stretch) {
-    const auto block = std::make_shared<const Block>(stretch.take_block());
-    const std::optional<size_t> index = ascent.find_descent(block, strict);
-    if (index) {
-      lines += *index;
-      descent = line_at(*block, *index);
-    }
-    return !index;
-  };
   Stretch stretch(files, start, end, encoder, false);
-  while (stretch.has_frames() && ascends(stretch)) {
-    lines = stretch.lines();
-    size = stretch.bytes();
+  Checked checked = check(stretch, ascent, strict);
+  if (checked.lines > 0 && !checked.descent) {
+    Stretch one_more(files, stretch.next_line(), stretch.next_line() + 1, encoder, false);
+    checked.descent = check(one_more, ascent, strict).descent;
   }
-  if (descent || lines == 0) return;
-  Stretch following(files, stretch.next_line(), stretch.next_line() + 1, encoder, false);
-  if (following.has_frames()) ascends(following);
+  return checked;
 }
 
 }  // namespace streamsort

@@ -8,15 +8,15 @@
 
 namespace streamsort {
 
-struct Check {
-  // If `strict`, a key that repeats is out of order too.
-  Check(const JoinedFiles& files, uint64_t start, uint64_t end, const Encoder& encoder,
-        bool strict);
-
+struct Checked {
   // The first line that is out of order.
   std::optional<std::string> descent;
   uint64_t lines = 0;  // before that one, or else in the stretch
-  uint64_t size = 0;
+  uint64_t size = 0;   // of the stretch's lines
 };
+
+// If `strict`, a key that repeats is out of order too.
+Checked check_stretch(const JoinedFiles& files, uint64_t start, uint64_t end,
+                      const Encoder& encoder, bool strict);
 
 }  // namespace streamsort

@@ -7,13 +7,14 @@
 namespace streamsort {
 
 struct LineSample {
-  LineSample(const JoinedFiles& files, const Encoder& encoder);
-
   double lines_per_byte = 0;
+  double mean_length = 0;  // which says more than that, where lines are very long
   // What one byte of the files takes in a map buffer.
   double room_per_byte = 0;
   // Whether so many keys start alike that their proxies would settle little.
   bool mostly_ties = false;
 };
+
+LineSample sample_lines(const JoinedFiles& files, const Encoder& encoder);
 
 }  // namespace streamsort

@@ -8,9 +8,9 @@ namespace {
 // A piece and its frames stay in the L2 cache until they reach the map buffer.
 constexpr size_t kPiece = 128 << 10;
 constexpr size_t kBlockSize = kPiece * 3 / 2;
-constexpr size_t kLeastRead = 4 << 10;
+constexpr size_t kLeastRead = 4 << 10;  // for the end of one line, which is mostly near
 constexpr size_t kMostInOnePour = 16 << 20;
-constexpr size_t kLongText = 1 << 20;
+constexpr size_t kLongText = kPiece + 2 * kLargestOrdinaryRecord;
 
 }  // namespace
 
@@ -24,7 +24,7 @@ Stretch::Stretch(const JoinedFiles& files, uint64_t start, uint64_t end, const E
       is_at_a_line_(start == 0),
       text_(kPiece + kLeastRead) {}
 
-bool Stretch::has_frames() {
+bool Stretch::load_frames() {
   if (!is_at_a_line_) skip_to_first_line();
   while (!block_ || taken_ == block_->view().size()) {
     block_.reset();
@@ -36,7 +36,7 @@ bool Stretch::has_frames() {
 }
 
 bool Stretch::pour_into(MapBuffer& buffer) {
-  for (const uint64_t pause = bytes_ + kMostInOnePour; has_frames();) {
+  for (const uint64_t pause = bytes_ + kMostInOnePour; load_frames();) {
     taken_ = buffer.add(*block_, taken_);
     if (taken_ < block_->view().size()) break;
     if (bytes_ >= pause) return true;
@@ -44,7 +44,7 @@ bool Stretch::pour_into(MapBuffer& buffer) {
   return false;
 }
 
-std::pair<uint64_t, uint64_t> Stretch::progress() {
+std::pair<uint64_t, uint64_t> Stretch::take_progress() {
   const auto [lines, bytes] = std::exchange(reported_, {lines_, bytes_});
   return {lines_ - lines, bytes_ - bytes};
 }
@@ -85,7 +85,7 @@ void Stretch::read_until_a_line_ends() {
     if (is_past_end && found != View::npos) text_.truncate(found + 1);
     check_record_size(text_.size());
   }
-  largest_text_ = std::max(largest_text_, text_.size());
+  line_size_bound_ = std::max(line_size_bound_, text_.size());
   if (text_.size() > kLongText) keep_memory_of_long_records();
 }
 

@@ -16,7 +16,8 @@ class Stretch {
   Stretch(const JoinedFiles& files, uint64_t start, uint64_t end, const Encoder& encoder,
           bool as_proxies);
 
-  bool has_frames();
+  // Reads and encodes more, unless frames are waiting. False at the end.
+  bool load_frames();
   // Adds frames, and returns after some megabytes so that progress shows. True if it can go on.
   bool pour_into(MapBuffer& buffer);
   // For a frame that no buffer can hold. There must be one.
@@ -30,9 +31,8 @@ class Stretch {
   uint64_t lines() const { return lines_; }
   uint64_t bytes() const { return bytes_; }
   // What those two have gained since the last call.
-  std::pair<uint64_t, uint64_t> progress();
-  // No line is longer.
-  size_t largest_text() const { return largest_text_; }
+  std::pair<uint64_t, uint64_t> take_progress();
+  size_t line_size_bound() const { return line_size_bound_; }
 
  private:
   void skip_to_first_line();
@@ -54,7 +54,7 @@ class Stretch {
   uint64_t lines_ = 0;
   uint64_t bytes_ = 0;
   std::pair<uint64_t, uint64_t> reported_;
-  size_t largest_text_ = 0;
+  size_t line_size_bound_ = 0;
 };
 
 }  // namespace streamsort

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/padded.h"
+#include "base/window.h"
 
 namespace streamsort {
 
@@ -18,9 +19,9 @@ namespace streamsort {
   return half(at) | half(at + kVectorSize) << kVectorSize;
 }
 
-// The first window of 64 bytes, from `at` on, that may hold a terminator or a control byte.
+// The first window from `at` on that holds a byte up to CR, as any terminator is.
 inline size_t skip_ordinary_bytes(PaddedView chunk, size_t at) {
-  for (; at + 2 * kPadding < chunk.size(); at += 2 * kPadding) {
+  for (; at + Window::kSize < chunk.size(); at += Window::kSize) {
     const auto part = [&](size_t i) { return load<__m128i>(chunk.data() + at + i * kVectorSize); };
     const __m128i least =
         _mm_min_epu8(_mm_min_epu8(part(0), part(1)), _mm_min_epu8(part(2), part(3)));
@@ -38,14 +39,14 @@ template <class Visit>
   const char* const data = chunk.data();
   size_t start = 0;
   size_t first_control = SIZE_MAX;
-  for (size_t base = 0; base < chunk.size(); base += 2 * kPadding) {
+  for (size_t base = 0; base < chunk.size(); base += Window::kSize) {
     if (base > start + kLongLine) base = skip_ordinary_bytes(chunk, base);
     const size_t left = chunk.size() - base;
     uint64_t marks = marks_at(data + base, terminator);
     if (left > kPadding) marks |= marks_at(data + base + kPadding, terminator) << kPadding;
-    if (left < 2 * kPadding) marks &= (uint64_t{1} << left) - 1;
-    for (; marks != 0; marks &= marks - 1) {
-      const size_t at = base + __builtin_ctzll(marks);
+    if (left < Window::kSize) marks &= (uint64_t{1} << left) - 1;
+    for (; marks != 0; marks = without_first_bit(marks)) {
+      const size_t at = base + first_bit(marks);
       first_control = std::min(first_control, at);
       if (data[at] != terminator) [[unlikely]]
         continue;

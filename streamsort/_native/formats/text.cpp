@@ -5,10 +5,10 @@ namespace {
 
 // The last byte of the first CR, LF or CRLF, or `end`.
 const char* find_any_line_end(const char* begin, const char* end) {
-  // Searching a stretch at a time keeps the time linear where one of the two bytes never comes.
-  constexpr ptrdiff_t kStretch = 128;
+  // Searching a step at a time keeps the time linear where one of the two bytes never comes.
+  constexpr ptrdiff_t kStep = 128;
   for (const char* at = begin; at < end;) {
-    const char* limit = at + std::min(kStretch, end - at);
+    const char* limit = at + std::min(kStep, end - at);
     const char* found = find_byte(at, find_byte(at, limit, '\n'), '\r');
     if (found != limit) {
       const bool is_crlf = *found == '\r' && found + 1 < end && found[1] == '\n';
@@ -19,22 +19,22 @@ const char* find_any_line_end(const char* begin, const char* end) {
   return end;
 }
 
-// There is one. A forward search is many times quicker, so it goes through a stretch at a time.
+// There is one. A forward search is many times quicker, so it goes through a step at a time.
 size_t find_last(View text, char byte) {
-  constexpr size_t kStretch = 1024;
-  while (text.size() > kStretch && text.find(byte, text.size() - kStretch) == View::npos) {
-    text.remove_suffix(kStretch);
+  constexpr size_t kStep = 1024;
+  while (text.size() > kStep && text.find(byte, text.size() - kStep) == View::npos) {
+    text.remove_suffix(kStep);
   }
   return text.rfind(byte);
 }
 
 size_t count_byte(View text, char byte) {
   // A count that fits one byte lets the compiler use whole vectors.
-  constexpr size_t kStretch = 15 * kVectorSize;
+  constexpr size_t kStep = 15 * kVectorSize;
   size_t total = 0;
-  for (size_t start = 0; start < text.size(); start += kStretch) {
+  for (size_t start = 0; start < text.size(); start += kStep) {
     uint8_t count = 0;
-    for (const char c : text.substr(start, kStretch)) count += c == byte ? 1 : 0;
+    for (const char c : text.substr(start, kStep)) count += c == byte ? 1 : 0;
     total += count;
   }
   return total;

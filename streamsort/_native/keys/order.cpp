@@ -115,15 +115,15 @@ size_t append_key_then_tab(PaddedView key, View line, size_t last_field_start, B
   return key.first(std::max(start, end)).after(start);
 }
 
-inline void Order::append_field(const KeyField& field, const Key& key, size_t enough, Bytes& out,
-                                Bytes& scratch) const {
+inline void Order::append_field(const KeyField& field, const Key& key, size_t bytes_wanted,
+                                Bytes& out, Bytes& scratch) const {
   constexpr uint8_t kMissing = 0;
   constexpr uint8_t kPresent = 1;
   const size_t start = out.size();
   const auto found = find(field, key.outline);
   if (missing_first) out.push(found ? kPresent : kMissing);
   // In any other collation, the end of a text may bear on the start of its encoding.
-  const size_t most = field.collation == &kByteOrder ? enough : SIZE_MAX;
+  const size_t most = field.collation == &kByteOrder ? bytes_wanted : SIZE_MAX;
   PaddedView text = found.value_or(PaddedView());
   if (found && key.outline.data() != key.text.data()) {
     text = unmasked(text, key, field, scratch);

@@ -55,8 +55,8 @@ struct Order {
                            Bytes& scratch) const;
 
  private:
-  // Past `enough` bytes, the encoding may be wrong.
-  void append_field(const KeyField& field, const Key& key, size_t enough, Bytes& out,
+  // Only the first `bytes_wanted` bytes of the encoding are exact.
+  void append_field(const KeyField& field, const Key& key, size_t bytes_wanted, Bytes& out,
                     Bytes& scratch) const;
 };
 

@@ -37,8 +37,11 @@ void append_real(int64_t value, Bytes& out) {
   constexpr double kPastInt64 = 0x1p63;
   const auto nearest = static_cast<double>(value);
   const __int128 whole = nearest < kPastInt64 ? static_cast<int64_t>(nearest) : __int128{1} << 63;
-  append_double(nearest, (value > whole) - (value < whole), out);
-  if (value == whole) return;
+  if (value == whole) {
+    append_double(nearest, 0, out);
+    return;
+  }
+  append_double(nearest, value > whole ? 1 : -1, out);
   char text[20];
   View digits = between(text, std::to_chars(text, std::end(text), value).ptr);
   take(digits, '-');

@@ -2,7 +2,7 @@
 
 namespace streamsort {
 
-// `key` is never a view of the old one.
+// `key` must not point into `largest_`, which this overwrites.
 void Ascent::remember(PaddedView key, const SharedBlock& block) {
   if (!largest_) largest_.emplace();
   largest_->keep(key, block);

@@ -13,23 +13,30 @@ class FirstOfEach {
 
   // A group may go on from one block to the next.
   SharedBlock filter(const SharedBlock& block) {
-    const bool is_one_record = block->records() == 1;  // perhaps a long one, so it is not copied
-    auto kept = std::make_shared<Block>(is_one_record ? 0 : block->view().size());
-    uint64_t records_kept = 0;
     PaddedView latest = group_.view();
-    block->for_each([&](const Frame& frame) {
+    const auto copies_to_keep = [&](const Frame& frame) {
       const PaddedView group = by_group_ ? frame.key().part(group_of(frame.key())) : frame.key();
       if (!same_bytes(group, latest)) {
         latest = group;
         taken_ = 0;
       }
-      const uint64_t copies = std::min<uint64_t>(frame.copies, limit_ - taken_);
-      if (copies > 0 && !is_one_record) kept->add(frame, static_cast<uint32_t>(copies));
-      records_kept += copies;
+      const auto copies = static_cast<uint32_t>(std::min<uint64_t>(frame.copies, limit_ - taken_));
       taken_ += copies;
-    });
-    if (latest.data() != group_.view().data()) group_.keep(latest, block);
-    return records_kept == block->records() ? block : kept;
+      return copies;
+    };
+    SharedBlock kept;
+    if (block->records() == 1) {  // it may be a long one, so it is not copied
+      kept = copies_to_keep(block->last()) > 0 ? block : std::make_shared<Block>(0);
+    } else {
+      Block copied(block->view().size());
+      block->for_each([&](const Frame& frame) {
+        if (const uint32_t copies = copies_to_keep(frame)) copied.add(frame, copies);
+      });
+      kept = std::make_shared<Block>(std::move(copied));
+    }
+    const bool has_new_group = latest.data() != group_.view().data();
+    if (has_new_group) group_.keep(latest, block);
+    return kept;
   }
 
  private:

@@ -11,15 +11,13 @@ class KeptKey {
 
   // A long key is not copied, and keeps its block alive instead.
   void keep(PaddedView key, const SharedBlock& block) {
-    const bool is_long = key.size() > kLongestCopied;
+    const bool is_long = key.size() > kLargestOrdinaryRecord;
     block_ = is_long ? block : nullptr;
     if (!is_long) copy_.assign(key);
     key_ = is_long ? key : copy_.view();
   }
 
  private:
-  static constexpr size_t kLongestCopied = 256 << 10;
-
   PaddedView key_;
   Bytes copy_;
   SharedBlock block_;

@@ -6,7 +6,8 @@ namespace {
 // The first frame of the span for which `belongs` is false, as it is for the last.
 template <class Belongs>
 const char* partition_point(const Span& span, Belongs belongs) {
-  if (Frame(span.begin).end() == span.end) return span.begin;  // a long key is compared only once
+  const bool has_only_last = Frame(span.begin).end() == span.end;  // whose key may be long
+  if (has_only_last) return span.begin;
   const char* base = span.block->view().data();
   const auto& marks = span.block->marks();
   const auto mark = std::partition_point(

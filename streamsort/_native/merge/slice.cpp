@@ -131,7 +131,7 @@ class LoserTree {
   std::vector<Player> losers_;
 };
 
-// The block that holds this frame and no other, if there is one.
+// The block that holds this frame and no other, if there is one. It spares a long record a copy.
 SharedBlock block_of_only(const Frame& frame, const Slice& slice) {
   for (const auto& run : slice.runs) {
     for (const Span& span : run) {
@@ -153,9 +153,9 @@ std::vector<SharedBlock> Slice::merge(size_t block_size) const {
   };
   LoserTree(*this).drain([&](const Frame& frame) {
     if (frame.size > block_size) [[unlikely]] {
-      if (SharedBlock as_it_is = block_of_only(frame, *this)) {
+      if (SharedBlock own_block = block_of_only(frame, *this)) {
         take_copied();
-        merged.push_back(std::move(as_it_is));
+        merged.push_back(std::move(own_block));
         return;
       }
     }

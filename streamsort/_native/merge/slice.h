@@ -1,4 +1,4 @@
-// A slice: a stretch of a merge that can be done on its own, on any thread. Slices that are merged
+// A slice: a part of a merge that can be done on its own, on any thread. Slices that are merged
 // one by one and written in order give the whole merge. Equal keys come in the order of their runs.
 #pragma once
 

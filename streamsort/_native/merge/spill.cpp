@@ -15,7 +15,7 @@
 namespace streamsort {
 namespace {
 
-constexpr size_t kLeastWorthAWrite = 96 << 10;
+constexpr size_t kLeastWorthAWrite = 96 << 10;  // small blocks share a system call
 constexpr uint64_t kFreeEvery = 1 << 20;
 
 uint64_t checksum_of_spilled(View stored, uint64_t size, uint64_t offset) {
@@ -44,10 +44,10 @@ std::span<char> bytes_of(SpillHeader& header) {
 
 void SpillWriter::add(const Block& block) {
   const std::optional<Bytes> coded = front_code(block);
-  add_compressed(block, coded ? coded->view() : block.view());
+  add_stored(block, coded ? coded->view() : block.view());
 }
 
-void SpillWriter::add_compressed(const Block& block, View stored) {
+void SpillWriter::add_stored(const Block& block, View stored) {
   const auto size = static_cast<uint32_t>(block.view().size());
   const SpillHeader header{checksum_of_spilled(stored, size, offset_),
                            static_cast<uint32_t>(stored.size()), size};

@@ -23,7 +23,7 @@ class SpillWriter {
   SpillWriter(int descriptor, uint64_t offset) : descriptor_(descriptor), offset_(offset) {}
 
   void add(const Block& block);
-  void add_compressed(const Block& block, View stored);
+  void add_stored(const Block& block, View stored);
   void add_sorted(const MapBuffer& buffer, size_t block_size);
   void flush() { write_with_unwritten({}); }
 
@@ -63,7 +63,7 @@ class SpillReader {
   uint64_t end_;
   size_t largest_block_;
   uint64_t kept_from_;
-  std::optional<SpillHeader> header_;  // which is read with the block before
+  std::optional<SpillHeader> header_;  // the next, fetched in the same read as the block before it
 };
 
 }  // namespace streamsort

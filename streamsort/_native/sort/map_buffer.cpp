@@ -10,8 +10,7 @@ constexpr size_t kMinCapacity = 256;
 // The table is sized for frames like those of the last fill, and at first for frames of this size.
 constexpr size_t kUsualFrame = 32;
 constexpr size_t kLargestFrameToPlanFor = 96;  // in case later ones are smaller
-// A frame this large is copied a few more times on its way out, so the buffer leaves room.
-constexpr size_t kLargeFrame = 256 << 10;
+// A frame past the ordinary is copied a few more times on its way out, so the buffer leaves room.
 constexpr size_t kCopiesOfLargeFrame = 3;
 constexpr ptrdiff_t kPrefetchAhead = 32;
 // A table that combined fewer than one record in this many sits out the next few fills.
@@ -75,10 +74,10 @@ void MapBuffer::clear() {
 
 bool MapBuffer::make_room_for_large(size_t size) {
   const size_t reserved = size * kCopiesOfLargeFrame;
-  const size_t entries_and_scratch = 2 * sizeof(Entry) * (size_ + 1);
+  const size_t entries_and_scratch = kRoomBesideFrame * (size_ + 1);
   if (frame_bytes_ + size + reserved + entries_and_scratch > capacity_ - table_bytes_) return false;
   reserved_bytes_ = reserved;
-  if (most_frame_bytes_ + 2 * sizeof(Entry) * most_entries_ + reserved > capacity_ - table_bytes_) {
+  if (most_frame_bytes_ + kRoomBesideFrame * most_entries_ + reserved > capacity_ - table_bytes_) {
     memory_.release(memory_.data() + frame_bytes_, entries_end_ - size_);
     most_frame_bytes_ = most_entries_ = 0;
   }
@@ -92,7 +91,7 @@ inline std::optional<uint32_t> MapBuffer::append(const Frame& frame) {
   const size_t for_frames = frame_bytes_ + whole.size() + kPadding + reserved_bytes_;
   if (for_entries > for_scratch || for_frames + for_entries + for_scratch > capacity_) return {};
   if (whole.size() > largest_frame_) {
-    if (whole.size() > kLargeFrame && !make_room_for_large(whole.size())) return {};
+    if (whole.size() > kLargestOrdinaryRecord && !make_room_for_large(whole.size())) return {};
     largest_frame_ = whole.size();
   }
 

@@ -11,7 +11,7 @@ constexpr size_t kSmallBucket = 24;  // up to this size, insertion is faster tha
 constexpr int kMaxBits = 11;         // the counters and the lines being written fit the L2 cache
 constexpr size_t kPrefetchAhead = 64;
 constexpr ptrdiff_t kMostPrefetchedPastTie = 32;
-constexpr size_t kCommonlyCompared = 48;
+constexpr size_t kCommonlyCompared = 48;  // a digit, and the vectors that skip a shared prefix
 constexpr size_t kSampledKeys = 24;
 
 int bits_in(uint64_t value) { return 64 - __builtin_clzll(value); }
