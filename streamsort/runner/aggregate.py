@@ -19,7 +19,7 @@ from typing import TypeAlias
 from streamsort.base.errors import RecordError, quoted
 from streamsort.hadoop.java import decode, double_text
 from streamsort.pipeline.chunks import Chunk, from_pairs, pairs_of
-from streamsort.runner.inputs import PAIRS
+from streamsort.runner.pairs import PAIRS
 from streamsort.runner.task import Task
 
 _LONG = re.compile("[-+]?[0-9]+")

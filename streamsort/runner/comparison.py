@@ -13,10 +13,9 @@ from itertools import chain, groupby, zip_longest
 from operator import itemgetter
 from pathlib import Path
 
-from streamsort.pipeline.chunks import pairs_of, read_chunks
+from streamsort.pipeline.chunks import pairs_of
 from streamsort.records.formats import RecordFormat
-from streamsort.runner.pair_sort import sorted_pairs
-from streamsort.system.reading import open_input
+from streamsort.runner.pairs import read_file, sorted_pairs
 
 _NUMBER = re.compile(rb"(-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,4})?)")
 _TOLERANCE = Decimal("1e-9")  # relative to the larger number, or to _LEAST_SCALE
@@ -54,9 +53,8 @@ def _lines_by_key(expected: Path, actual: Path) -> Iterator[tuple[list[bytes], l
 
 def _tagged_lines(folder: Path, tag: bytes) -> Iterator[tuple[bytes, bytes]]:
     for part in sorted(folder.glob("part-*")):
-        with open_input(str(part)) as read_into:
-            for line, _ in pairs_of(read_chunks(read_into, _LINES, part.name, 1 << 18)):
-                yield _key_for_matching(line), tag + line
+        for line, _ in pairs_of(read_file(part, part.name, _LINES)):
+            yield _key_for_matching(line), tag + line
 
 
 def _key_for_matching(line: bytes) -> bytes:

@@ -10,12 +10,9 @@ from streamsort.hadoop import java
 from streamsort.hadoop.job_settings import InputSettings
 from streamsort.pipeline.chunks import Chunk, from_pairs
 from streamsort.records import typedbytes
-from streamsort.records.formats import RecordFormat
+from streamsort.runner.pairs import PAIRS
 from streamsort.runner.split_reader import SplitReader
 from streamsort.runner.splits import Split
-
-# Keys and values cross the shuffle as bytes, since no separator is safe for all of them.
-PAIRS = RecordFormat("rawbytes")
 
 
 class _Spelling(NamedTuple):

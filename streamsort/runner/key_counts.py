@@ -13,12 +13,10 @@ from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
-from streamsort.pipeline.chunks import Chunk, from_pairs, pairs_of, read_chunks
-from streamsort.runner.inputs import PAIRS
+from streamsort.pipeline.chunks import Chunk, from_pairs, pairs_of
 from streamsort.runner.job import Job
-from streamsort.runner.pair_sort import sorted_pairs
+from streamsort.runner.pairs import PAIRS, read_file, sorted_pairs
 from streamsort.runner.task import Spent, Task
-from streamsort.system.reading import open_input
 
 _SHOWN = 5
 _MOST_HELD = 50_000
@@ -65,5 +63,4 @@ def commonest(scratch: Path) -> list[tuple[bytes, int]]:
 
 def _counts_in(scratch: Path) -> Iterator[tuple[bytes, bytes]]:
     for path in scratch.glob("*.keys"):
-        with open_input(str(path)) as read_into:
-            yield from pairs_of(read_chunks(read_into, PAIRS, "the counts", 1 << 18))
+        yield from pairs_of(read_file(path, "the counts"))

@@ -14,8 +14,8 @@ from streamsort.pipeline.presorted import Source
 from streamsort.pipeline.resources import Resources
 from streamsort.pipeline.shuffle import shuffle
 from streamsort.pipeline.stats import COMBINE_INPUT_RECORDS, COMBINE_OUTPUT_RECORDS
-from streamsort.runner.inputs import PAIRS
 from streamsort.runner.job import Combining, Job
+from streamsort.runner.pairs import PAIRS
 from streamsort.runner.slices import combine_in_slices
 from streamsort.runner.task import Task
 

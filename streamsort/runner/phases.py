@@ -34,10 +34,10 @@ from streamsort.pipeline.stats import (
 )
 from streamsort.records.order import Order
 from streamsort.records.sorters import find_sorter
-from streamsort.runner.inputs import PAIRS
 from streamsort.runner.job import Job
 from streamsort.runner.key_counts import counting_keys
 from streamsort.runner.map_side import shuffle_map_output
+from streamsort.runner.pairs import PAIRS
 from streamsort.runner.task import Task
 from streamsort.system.limits import spare_descriptors
 

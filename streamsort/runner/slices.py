@@ -13,9 +13,8 @@ from itertools import chain, groupby, repeat
 from pathlib import Path
 
 from streamsort.base.errors import quoted, reporting
-from streamsort.pipeline.chunks import Chunk, converted, pairs_of, read_chunks
-from streamsort.runner.inputs import PAIRS
-from streamsort.system.reading import open_input
+from streamsort.pipeline.chunks import Chunk, converted, pairs_of
+from streamsort.runner.pairs import PAIRS, read_file
 
 
 def combine_in_slices(
@@ -46,5 +45,4 @@ def _first_field(record: tuple[bytes, bytes]) -> bytes:
 
 
 def _read(path: Path) -> Iterator[Chunk]:
-    with open_input(str(path)) as read_into:
-        yield from read_chunks(read_into, PAIRS, "the map output", 1 << 18)
+    return read_file(path, "the map output")

@@ -17,9 +17,8 @@ from streamsort.pipeline.chunks import Chunk, converted, from_pairs
 from streamsort.pipeline.encoding import Encoded
 from streamsort.pipeline.plan import Plan
 from streamsort.records.order import Order
-from streamsort.runner.inputs import PAIRS
 from streamsort.runner.job import Job
-from streamsort.runner.pair_sort import sorted_pairs
+from streamsort.runner.pairs import PAIRS, sorted_pairs
 from streamsort.runner.split_reader import SplitReader
 from streamsort.runner.splits import Split, joined
 from streamsort.runner.task import Program, Task

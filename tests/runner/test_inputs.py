@@ -14,7 +14,7 @@ from streamsort.hadoop.job_settings import WHOLE_LINES
 from streamsort.hadoop.properties import Properties
 from streamsort.pipeline.chunks import converted, pairs_of, read_chunks
 from streamsort.runner import split_reader
-from streamsort.runner.inputs import PAIRS
+from streamsort.runner.pairs import PAIRS
 from streamsort.runner.streaming import Streaming
 
 BOM = b"\xef\xbb\xbf"
