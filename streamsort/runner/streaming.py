@@ -7,11 +7,10 @@ silence becomes one of the job's warnings.
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 from urllib.parse import quote_plus
 
 from streamsort._core import LineEnds
@@ -19,10 +18,9 @@ from streamsort.base.errors import UsageError, quoted
 from streamsort.hadoop import globs, java, names
 from streamsort.hadoop.job_settings import WHOLE_LINES, JobSettings
 from streamsort.hadoop.properties import Properties, always_set
-from streamsort.hadoop.words import split_command
 from streamsort.records.formats import RecordFormat
 from streamsort.records.order import COLLATIONS, KeyField, Order
-from streamsort.runner import capacity, splits
+from streamsort.runner import capacity
 from streamsort.runner.aggregate import Aggregate
 from streamsort.runner.borrowing import Lender
 from streamsort.runner.discovery import find_files
@@ -30,23 +28,13 @@ from streamsort.runner.inputs import InputFormat
 from streamsort.runner.job import Job
 from streamsort.runner.outputs import OutputFormat
 from streamsort.runner.programs import Command, identity
+from streamsort.runner.roles import CommandLine, is_built_in, program_for, require_matching_formats
+from streamsort.runner.splits import LOCAL_BLOCK, Split, cut, require_text, take_snapshot
 from streamsort.runner.task import Program
 from streamsort.runner.workspace import Shipped, Workspace, parse_shipped
 
-# Streaming's one string, or the words of a command.
-CommandLine: TypeAlias = str | Sequence[str]
-
-_JAVA_CLASS = re.compile(r"(?:[a-z]\w*\.){2,}[A-Z][\w$]+")
 _LONGEST_LIST = 8000  # for a variable, since a long environment keeps any command from starting
 _BINARY_AS_TEXT = {"typedbytes": java.typedbytes_text, "rawbytes": java.rawbytes_text}
-_IN_PLACE_OF_CLASSES = {
-    "FieldSelectionMapReduce": "a command like 'cut -f 1,3'",
-    "IdentityMapper": "cat",
-    "IdentityReducer": "cat",
-    "LongSumReducer": "'streamsort --combine sum --as-combiner'",
-    "RegexMapper": "a command like 'grep -o PATTERN'",
-    "ValueAggregatorReducer": "aggregate",
-}
 _VALUES_ALONE = WHOLE_LINES.replace(line_ends=LineEnds.EXACT)
 # With no mapper, keys come from the input format and may hold any number of tabs.
 _UNCUT_TEXT = RecordFormat(key_fields=2**31)
@@ -68,7 +56,7 @@ class Streaming(NamedTuple):
     # The rest is for mrjob.
     whole_files: bool = False  # one map task for each file, however long
     always_fills_cores: bool = False  # even where each further split makes a part file
-    block: int = splits.LOCAL_BLOCK
+    block: int = LOCAL_BLOCK
     takes_hidden_files: bool = False  # those that are named outright
     lender: Lender | None = None
 
@@ -85,9 +73,9 @@ class Streaming(NamedTuple):
 
         map_input = _VALUES_ALONE if streams.ignore_key else streams.map_input
         reduce_formats = streams.reduce_input, streams.reduce_output
-        mapper = _program("mapper", self.mapper, shipped, map_input, streams.map_output)
-        combiner = _program("combiner", self.combiner, shipped, *reduce_formats)
-        reducer = _program("reducer", self.reducer, shipped, *reduce_formats)
+        mapper = program_for("mapper", self.mapper, shipped, map_input, streams.map_output)
+        combiner = program_for("combiner", self.combiner, shipped, *reduce_formats)
+        reducer = program_for("reducer", self.reducer, shipped, *reduce_formats)
         warnings = list(_warnings(settings, mapper, combiner, reducer, shipped))
         if isinstance(reducer, Aggregate):
             combiner = Aggregate(final=False)
@@ -95,20 +83,19 @@ class Streaming(NamedTuple):
             combiner = reducer = identity
         shuffled = streams.map_output if isinstance(mapper, Command) else _UNCUT_TEXT
         written = reducer.writes if isinstance(reducer, Command) else shuffled
-        _require_matching_formats(shuffled, combiner, reducer)
+        require_matching_formats(shuffled, combiner, reducer)
 
         room = capacity.fit(settings, self.parallel, combiner is not identity)
         tuning = copy(settings.tuning)
         tuning.memory = room.buffer
         fills_cores = settings.reducers or self.always_fills_cores
         order = _order(settings, shuffled, mapper, reducer)
-        cut = self._splits(settings, room.cores if fills_cores else 1)
+        splits = self._splits(settings, room.cores if fills_cores else 1)
         commands = [each.words for each in (mapper, combiner, reducer) if isinstance(each, Command)]
-        inputs = {*self.inputs, *(piece.path for split in cut for piece in split.pieces)}
-        python_path = self.environment.get("PYTHONPATH", "").split(os.pathsep)
-        lender = self.lender or Lender("-files", True, module_path=[".", *python_path, ".."])
+        inputs = {*self.inputs, *(piece.path for split in splits for piece in split.pieces)}
+        lender = self.lender or self._local_mode_lender()
         return Job(
-            splits=cut,
+            splits=splits,
             input_format=_input_format(settings, mapper),
             mapper=mapper,
             combiner=None if combiner is identity else combiner,
@@ -121,23 +108,27 @@ class Streaming(NamedTuple):
             settings=settings,
             tuning=tuning,
             capacity=room,
-            properties=self.properties.with_plain_text(dict(self._implied_properties(cut))),
+            properties=self.properties.with_plain_text(dict(self._implied_properties(splits))),
             environment=self.environment,
             workspace=lender.beforehand(Workspace(shipped), commands, inputs),
             lender=lender,
             warnings=[*settings.warnings, *warnings],
         )
 
-    def _splits(self, settings: JobSettings, cores: int) -> list[splits.Split]:
+    def _local_mode_lender(self) -> Lender:
+        python_path = self.environment.get("PYTHONPATH", "").split(os.pathsep)
+        return Lender("-files", runs_here=True, module_path=[".", *python_path, ".."])
+
+    def _splits(self, settings: JobSettings, cores: int) -> list[Split]:
         patterns = list(self.inputs)
         if settings.input.more_paths:
             patterns = globs.split_list(settings.input.more_paths) + patterns
         paths = find_files(patterns, settings.input, self.takes_hidden_files)
-        files = [splits.take_snapshot(path) for path in paths]
+        files = [take_snapshot(path) for path in paths]
         if not self.whole_files:
             for file in files:
-                splits.require_text(file.path, settings.input)
-        return splits.cut(files, settings.input, cores, self.block)
+                require_text(file.path, settings.input)
+        return cut(files, settings.input, cores, self.block)
 
     def _output_format(self, settings: JobSettings, written: RecordFormat) -> OutputFormat:
         has_values = written.separator != b""
@@ -149,16 +140,16 @@ class Streaming(NamedTuple):
             lazy=self.lazy_output,
         )
 
-    def _implied_properties(self, cut: Sequence[splits.Split]) -> Iterator[tuple[str, str]]:
+    def _implied_properties(self, splits: Sequence[Split]) -> Iterator[tuple[str, str]]:
         """Streaming records its options as properties, which a task may look at."""
         commands = {"map": self.mapper, "combine": self.combiner, "reduce": self.reducer}
         for step, command in commands.items():
-            if isinstance(command, str) and not (_is_identity(command) or _is_aggregate(command)):
+            if isinstance(command, str) and not is_built_in(command):
                 yield f"stream.{step}.streamprocessor", quote_plus(os.fsencode(command))
         yield names.INPUT_FORMAT, self.input_class or names.TEXT_INPUT
         yield names.OUTPUT_FORMAT, self.output_class or names.TEXT_OUTPUT
         yield names.INPUT_PATHS, ",".join(map(_as_uri, self.inputs))[:_LONGEST_LIST]
-        files = {piece.path for split in cut for piece in split.pieces}
+        files = {piece.path for split in splits for piece in split.pieces}
         yield "mapreduce.input.fileinputformat.numinputfiles", str(len(files))
         for name, value in always_set().items():
             if name not in self.properties:
@@ -167,41 +158,6 @@ class Streaming(NamedTuple):
 
 def _as_uri(path: str) -> str:
     return f"file:{os.path.abspath(globs.local_path(path))}"
-
-
-def _is_identity(command: CommandLine) -> bool:
-    return command in (names.IDENTITY_MAPPER, names.IDENTITY_REDUCER)
-
-
-def _is_aggregate(command: CommandLine) -> bool:
-    return isinstance(command, str) and command.lower() == "aggregate"
-
-
-def _program(
-    role: str,
-    command: CommandLine | None,
-    shipped: Sequence[Shipped],
-    reads: RecordFormat,
-    writes: RecordFormat,
-) -> Program:
-    if command is None or _is_identity(command):
-        return identity
-    if role == "reducer" and _is_aggregate(command):
-        return Aggregate(final=True)
-    if isinstance(command, str):
-        if _JAVA_CLASS.fullmatch(command):
-            instead = _IN_PLACE_OF_CLASSES.get(command.rpartition(".")[2], "a command")
-            raise UsageError(
-                f"the Java class {quoted(command)} cannot be the {role} here; "
-                f"give -{role} {instead}"
-            )
-        command = split_command(command)
-    if not command:
-        raise UsageError(f"the {role} is empty; give -{role} a command, such as cat")
-    program, *arguments = command
-    # A program that is shipped may be named by the path that it had here.
-    program = next((item.name for item in shipped if item.path == program), program)
-    return Command(role, [program, *arguments], reads, writes)
 
 
 def _input_format(settings: JobSettings, mapper: Program) -> InputFormat:
@@ -220,23 +176,6 @@ def _order(
             "these reducers cannot take the keys, which are byte offsets; add -mapper cat"
         )
     return Order((KeyField(collation=COLLATIONS["hadoop-numeric"]),))
-
-
-def _require_matching_formats(shuffled: RecordFormat, combiner: Program, reducer: Program) -> None:
-    if isinstance(reducer, Aggregate) and not shuffled.is_text:
-        raise UsageError(
-            f"aggregate needs text, and {names.MAP_OUTPUT} is {shuffled.name}; drop -io"
-        )
-    for program in combiner, reducer:
-        if isinstance(program, Command) and program.reads.name != shuffled.name:
-            raise UsageError(
-                f"{names.MAP_OUTPUT} and {names.REDUCE_INPUT} must name one format; -io sets both"
-            )
-    if isinstance(combiner, Command) and combiner.writes.name != shuffled.name:
-        raise UsageError(
-            f"with a combiner, {names.MAP_OUTPUT} and {names.REDUCE_OUTPUT} must name one format; "
-            "-io sets both"
-        )
 
 
 def _warnings(
