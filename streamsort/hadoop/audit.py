@@ -192,7 +192,8 @@ def refuse_unsupported(properties: Properties) -> None:
             for java_class in properties[name].replace(",", " ").split():
                 if java_class not in JAVA_CLASSES[name]:
                     raise unsupported_class(java_class, name, "leave the property out")
-    for name, advice in broken_rules(properties, UNSUPPORTED):
+    if broken := broken_rules(properties, UNSUPPORTED):
+        name, advice = broken[0]
         raise UsageError(f"{name}={quoted(properties[name])} is not supported; {advice}")
 
 

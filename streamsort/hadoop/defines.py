@@ -26,16 +26,14 @@ class Defines:
         audit.refuse_unsupported(self._properties)
         self.ordering = Ordering.read(self._properties)
         self.tuning = Tuning.read(self._properties)
-        for reason in (
-            *self._properties.ignored,
-            *audit.misspelt(self._properties, audit.OF_SORTS),
-        ):
-            raise UsageError(reason)
+        if reasons := self._properties.ignored + audit.misspelt(self._properties, audit.OF_SORTS):
+            raise UsageError(reasons[0])
 
     def refuse_the_rest(self, format: RecordFormat) -> None:
         """`format` is that of the filter's records, which some properties may only repeat."""
         rules = audit.IGNORED_BY_HADOOP | _rules_for(format)
-        for name, advice in audit.broken_rules(self._properties, rules):
+        if broken := audit.broken_rules(self._properties, rules):
+            name, advice = broken[0]
             shown = f"{name}={quoted(self._properties[name])}"
             raise UsageError(f"the filter cannot honour {shown}; {advice}")
 

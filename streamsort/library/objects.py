@@ -11,7 +11,6 @@ import threading
 import weakref
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
-from itertools import filterfalse
 from typing import Any, Generic, Self, TypeVar, cast
 
 from streamsort._core import BadRecord, Block
@@ -184,8 +183,8 @@ def sorted(
 
 def _resources(buffer_size: int | str, temp_dir: Folder) -> Resources:
     folders = [] if temp_dir is None else [os.path.abspath(temp_dir)]
-    for folder in filterfalse(os.path.isdir, folders):
-        raise UsageError(f"temp_dir must be a folder, and {quoted(folder)} is not")
+    if folders and not os.path.isdir(folders[0]):
+        raise UsageError(f"temp_dir must be a folder, and {quoted(folders[0])} is not")
     stats = Stats()
     budget = Budget(bytes_in(buffer_size), _THREADS)
     return Resources(budget, find_sorter("radix"), SpillStore(stats, folders), stats)

@@ -105,8 +105,8 @@ def _our_runner(job: Any) -> type | None:
     given, command = _launch or (Extras(), None)
     wanted = given.with_those_in(job.options)
     if job.options.runner not in (None, _ALIAS):
-        for option in (*sorted(wanted.flags), *(["--task"] if wanted.task else [])):
-            raise UsageError(f"{option} needs -r streamsort")
+        if wanted.flags or wanted.task:
+            raise UsageError(f"{min(wanted.flags, default='--task')} needs -r streamsort")
         return None
     if not (job.options.runner or _launch or wanted.flags):
         return None
