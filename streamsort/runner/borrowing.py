@@ -24,6 +24,7 @@ from streamsort.runner.workspace import Borrowed, Workspace
 # Each task gets its own copy of a file, and of a folder that is no larger than this.
 _MOST_BYTES_COPIED, _MOST_FILES_COPIED = 16 << 20, 200
 _LONGEST_SCRIPT = 1 << 20
+_FROM_FIRST_WILDCARD = re.compile(r"[^/]*[*?].*")  # with the whole of its step
 _PACKED = (".zip", ".egg", ".whl")
 _SCRIPT_SUFFIXES = (".py", ".sh", ".bash", ".awk", ".pl", ".rb", ".R", ".js", ".php")
 
@@ -51,8 +52,9 @@ class Lender(NamedTuple):
                 loans.add_path(program, ["."])
             for word in arguments:
                 named = [path for path, _ in mentions.in_shell(word).paths]
-                for path in [word, *named] if named or word in shipped else ():
-                    loans.add_path(path, ["."])
+                if named or word in shipped:
+                    for path in word, *named:
+                        loans.add_path(path, ["."])
         return loans.workspace
 
     def after_complaints(
@@ -107,9 +109,10 @@ class _Loans:
         return [os.path.dirname(path) for path in paths if path.endswith(".py")]
 
     def add_path(self, path: str, folders: Iterable[str]) -> None:
+        """Borrow the file or folder that `path` starts with, from the first folder that has it."""
         if os.path.isabs(path) or "\0" in path:
             return
-        steps = os.path.normpath(re.sub(r"[^/]*[*?].*", "", path) or ".").split("/")
+        steps = os.path.normpath(_FROM_FIRST_WILDCARD.sub("", path) or ".").split("/")
         ups = steps.count("..")
         if steps[ups:] in ([], ["."]):
             return
@@ -117,9 +120,7 @@ class _Loans:
         if name not in self._sources:
             found = (os.path.abspath(os.path.join(folder, *steps)) for folder in folders)
             source = next(filter(os.path.exists, found), None)
-            if source is None or not self._passed_over.isdisjoint(
-                [source, os.path.dirname(source)]
-            ):
+            if source is None or self._passed_over & {source, os.path.dirname(source)}:
                 return
             top = str(Path(source).parents[len(inside) - 1]) if inside else source
             is_copied = top not in self._inputs and _may_be_copied(top)
@@ -154,16 +155,16 @@ class _Loans:
             if is_in_folder:
                 self._read_script(os.path.join(beside, f"{module}.py"), is_in_folder)
             elif self._is_nowhere_else(module):
-                self.add_module(
-                    module, [beside] if self._lender.runs_here else [beside, sys.path[0]]
-                )
+                folders = [beside] if self._lender.runs_here else [beside, sys.path[0]]
+                self.add_module(module, folders)
 
     def _is_nowhere_else(self, module: str) -> bool:
         """Whether a task would lack it. The first entry of the path is the launcher's alone."""
         if any(item.is_archive or item.path.endswith(_PACKED) for item in self._shipped):
             return False  # it may be in one of those
         loaded_from = os.path.dirname(getattr(sys.modules.get(module), "__file__", None) or "")
-        if not self._lender.runs_here and loaded_from == sys.path[0] not in sys.path[1:]:
+        is_launchers_own = loaded_from == sys.path[0] and loaded_from not in sys.path[1:]
+        if is_launchers_own and not self._lender.runs_here:
             return True  # whatever else has its name
         is_installed = PathFinder.find_spec(module, sys.path[1:]) is not None
         return not (is_installed or module in sys.stdlib_module_names)

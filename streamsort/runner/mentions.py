@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -93,25 +93,33 @@ class _Python:
                 case ast.Call() if self._writes(node):
                     written.update(self._texts_given_to(node))
                 case ast.Call() | ast.BinOp():
-                    paths += self._paths_in(
-                        node, Use.ANY if node in in_functions else Use.ON_LOADING
-                    )
+                    use = Use.ANY if node in in_functions else Use.ON_LOADING
+                    paths += self._paths_in(node, use)
         return Mentions([(path, use) for path, use in paths if path not in written], modules)
 
-    def _paths_in(self, node: ast.Call | ast.BinOp, use: Use) -> Iterator[tuple[str, Use]]:
-        if isinstance(node, ast.BinOp) or ast.unparse(node.func).endswith("path.join"):
-            parts = node.args if isinstance(node, ast.Call) else [node.left, node.right]
-            if text := self._text_of(parts[0]) if parts else None:
-                yield from [(text, use)] if "/" in text or isinstance(node, ast.Call) else []
-            elif self._knows_its_folder and (
-                later := list(filter(None, map(self._text_of, parts)))
-            ):
-                yield "/".join(later).lstrip("/"), Use.BESIDE
-        elif _last_name(node.func) in _READERS:
-            yield from ((text, use) for text in self._texts_given_to(node)[:1])
-        elif _last_name(node.func) not in _TAKE_NO_FILE:
-            for text in self._texts_given_to(node):
-                yield from ((path, use) for path, _ in in_shell(text).paths)
+    def _paths_in(self, node: ast.Call | ast.BinOp, use: Use) -> list[tuple[str, Use]]:
+        if isinstance(node, ast.BinOp):
+            left = self._text_of(node.left)
+            if left and "/" not in left:  # most sums of text are not paths
+                return []
+            return self._joined_path([node.left, node.right], use)
+        if ast.unparse(node.func).endswith("path.join"):
+            return self._joined_path(node.args, use)
+        function, texts = _last_name(node.func), self._texts_given_to(node)
+        if function in _READERS:
+            return [(text, use) for text in texts[:1]]
+        if function in _TAKE_NO_FILE:
+            return []
+        return [(path, use) for text in texts for path, _ in in_shell(text).paths]
+
+    def _joined_path(self, parts: Sequence[ast.expr], use: Use) -> list[tuple[str, Use]]:
+        """Its first part, if that is known. One that is not may be the script's own folder."""
+        texts = list(map(self._text_of, parts))
+        if texts and texts[0]:
+            return [(texts[0], use)]
+        if self._knows_its_folder and any(texts):
+            return [("/".join(filter(None, texts)).lstrip("/"), Use.BESIDE)]
+        return []
 
     def _writes(self, call: ast.Call) -> bool:
         name = _last_name(call.func)
