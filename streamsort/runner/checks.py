@@ -86,9 +86,8 @@ def _run_check(check: Check, run: Callable[[Variation | None, str], object], scr
         try:
             run(trial.vary, str(scratch / name))
         except TaskError as error:
-            raise TaskError(
-                f"{check.lead_in}{trial.how}, {error}" if trial.vary else error
-            ) from None
+            circumstances = f"{check.lead_in}{trial.how}, " if trial.vary else ""
+            raise TaskError(f"{circumstances}{error}") from None
         return scratch / name
 
     expected = output_of(check.baseline, "baseline")

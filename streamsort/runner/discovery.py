@@ -23,8 +23,11 @@ def find_files(
 ) -> Iterator[str]:
     """With `takes_hidden`, a name that starts with _ or . counts if it is given outright."""
     for pattern in map(globs.local_path, patterns):
-        is_taken = takes_hidden and not _is_visible(pattern) and os.path.exists(pattern)
-        for path in [os.path.abspath(pattern)] if is_taken else _visible_matches(pattern):
+        if takes_hidden and not _is_visible(pattern) and os.path.exists(pattern):
+            paths = [os.path.abspath(pattern)]
+        else:
+            paths = _visible_matches(pattern)
+        for path in paths:
             if os.path.isdir(path):
                 yield from _files_in(path, settings)
             else:

@@ -123,14 +123,15 @@ class Phases:
             with closing(self._console), pausing_together():
                 outcomes = scheduler.run(phase, tasks, work, at_once)
         except TaskFailed as failure:
-            self._heed(failure.stderr, failure.task)
+            self._borrow_what_was_missed(failure.stderr, failure.task)
             raise
         if self._job.lender.runs_here:  # as in `grep -f FILE | sort`, a miss need not be a failure
             for task, outcome in zip(tasks, outcomes, strict=True):
-                self._heed(outcome.complaints, task)
+                self._borrow_what_was_missed(outcome.complaints, task)
         return outcomes
 
-    def _heed(self, stderr: Sequence[str], task: Task) -> None:
+    def _borrow_what_was_missed(self, stderr: Sequence[str], task: Task) -> None:
+        """Raises _Lacking if there is anything to borrow."""
         if stderr:
             job, places = self._job, (task.working_folder, self._context.cache)
             workspace = job.lender.after_complaints(job.workspace, stderr, places)

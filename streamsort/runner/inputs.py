@@ -58,8 +58,9 @@ class InputFormat(NamedTuple):
         """Where the split's record of this number is, counting from 1. It reads up to there."""
         for piece in split.pieces:
             reader = SplitReader(piece, self.settings)
-            for in_piece, is_given in enumerate(self._fates(reader), start=1):
-                number -= is_given
+            for in_piece, is_given in enumerate(self._given_or_skipped(reader), start=1):
+                if is_given:
+                    number -= 1
                 if number == 0:
                     in_file = self._count_before(piece) + in_piece
                     unit = "line" if self.settings.has_lines else "record"
@@ -74,7 +75,7 @@ class InputFormat(NamedTuple):
             return sum(chunk.records for chunk in reader.chunks())
         return sum(1 for _ in reader.records())
 
-    def _fates(self, reader: SplitReader) -> Iterator[bool]:
+    def _given_or_skipped(self, reader: SplitReader) -> Iterator[bool]:
         """For each record, whether the mapper is given it."""
         if self.settings.has_lines and self.settings.line_limit is None:
             return (True for chunk in reader.chunks() for _ in range(chunk.records))

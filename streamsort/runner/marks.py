@@ -13,7 +13,7 @@ from streamsort.base.errors import RecordError, quoted
 from streamsort.pipeline.chunks import BOM
 
 
-def certain(delimiter: bytes) -> bytes:
+def unambiguous(delimiter: bytes) -> bytes:
     """A pattern for a delimiter that ends a record whatever came before it.
 
     In `a|||b`, only reading from the start shows that the second `||` does not.

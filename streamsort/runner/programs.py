@@ -26,7 +26,7 @@ from streamsort.system.lifeline import Lifeline, helper_command
 
 _CHUNK_SIZE = 256 << 10
 # Hadoop buffers this much, so it never notices a command that leaves less unread.
-_FORGIVEN = 128 << 10
+_UNREAD_BYTES_FORGIVEN = 128 << 10
 _stderr_lock = threading.Lock()
 
 
@@ -41,11 +41,13 @@ class Given:
         self.records = 0
         self._drawn = 0  # bytes, including those that came too late
         self._ends: list[Chunk] = []  # the first and the latest
-        self.feed = Feed(self._pieces(chunks, format), rest_matters=lambda: not self.was_shunned)
+        self.feed = Feed(
+            self._pieces(chunks, format), rest_matters=lambda: not self.was_left_unread
+        )
 
     @property
-    def was_shunned(self) -> bool:
-        return self.feed.was_cut_short and self._drawn > _FORGIVEN
+    def was_left_unread(self) -> bool:
+        return self.feed.was_cut_short and self._drawn > _UNREAD_BYTES_FORGIVEN
 
     def keys(self) -> tuple[bytes, bytes]:
         """The first and the last, if there was any record."""
@@ -108,7 +110,7 @@ class Command:
             with child:
                 source = f"the {self.role}'s output"
                 yield from read_chunks(child.read_into, self.writes, source, _CHUNK_SIZE)
-            if given.was_shunned:
+            if given.was_left_unread:
                 raise PluginError(f"{self} exited without reading all of its input")
         except ProgramFailed:  # that of an earlier program, whose output this was given
             raise

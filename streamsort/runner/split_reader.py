@@ -63,7 +63,8 @@ class SplitReader:
         self._file, self._settings, self._report = split.file, settings, report
         self._delimiter = settings.long_delimiter or settings.lines.terminator
         is_exact = settings.long_delimiter or settings.lines.line_ends is LineEnds.EXACT
-        self._line_end = re.compile(marks.certain(self._delimiter) if is_exact else b"\r\n?|\n")
+        pattern = marks.unambiguous(self._delimiter) if is_exact else b"\r\n?|\n"
+        self._line_end = re.compile(pattern)
         self._start, self._end = self._range_of(split)
         self._position = self._start
 

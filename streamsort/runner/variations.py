@@ -46,9 +46,8 @@ def shuffled(_: bytes, chance: random.Random) -> bytes:
 def with_values_ordered(job: Job, rank: Ranking) -> Job:
     def reordering(program: Program) -> Program:
         def run(chunks: Iterable[Chunk], task: Task) -> Iterator[Chunk]:
-            return program(
-                from_pairs(_reordered(chunks, job.order, rank), PAIRS, "the shuffle"), task
-            )
+            pairs = _reordered(chunks, job.order, rank)
+            return program(from_pairs(pairs, PAIRS, "the shuffle"), task)
 
         return run
 
@@ -59,16 +58,16 @@ def with_values_ordered(job: Job, rank: Ranking) -> Job:
 def _reordered(
     chunks: Iterable[Chunk], order: Order, rank: Ranking
 ) -> Iterator[tuple[bytes, bytes]]:
-    tied = (
-        Grouping(GroupBy.ORDER_FIELDS, len(order.fields))
-        if order.fields
-        else Grouping(GroupBy.WHOLE_KEY)
-    )
-    blocks = Encoded(
-        converted(chunks, PAIRS), Plan(PAIRS, order).encoder(grouping=tied), LARGEST_BLOCK
-    )
+    """Sorts by the number of each group of tied records, and then by rank."""
+    if order.fields:
+        tied = Grouping(GroupBy.ORDER_FIELDS, len(order.fields))
+    else:
+        tied = Grouping(GroupBy.WHOLE_KEY)
+    encoder = Plan(PAIRS, order).encoder(grouping=tied)
+    blocks = Encoded(converted(chunks, PAIRS), encoder, LARGEST_BLOCK)
     records = (record for block in blocks for record in block.pairs(PAIRS.native()))
     chance = random.Random(0)
+    # A record travels as one value: the length of its key, the key, and its own value.
     ranked = (
         (number.to_bytes(8) + rank(key + value, chance), len(key).to_bytes(4) + key + value)
         for number, (_, group) in enumerate(groupby(records, itemgetter(0)))
