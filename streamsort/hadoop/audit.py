@@ -200,7 +200,7 @@ def refuse_unsupported(properties: Properties) -> None:
 def job_warnings(properties: Properties) -> list[str]:
     warnings = []
     for name, advice in broken_rules(properties, IGNORED_BY_HADOOP):
-        warnings.append(f"{name} is ignored, as it is by Hadoop Streaming; {advice}")
+        warnings.append(ignored_by_hadoop(name, advice))
     for name, advice in broken_rules(properties, WITHOUT_EFFECT):
         warnings.append(f"{name} has no effect here: {advice}")
     warnings += misspelt(properties, _HONOURED)
@@ -208,6 +208,10 @@ def job_warnings(properties: Properties) -> list[str]:
         if name.startswith("stream.") and name not in _REAL and not _near_miss(name, _HONOURED):
             warnings.append(f"{quoted(name)} is not one of Hadoop Streaming's properties")
     return warnings
+
+
+def ignored_by_hadoop(name: str, advice: str) -> str:
+    return f"{name} is ignored, as it is by Hadoop Streaming; {advice}"
 
 
 def misspelt(properties: Properties, candidates: set[str]) -> list[str]:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def read_into(properties: Properties, paths: Iterable[str]) -> None:
     """A later file wins, except over a property that is marked as final."""
-    final = Properties()
+    final = Properties()  # unlike a set, it knows a property by its old name too
     for path in map(local_path, paths):
         if not os.path.exists(path):
             properties.ignored.append(f"Hadoop ignores -conf {quoted(path)}, which does not exist")
@@ -26,7 +26,8 @@ def read_into(properties: Properties, paths: Iterable[str]) -> None:
             name, value = _field(entry, "name").strip(), _field(entry, "value")
             if name and value and name not in final:
                 properties[name] = value
-                final[name] = "true" if _field(entry, "final").strip() == "true" else ""
+                if _field(entry, "final").strip() == "true":
+                    final[name] = value
 
 
 def _parsed(path: str) -> Element:

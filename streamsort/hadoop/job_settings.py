@@ -145,7 +145,7 @@ class JobSettings:
 
     def _ignore(self, name: str, reason: str) -> None:
         if name in self._properties:
-            self.warnings.append(f"{name} is ignored, as it is by Hadoop Streaming; {reason}")
+            self.warnings.append(audit.ignored_by_hadoop(name, reason))
 
     def _limit(self, name: str) -> int | None:
         """A number where -1 means that there is no limit."""
