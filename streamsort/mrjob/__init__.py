@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from streamsort.mrjob.protocol import MsgpackProtocol
 else:
 
-    def __getattr__(name):
+    def __getattr__(name: str) -> type:
         """Load on first use, so that the fork server can start before mrjob has been loaded."""
         if name not in _MODULE_OF:
             raise AttributeError(f"module 'streamsort.mrjob' has no attribute {name!r}")

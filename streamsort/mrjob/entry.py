@@ -114,7 +114,9 @@ def _change_by_driver(job_class: type, module: ModuleType | None) -> str | None:
     """An attribute of the job's class or module that the main program assigns or adds to."""
     main = sys.modules["__main__"]
     path = getattr(main, "__file__", None) or ""
-    for node in ast.walk(_parsed(path)) if path.endswith(".py") else ():
+    if not path.endswith(".py"):
+        return None
+    for node in ast.walk(_parsed(path)):
         match node:
             case ast.Attribute(ctx=ast.Store()):
                 changed: ast.expr = node

@@ -72,7 +72,8 @@ class Loop:
             step = job._get_step(self._step_num, MRStep)
             if step[role] and not (role == "mapper" and step["mapper_raw"]):
                 return chain.from_iterable(self._init_and_method_and_final(step))
-        return getattr(job, _CALLERS[role][0])(self._pairs_when_needed(), step_num=self._step_num)  # type: ignore[no-any-return]
+        caller: Callable[..., Iterable[Pair]] = getattr(job, _CALLERS[role][0])
+        return caller(self._pairs_when_needed(), step_num=self._step_num)
 
     def _init_and_method_and_final(self, step: MRStep) -> Iterator[Iterable[Pair]]:
         role = self._role

@@ -57,18 +57,16 @@ class ScriptCommand(Command):
         environment, folder = {**task.environment, **self.variables}, str(task.working_folder)
         if self.has_worker:
             environment.update(self._notes(task).as_variables())
-        if not (
-            self.server and self.server.run(lifeline, self.words, streams, environment, folder)
-        ):
-            start_command(self.words, environment, task, lifeline, streams)
+        if self.server and self.server.run(lifeline, self.words, streams, environment, folder):
+            return
+        start_command(self.words, environment, task, lifeline, streams)
 
     def by_hand(self, task: Task, input_path: str) -> str:
         """Given its input by name, the script leaves the terminal to a debugger."""
         if not self.script_words:
             return super().by_hand(task, input_path)
-        return shlex.join(
-            [sys.executable, *self.script_words, *([] if self.is_raw else [input_path])]
-        )
+        inputs = [] if self.is_raw else [input_path]
+        return shlex.join([sys.executable, *self.script_words, *inputs])
 
     def whereabouts(self, given: Given, task: Task) -> str:
         if self.is_raw and task.split:

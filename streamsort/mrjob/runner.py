@@ -28,7 +28,7 @@ from streamsort.mrjob.extras import Extras
 from streamsort.mrjob.options import log, usable_options
 from streamsort.mrjob.server import WORKER, serving
 from streamsort.mrjob.steps import Part, Script, Step
-from streamsort.mrjob.temporary import KeepsTemporaryFolder
+from streamsort.mrjob.temporary import RunnerWithTemporaryFolder
 from streamsort.runner.alone import SavedTask
 from streamsort.runner.borrowing import Lender
 from streamsort.runner.discovery import files_under
@@ -50,7 +50,7 @@ class Launch(NamedTuple):
     command: Sequence[str] | None  # what streamsort-mrjob was told to run, if it is the launcher
 
 
-class Runner(KeepsTemporaryFolder):
+class Runner(RunnerWithTemporaryFolder):
     alias = "streamsort"
     OPT_NAMES = MRJobBinRunner.OPT_NAMES | {"hadoop_version", "num_cores"}
     _STEP_TYPES = frozenset({"streaming"})

@@ -61,14 +61,14 @@ def job_for(script: Script, number: int, earlier: Job | None, output: str) -> Jo
     step, is_last = script.steps[number], number == len(script.steps) - 1
     words = {role: part.words for role, part in step.parts.items()}
     job = Streaming(
-        list(map(globs.escape, earlier.part_files())) if earlier else script.inputs,
-        output if is_last else os.path.join(script.step_outputs, f"{number:04d}"),
-        _properties(step, script.partitioner),
-        words.get("mapper", ["cat"]),
-        words.get("combiner"),
-        words.get("reducer"),
-        script.environment,
-        script.shipped,
+        inputs=list(map(globs.escape, earlier.part_files())) if earlier else script.inputs,
+        output=output if is_last else os.path.join(script.step_outputs, f"{number:04d}"),
+        properties=_properties(step, script.partitioner),
+        mapper=words.get("mapper", ["cat"]),
+        combiner=words.get("combiner"),
+        reducer=words.get("reducer"),
+        environment=script.environment,
+        shipped=script.shipped,
         input_class=script.input_format if number == 0 else None,
         output_class=script.output_format if is_last else None,
         parallel=script.parallel,

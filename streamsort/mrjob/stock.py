@@ -84,7 +84,7 @@ _RAW_DECODINGS = {
     protocol.TextValueProtocol.read: Decoding.TEXT_VALUE,
 }
 
-# `hooks` adds its own run_mapper, run_combiner and run_reducer to these.
+# A method that was patched already gets a value that matches none. `hooks` puts its own in here.
 ORIGINAL_METHODS: dict[str, Any] = {
     name: method if getattr(method, "__globals__", None) is vars(mrjob.job) else object()
     for name, method in vars(MRJob).items()

@@ -15,7 +15,7 @@ from streamsort.system.lifeline import Lifeline
 _MODES_THAT_REMOVE = {"ALL", "TMP", "LOCAL_TMP"}
 
 
-class KeepsTemporaryFolder(MRJobBinRunner):  # type: ignore[misc]
+class RunnerWithTemporaryFolder(MRJobBinRunner):  # type: ignore[misc]
     _local_tmp_dir: str | None
     _removal: Lifeline | None = None
 
