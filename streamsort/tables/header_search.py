@@ -97,18 +97,18 @@ class HeaderSearch:
         wide = (row for row in matches if len(row.fields) > 1)
         header = next(wide, None) or next(iter(matches), None)
         closest = max(candidates, key=lambda row: (row.count_of(names), row.width))
-        return self._sound(header or closest)
+        return self._require_sound(header or closest)
 
     def by_numbers(self) -> Row:
         """The header of a file that is said to have one."""
         row = self._unambiguous_first_row()
         if self._last_comment is not None:
-            lines = (_bare(self._opening.line_at(at)) for at in (self._last_comment, row.start))
-            comment, first = lines
+            comment = _bare(self._opening.line_at(self._last_comment))
+            first = _bare(self._opening.line_at(row.start))
             place = self._opening.place(self._last_comment)
             if names_the_columns(comment, first, [row.separator], place):
                 row = self._row_at(self._last_comment, row.separator)
-        return self._sound(row)
+        return self._require_sound(row)
 
     def without_header(self) -> tuple[Row, int]:
         """The first row, and where rows start. A comment is one that is too narrow for a row."""
@@ -212,7 +212,7 @@ class HeaderSearch:
             return None
         return Row(start, end, separator, [os.fsdecode(each.encode("latin-1")) for each in fields])
 
-    def _sound(self, header: Row) -> Row:
+    def _require_sound(self, header: Row) -> Row:
         if header.is_broken:
             raise RecordError(
                 f"{self._opening.place(header.start)}: in the header, a quote is not closed, or "

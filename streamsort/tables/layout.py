@@ -50,7 +50,7 @@ class Hints:
         self.skip = skip  # lines before the header
         self.separators = [separator] if separator else list(USUAL_DELIMITERS)
         if has_decimal_commas:
-            self.separators.sort(key=lambda each: each == b",")
+            self.separators.sort(key=lambda each: each == b",")  # the comma is tried last
 
 
 class Layout:
@@ -181,11 +181,12 @@ def _refuse_json_array(line: bytes, place: str) -> None:
 def _delimited_layout(
     opening: Opening, start: int, format: str | None, hints: Hints, names: Sequence[Name]
 ) -> Layout:
-    search = HeaderSearch(opening, start, format, hints.separators, hints.skip is not None)
+    is_outright = hints.skip is not None
+    search = HeaderSearch(opening, start, format, hints.separators, is_outright)
     if not search.has_rows():
         return Layout(opening, "", search.first_row)
     if format is None and hints.separator is None and search.is_one_quoted_column():
-        search = HeaderSearch(opening, start, "csv", hints.separators, hints.skip is not None)
+        search = HeaderSearch(opening, start, "csv", hints.separators, is_outright)
     if not all(name.is_number for name in names):
         header = search.by_names(names)
     elif hints.has_header:
@@ -193,4 +194,5 @@ def _delimited_layout(
     else:
         row, start = search.without_header()
         return Layout(opening, search.format_for(row.separator), start, row)
-    return Layout(opening, search.format_for(header.separator), header.start, header, True)
+    format = search.format_for(header.separator)
+    return Layout(opening, format, header.start, header, has_header=True)

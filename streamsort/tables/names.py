@@ -15,7 +15,9 @@ _LONGEST_LISTED = 60
 def shown_name(header: Sequence[str], field: int) -> str:
     """A `#` before the first name is not part of it."""
     name = header[field]
-    return (name.removeprefix("#").lstrip() or name) if field == 0 and name[:1] == "#" else name
+    if field == 0 and name.startswith("#"):
+        return name.removeprefix("#").lstrip() or name
+    return name
 
 
 def matching_fields(name: Name, header: Sequence[str]) -> list[int]:

@@ -115,7 +115,13 @@ def _column(text: str) -> Column:
         reading = Reading.NUMBER
         if len(kinds) > 1:
             raise UsageError(f"{quoted(text)} asks for both numbers and text")
-    return Column(_name(written), reading, "r" in letters, "f" in kinds, "V" in kinds)
+    return Column(
+        _name(written),
+        reading,
+        reverse="r" in letters,
+        fold_case="f" in kinds,
+        is_version="V" in kinds,
+    )
 
 
 def _name(text: str) -> Name:
@@ -189,4 +195,6 @@ def _call(text: str) -> Call:
         if column.reading not in (Reading.ANY, Reading.NUMBER):
             raise UsageError(f"{name} needs numbers, and {quoted(argument)} does not give them")
         column = column.replace(reading=Reading.NUMBER)
-    return Call(name, aggregate, column, name[1:] if percentile else "50")
+    if percentile:
+        return Call(name, aggregate, column, percent=name.removeprefix("p"))
+    return Call(name, aggregate, column)
