@@ -12,8 +12,9 @@ from mrjob.step import MRStep
 
 from streamsort.mrjob import Job
 
-NAMES = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
-MONTHS = {name: f"{number:02}" for number, name in enumerate(NAMES, start=1)}
+MONTH_NAMES = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
+MONTHS = {name: f"{number:02}" for number, name in enumerate(MONTH_NAMES, start=1)}
+# Its groups are the day, the month, the year and the path.
 REQUEST = re.compile(
     r'\S+ \S+ [^\[]+\[(\d\d)/(\w\w\w)/(\d{4}):[^\]]+\] "[^\s"]+ ([^\s"\\]*(?:\\\S[^\s"\\]*)*)[ "]',
     re.ASCII,
@@ -70,7 +71,8 @@ class TopPerDay(Job):
             if not any(lines for lines, _ in totals):
                 raise ValueError("no line of the input is in Common or Combined Log Format")
             return
-        for hits, path in heapq.nsmallest(self.options.top, totals, key=lambda t: (-t[0], t[1])):
+        best = heapq.nsmallest(self.options.top, totals, key=lambda total: (-total[0], total[1]))
+        for hits, path in best:
             yield day.encode(), f"{path}\t{hits}".encode("latin-1")
 
 
