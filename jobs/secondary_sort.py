@@ -19,7 +19,8 @@ class Sessions(Job):
 
     def mapper(self, _: None, line: str) -> Iterator[tuple[str, str]]:
         if line.strip():
-            user, seconds, *_rest = line.removeprefix("\ufeff").split("\t")
+            user, _tab, rest = line.removeprefix("\ufeff").partition("\t")
+            seconds = rest.partition("\t")[0]
             if not seconds.strip().isdecimal():
                 raise ValueError(f"expected user<TAB>seconds, not {line!r}")
             yield user, f"{int(seconds):020}"  # values sort as text

@@ -51,3 +51,8 @@ def test_secondary_sort():
     assert (
         job("secondary_sort", "in", stdin=b"").stdout == b"u\t20\t900\nu\t10000\t10000\nv\t5\t5\n"
     )
+
+
+def test_secondary_sort_names_a_line_with_no_time():
+    result = job("secondary_sort", stdin=b"alice\n", launch=run)
+    assert b"expected user<TAB>seconds, not 'alice'" in result.stderr
