@@ -108,7 +108,8 @@ class Budget:
 
     def largest_tie(self, key_fields: int) -> int:
         """The bytes of fetched lines that a thread may sort by itself, with their keys."""
-        return self.memory // ((self.threads + 1) * (COPIES_IN_MERGE + 2 * key_fields))
+        copies = COPIES_IN_MERGE + 2 * key_fields
+        return (self.memory + _HEADROOM // 2) // ((self.threads + 1) * copies)
 
     def merge_threads(self, footprints: Sequence[int], largest_block: int) -> int:
         """A slice holds at least one block, so large blocks allow fewer slices at once."""

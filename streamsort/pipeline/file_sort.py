@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from streamsort._core import ROOM_FOR_PROXY, BadRecord, LineSample, sample_lines
+from streamsort._core import BadRecord, LineSample, sample_lines
 from streamsort.base.sizes import KIB
 from streamsort.pipeline.combining import Shrinking, combining_for
 from streamsort.pipeline.delivery import Rendered, render
@@ -58,7 +58,7 @@ def _sort_lines(
     files: FilesOfLines, sample: LineSample, plan: Plan, resources: Resources
 ) -> Iterator[Rendered]:
     combining = combining_for(plan, resources)
-    sorting = StretchSort(files.joined, plan.encoder(), resources, combining, sample.room_per_byte)
+    sorting = StretchSort(files.joined, plan.encoder(), resources, combining, sample)
     return render(combining.finish(sorting.run()))
 
 
@@ -67,9 +67,8 @@ def _sort_proxies(
 ) -> Iterator[Rendered]:
     for_proxies = resources.share(_SHARE_FOR_PROXIES)
     for_lines = resources.share(1 - _SHARE_FOR_PROXIES)
-    room_per_byte = sample.lines_per_byte * ROOM_FOR_PROXY
     sorting = StretchSort(
-        files.joined, plan.encoder(), for_proxies, Shrinking(), room_per_byte, as_proxies=True
+        files.joined, plan.encoder(), for_proxies, Shrinking(), sample, as_proxies=True
     )
     proxies = sorting.run()
     return Fetch(files, plan, for_lines, sorting.line_size_bound).lines_of(proxies)

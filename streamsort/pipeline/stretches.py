@@ -9,7 +9,15 @@ from __future__ import annotations
 from itertools import count
 from math import ceil
 
-from streamsort._core import BadRecord, Encoder, JoinedFiles, MapBuffer, Stretch
+from streamsort._core import (
+    ROOM_FOR_PROXY,
+    BadRecord,
+    Encoder,
+    JoinedFiles,
+    LineSample,
+    MapBuffer,
+    Stretch,
+)
 from streamsort.pipeline.buffers import Buffers
 from streamsort.pipeline.combining import Shrinking
 from streamsort.pipeline.merge import Merge
@@ -21,31 +29,38 @@ from streamsort.system import threads
 _AIMED_FILL = 0.97
 # A sample cannot tell whether an input fits, if it seems to need about all of the buffers.
 _SURELY_FITS, _SURELY_SPILLS = 0.9, 1.1
+# As a mean length. The sample may have missed a crowd of short lines.
+_TOO_SHORT_FOR_PROXIES = 500
 
 
 class ReadAsStream(Exception):
-    """A stream names a bad record's place, and packs buffers so tightly that it may not spill."""
+    """A stream names a bad record's place, relies on no sample, and packs buffers tightly."""
 
 
 class StretchSort:
-    """`room_per_byte` is an estimate of what a byte of the files takes in a buffer."""
-
     def __init__(
         self,
         files: JoinedFiles,
         encoder: Encoder,
         resources: Resources,
         shrinking: Shrinking,
-        room_per_byte: float,
+        sample: LineSample,
         as_proxies: bool = False,
     ) -> None:
         self._files = files
         self._encoder = encoder
         self._resources = resources
         self._as_proxies = as_proxies
+        self._most_lines = len(files) // _TOO_SHORT_FOR_PROXIES if as_proxies else len(files)
         self._buffers = Buffers(resources, shrinking)
         workers = max(1, resources.budget.threads)
-        stretches, self._should_fit = _divide(len(files), room_per_byte, self._buffers, workers)
+        if as_proxies:  # these fit wherever their lines would
+            fills = len(files) * sample.lines_per_byte * ROOM_FOR_PROXY / self._buffers.size
+            self._should_fit = False
+        else:
+            fills = len(files) * sample.room_per_byte / self._buffers.size
+            self._should_fit = not _surely_spills(len(files), sample, self._buffers)
+        stretches = _number_of_stretches(fills, self._should_fit, self._buffers.count, workers)
         self._stretch_size = ceil(len(files) / stretches)
         self._starts = iter(range(0, len(files), self._stretch_size))
         self._buffers_taken = count(1)
@@ -96,19 +111,19 @@ class StretchSort:
             lines, size = stretch.take_progress()
             self._resources.stats.add(RECORDS_IN, lines)
             self._resources.stats.add(BYTES_IN, size)
+            if self._resources.stats.counts[RECORDS_IN] > self._most_lines:
+                raise ReadAsStream
 
 
-def _divide(size: int, room_per_byte: float, buffers: Buffers, workers: int) -> tuple[int, bool]:
-    """How many stretches to make of `size` bytes, and whether they should fit without a spill."""
-    fills = size * room_per_byte / buffers.size
+def _surely_spills(size: int, sample: LineSample, buffers: Buffers) -> bool:
+    room = buffers.count * buffers.size
+    return size > room or size * sample.least_room_per_byte > _SURELY_SPILLS * room
 
-    def stretches_filling(part_of_buffer: float) -> int:
-        """Every worker gets as many, so that all finish together."""
-        return workers * ceil(fills / part_of_buffer / workers)
 
-    cannot_fit = size > buffers.count * buffers.size
-    if cannot_fit or fills >= _SURELY_SPILLS * buffers.count:
-        return stretches_filling(_AIMED_FILL), False
-    if fills > _SURELY_FITS * buffers.count:
+def _number_of_stretches(fills: float, should_fit: bool, buffers: int, workers: int) -> int:
+    """For input that would fill a buffer `fills` times. Each worker gets as many as the others."""
+    if not should_fit:
+        return workers * ceil(fills / _AIMED_FILL / workers)
+    if fills > _SURELY_FITS * buffers:
         raise ReadAsStream
-    return min(buffers.count, stretches_filling(_SURELY_FITS)), True
+    return min(buffers, workers * ceil(fills / _SURELY_FITS / workers))

@@ -278,8 +278,9 @@ def test_large_files_are_recognised_as_small_ones_are():
     assert "UTF-16" in refusal("wide")
 
 
-def test_input_that_fits_does_not_spill_however_uneven_it_is():
-    records = [b"%d" % (n % 10) for n in range(700_000)] + long_lines(count=25_000, length=400)
+@pytest.mark.parametrize(("short", "long"), [(700_000, 25_000), (1100, 85_000)])
+def test_input_that_fits_does_not_spill_however_uneven_it_is(short, long):
+    records = [b"%d" % (n % 10) for n in range(short)] + long_lines(count=long, length=400)
     Path("f").write_bytes(lines(records))
     output, stats = with_stats("-S48M", "--parallel=2", "f")
     assert output == lines(sorted(records))
@@ -293,3 +294,12 @@ def test_long_lines_that_tie_stay_within_the_memory_bound(options):
     Path("f").write_bytes(lines(records))
     assert peak_mib(STREAMSORT, *options.split(), "f") <= int(options.split("M")[0][2:]) + 24
     assert Path("output").read_bytes() == lines(sorted(records, reverse="-r" in options))
+
+
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer has its own use for memory")
+@pytest.mark.parametrize("blanks", [150_000, 2_000_000])
+def test_short_lines_that_the_sample_misses_stay_within_the_memory_bound(blanks):
+    long = long_lines(count=25_000, length=4000)
+    Path("f").write_bytes(lines([*long[:100], *[b""] * blanks, *long[100:]]))
+    assert peak_mib(STREAMSORT, "-uS8M", "f") <= 8 + 24
+    assert Path("output").read_bytes() == lines(sorted([b"", *long]))

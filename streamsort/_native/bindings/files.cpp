@@ -33,6 +33,7 @@ void bind_files(nb::module_& m) {
       .def_ro("mean_length", &LineSample::mean_length)
       .def_ro("lines_per_byte", &LineSample::lines_per_byte)
       .def_ro("room_per_byte", &LineSample::room_per_byte)
+      .def_ro("least_room_per_byte", &LineSample::least_room_per_byte)
       .def_ro("mostly_ties", &LineSample::mostly_ties);
   nb::class_<Stretch>(m, "Stretch")
       .def(nb::init<const JoinedFiles&, uint64_t, uint64_t, const Encoder&, bool>(), "files"_a,

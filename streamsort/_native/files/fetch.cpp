@@ -7,6 +7,9 @@
 namespace streamsort {
 namespace {
 
+// Its location, and in a tie its frame's header and the copies of a Frame that sorting makes.
+constexpr size_t kWeightOfALine = 128;
+
 void read_lines(const JoinedFiles& files, std::span<const Location> lines, Bytes& out) {
   for (const Location& line : lines) {
     const size_t start = out.size();
@@ -37,7 +40,7 @@ size_t settle_tie(Bytes& text, size_t start, const Encoder& encoder, bool unique
 
 std::pair<Bytes, size_t> LineBatch::fetch(const JoinedFiles& files, const Encoder& encoder,
                                           bool unique) const {
-  Bytes text(bytes);
+  Bytes text(weight);
   if (tie_number) {
     read_lines(files, lines, text);
     return {std::move(text), lines.size()};
@@ -71,20 +74,21 @@ void Batcher::add(const Frame& proxy) {
     key_of_tie_.assign(proxy.key());
   }
   const auto line = load<Location>(proxy.data().data());
+  const size_t weight = line.size + kWeightOfALine;
   const size_t room = tie_.tie_number ? batch_size_ : largest_tie_;
-  if (!tie_.lines.empty() && tie_.bytes + line.size > room) hand_on_part_of_tie();
+  if (!tie_.lines.empty() && tie_.weight + weight > room) hand_on_part_of_tie();
   tie_.lines.push_back(line);
-  tie_.bytes += line.size;
+  tie_.weight += weight;
 }
 
 void Batcher::end_tie() {
   if (tie_.tie_number) {
     ready_.push_back(std::exchange(tie_, {}));
   } else if (!tie_.lines.empty()) {
-    if (batch_.bytes + tie_.bytes > batch_size_) hand_on_batch();
+    if (batch_.weight + tie_.weight > batch_size_) hand_on_batch();
     batch_.lines.insert(batch_.lines.end(), tie_.lines.begin(), tie_.lines.end());
     batch_.tie_sizes.push_back(tie_.lines.size());
-    batch_.bytes += std::exchange(tie_.bytes, 0);
+    batch_.weight += std::exchange(tie_.weight, 0);
     tie_.lines.clear();
   }
 }

@@ -16,7 +16,7 @@ struct LineBatch {
                                  bool unique) const;
 
   std::vector<Location> lines;
-  size_t bytes = 0;
+  size_t weight = 0;              // their bytes, and what it takes to keep track of each
   std::vector<size_t> tie_sizes;  // in lines
   // A tie that is too large for one batch has several to itself, which share a number. Their lines
   // are fetched in arrival order, and are still to be sorted.
