@@ -12,6 +12,9 @@ namespace {
 
 constexpr size_t kStretches = 32;
 constexpr uint64_t kStretchSize = 2 << 10;
+// Those find too few of very long lines to compare, so the start of the files is added.
+constexpr uint64_t kEnoughToCompare = 16;
+constexpr uint64_t kSizeOfStart = 512 << 10;
 
 struct Counts {
   uint64_t looked_at = 0;
@@ -32,36 +35,57 @@ struct Counts {
   }
 };
 
-}  // namespace
+class Sampler {
+ public:
+  Sampler(const JoinedFiles& files, const Encoder& encoder) : files_(files), encoder_(encoder) {}
 
-LineSample sample_lines(const JoinedFiles& files, const Encoder& encoder) {
-  const uint64_t size = std::min(files.size() / kStretches + 1, kStretchSize);
-  Counts all;
-  double least_room_per_byte = std::numeric_limits<double>::max();
-  std::map<std::string, uint64_t> ties;
-  uint64_t largest_tie = 0;
-  for (size_t i = 0; i < kStretches; ++i) {
-    const uint64_t start = (files.size() - size) * i / (kStretches - 1);
-    Stretch stretch(files, start, start + size, encoder, false);
+  Counts look_at(uint64_t start, uint64_t size) {
+    Stretch stretch(files_, start, start + size, encoder_, false);
     uint64_t frame_bytes = 0;
     while (stretch.load_frames()) {
       stretch.take_block().for_each([&](const Frame& frame) {
         frame_bytes += frame.whole().size();
-        if (frame.key_size < kProxyKeySize) return;
-        const std::string start_of_key(frame.key().first(kProxyKeySize));
-        largest_tie = std::max(largest_tie, ++ties[start_of_key]);
+        note_key(frame.key());
       });
     }
-    const Counts here{size, stretch.lines(), stretch.bytes(), frame_bytes};
+    return {size, stretch.lines(), stretch.bytes(), frame_bytes};
+  }
+
+  bool found_mostly_ties() const { return largest_tie_ > 1 && largest_tie_ > keys_ / 2; }
+
+ private:
+  void note_key(View key) {
+    ++keys_;
+    if (key.size() < kProxyKeySize) return;
+    largest_tie_ = std::max(largest_tie_, ++ties_[std::string(key.substr(0, kProxyKeySize))]);
+  }
+
+  const JoinedFiles& files_;
+  const Encoder& encoder_;
+  std::map<std::string, uint64_t> ties_;
+  uint64_t largest_tie_ = 0;
+  uint64_t keys_ = 0;
+};
+
+}  // namespace
+
+LineSample sample_lines(const JoinedFiles& files, const Encoder& encoder) {
+  const uint64_t size = std::min(files.size() / kStretches + 1, kStretchSize);
+  Sampler sampler(files, encoder);
+  Counts all;
+  double least_room_per_byte = std::numeric_limits<double>::max();
+  for (size_t i = 0; i < kStretches; ++i) {
+    const Counts here = sampler.look_at((files.size() - size) * i / (kStretches - 1), size);
     least_room_per_byte = std::min(least_room_per_byte, here.room_per_byte());
     all += here;
   }
+  if (all.lines < kEnoughToCompare) sampler.look_at(size, kSizeOfStart);
   return {
       .lines_per_byte = all.lines_per_byte(),
       .mean_length = static_cast<double>(all.line_bytes) / all.lines,
       .room_per_byte = all.room_per_byte(),
       .least_room_per_byte = least_room_per_byte,
-      .mostly_ties = largest_tie > 1 && largest_tie > all.lines / 2,
+      .mostly_ties = sampler.found_mostly_ties(),
   };
 }
 
