@@ -13,6 +13,7 @@ from contextlib import closing
 from streamsort.base.errors import UsageError, quoted
 from streamsort.base.sizes import MIB
 from streamsort.cli.arguments import Arguments
+from streamsort.pipeline.budget import staggered
 from streamsort.pipeline.chunks import Chunk
 from streamsort.pipeline.presorted import Source
 from streamsort.pipeline.stats import BYTES_IN, RECORDS_IN, Stats
@@ -80,7 +81,8 @@ class Inputs:
         sources = []
         for index in self._indexes():
             codec = self.codec(index) if self._merging else None
-            chunks = self._counted(self._chunks(index, chunk_size))
+            size = staggered(chunk_size, index) if self._merging else chunk_size
+            chunks = self._counted(self._chunks(index, size))
             is_live = not stat.S_ISREG(self._statuses[index].st_mode)
             sources.append(Source(chunks, codec.memory if codec else 0, is_live))
         return sources

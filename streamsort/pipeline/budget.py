@@ -22,6 +22,7 @@ _MOST_THREADS = 16
 _THREADS_IN_ANY_BUDGET = 2
 _ADDRESSES_FOR_A_THREAD = 256 * MIB  # its stack, and the heap that malloc reserves for it
 _DEFAULT_WIDTH = 256
+_MANY_RUNS = 48
 _SMALLEST_BLOCK = 16 * KIB
 _SMALL_BLOCK = 64 * KIB
 _SMALLEST_CHUNK = 128 * KIB
@@ -32,6 +33,17 @@ _CHUNKS_IN_TRANSIT = 7
 _BLOCKS_IN_CHECK = 3  # for each thread
 # A merge holds each block as it was read, as merged, and as it is written.
 COPIES_IN_MERGE = 3
+_GOLDEN_RATIO = 1.618033988749895  # whose multiples have the most evenly spread fractions
+_MOST_STAGGER = 1 / 8
+
+
+def staggered(size: int, index: int) -> int:
+    """A little under `size`, by a different amount for each of the runs of a merge.
+
+    Runs of like keys and blocks of one size would all need their next blocks at once, and the merge
+    would alternate between many tiny slices and a huge one.
+    """
+    return size - int(size * _MOST_STAGGER * (index * _GOLDEN_RATIO % 1))
 
 
 class Budget:
@@ -89,6 +101,10 @@ class Budget:
         largest = MAX_BUFFER if one_each else min(MAX_BUFFER, max(64 * MIB, total // 64))
         count = max(workers, (total + largest - 1) // largest)
         return count, total // count
+
+    def slice_size_for(self, runs: int) -> int:
+        """A cut looks into every run, so many runs get larger slices, out of their footprints."""
+        return self.slice_size * (2 if runs >= _MANY_RUNS else 1)
 
     def can_merge(self, footprints: Sequence[int], resident: int = 0) -> bool:
         """Whether one merge can take runs that need so many bytes each, beside `resident` more."""

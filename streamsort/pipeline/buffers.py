@@ -8,10 +8,11 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, count
 from queue import Empty, SimpleQueue
 
 from streamsort._core import Block, MapBuffer
+from streamsort.pipeline.budget import staggered
 from streamsort.pipeline.combining import Shrinking, SpillAsItIs
 from streamsort.pipeline.merge import Merge, merge_runs
 from streamsort.pipeline.resources import Resources
@@ -43,6 +44,7 @@ class Buffers:
             self._free.put(None)
         self._sorted: deque[tuple[int, BufferedRun]] = deque()
         self._spilled: dict[int, Run] = {}
+        self._runs_made = count()
         self._overflowed = False
 
     def take_empty(self, refill: Refill | None = None) -> MapBuffer:
@@ -63,7 +65,8 @@ class Buffers:
             self._free.put(records)
         else:
             self._resources.sorter.sort_buffer(records)
-            self._sorted.append((number, BufferedRun(records, self._resources.budget.block_size)))
+            block_size = staggered(self._resources.budget.block_size, next(self._runs_made))
+            self._sorted.append((number, BufferedRun(records, block_size)))
 
     def spill_ahead(self) -> None:
         """Once buffers have run out, make sure that the next to be wanted is ready."""

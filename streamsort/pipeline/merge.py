@@ -91,6 +91,7 @@ class Merge:
 
     def _slices(self) -> Iterator[tuple[Slice, list[_Cursor]]]:
         merger = Merger(len(self._cursors))
+        slice_size = self._budget.slice_size_for(len(self._cursors))
         loaded, drawn_on = 0, []
         while (run := merger.wanted()) is not None:
             block = self._cursors[run].take()
@@ -99,7 +100,7 @@ class Merge:
                 # However little a block holds, it may have the memory of a full one.
                 loaded += max(block.weight, self._budget.block_size // 2)
                 drawn_on.append(self._cursors[run])
-            if loaded >= self._budget.slice_size:
+            if loaded >= slice_size:
                 yield merger.cut(), drawn_on
                 loaded, drawn_on = 0, []
         yield merger.cut(), []

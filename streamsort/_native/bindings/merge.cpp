@@ -50,7 +50,7 @@ void bind_merge(nb::module_& m) {
       .def(nb::init<size_t>(), "runs"_a)
       .def("wanted", &Merger::wanted)
       .def("feed", &Merger::feed, "run"_a, "block"_a.none())
-      .def("cut", &Merger::cut);
+      .def("cut", &Merger::cut, kWithoutGil);
 
   nb::class_<Fold>(m, "Fold")
       .def(nb::init<const Operation&, std::optional<Encoder>, bool, size_t>(), "operation"_a,

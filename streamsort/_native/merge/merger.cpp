@@ -10,10 +10,15 @@ const char* partition_point(const Span& span, Belongs belongs) {
   if (has_only_last) return span.begin;
   const char* base = span.block->view().data();
   const auto& marks = span.block->marks();
-  const auto mark = std::partition_point(
-      marks.begin(), marks.end(), [&](uint32_t offset) { return belongs(Frame(base + offset)); });
-  const char* at = std::max(span.begin, mark == marks.begin() ? base : base + mark[-1]);
-  while (at < span.end && belongs(Frame(at))) at = Frame(at).end();
+  const auto is_before = [&](uint32_t offset) { return belongs(Frame(base + offset)); };
+  // With many runs a slice takes little of each, so the search starts near and doubles its reach.
+  auto from = std::ranges::upper_bound(marks, span.begin - base);
+  ptrdiff_t reach = 1;
+  for (; marks.end() - from > reach && is_before(from[reach]); reach *= 2) from += reach;
+  const auto mark =
+      std::partition_point(from, from + std::min(reach, marks.end() - from), is_before);
+  const char* at = std::max(span.begin, base + mark[-1]);
+  while (belongs(Frame(at))) at = Frame(at).end();
   return at;
 }
 
