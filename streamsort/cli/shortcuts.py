@@ -1,8 +1,8 @@
 """When the filter reads its files by stretches, and not as a stream.
 
 The command must only sort, or only check, and its inputs must be large regular files of plain
-lines, with no header and no mapper. Each function says if it has done nothing, and leaves the
-inputs unread then.
+lines, with no header and no mapper. A function that gives None or False has left the inputs to be
+read as a stream.
 """
 
 from __future__ import annotations

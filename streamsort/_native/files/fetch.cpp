@@ -30,7 +30,8 @@ size_t settle_tie(Bytes& text, size_t start, const Encoder& encoder, bool unique
   }
   const auto key = [](const Frame& frame) -> View { return frame.key(); };
   if (!std::ranges::is_sorted(frames, {}, key)) std::ranges::stable_sort(frames, {}, key);
-  if (unique) frames.erase(std::ranges::unique(frames, {}, key).begin(), frames.end());
+  const auto are_equal = [](const Frame& a, const Frame& b) { return a.key() == b.key(); };
+  if (unique) frames.erase(std::unique(frames.begin(), frames.end(), are_equal), frames.end());
   text.truncate(start);
   for (const Frame& frame : frames) append_data(frame, text);
   return frames.size();
