@@ -30,7 +30,6 @@ from streamsort.records.combiners import OPERATIONS
 from streamsort.records.formats import RecordFormat
 from streamsort.records.order import COLLATIONS, KeyField, Order, natural_order
 from streamsort.records.sorters import BUILT_IN
-from streamsort.system import descriptors
 
 TEXT = RecordFormat()
 
@@ -144,20 +143,19 @@ def test_ranking_agrees_with_sorted(seed):
     assert output == lines(line for group in expected.values() for line in group[:limit])
 
 
-def test_a_thread_that_outlives_a_failure_cannot_spill_into_another_file(monkeypatch):
+def test_a_thread_that_outlives_a_failure_cannot_spill_into_another_file():
     block, _ = Plan(TEXT, natural_order(TEXT)).encoder().encode(b"k\tv\n", 100)
-    write_all, has_descriptor, is_reused = descriptors.write_all, Event(), Event()
+    has_descriptor, is_reused = Event(), Event()
 
-    def write_late(descriptor, *buffers):
+    def late_blocks():
         has_descriptor.set()
-        is_reused.wait(0.3)
-        write_all(descriptor, *buffers)
+        is_reused.wait(10)
+        yield block
 
-    monkeypatch.setattr(descriptors, "write_all", write_late)
     store = SpillStore(Stats())
-    spiller = Thread(target=store.write, args=([block],))
+    spiller = Thread(target=store.write, args=(late_blocks(),))
     spiller.start()
-    has_descriptor.wait()
+    assert has_descriptor.wait(10)
     store.close()
     with open("innocent", "wb"):
         is_reused.set()
