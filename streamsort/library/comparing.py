@@ -16,6 +16,7 @@ from typing import Any
 
 from streamsort._core import Block
 from streamsort.library.packing import by_block, packed
+from streamsort.pipeline.budget import COPIES_IN_MERGE
 from streamsort.pipeline.resources import Resources
 from streamsort.pipeline.runs import Run
 
@@ -123,7 +124,7 @@ class ComparingSort:
         return self._store.write(packed(items, self._budget.block_size))
 
     def _width_for(self, runs: Sequence[Run]) -> int:
-        fitting = self._budget.memory // max(run.footprint for run in runs)
+        fitting = self._budget.memory // (COPIES_IN_MERGE * max(run.largest_block for run in runs))
         return max(2, min(fitting, self._budget.width))
 
     def _merged(self, runs: Sequence[Run]) -> Iterator[Any]:

@@ -2,29 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby
 from operator import itemgetter
 
-from streamsort._core import Block, Bytes
+from streamsort._core import Block, Bytes, Piece
 from streamsort.pipeline.merge import Merge
 from streamsort.pipeline.stats import BYTES_OUT, RECORDS_OUT, Stats
 
 # Records as they are written, and how many. They are ready together, so one call can write them.
-Rendered = tuple[list[Bytes], int]
+Rendered = tuple[Sequence[Bytes | Piece], int]
 
 
-def rendered(blocks: Iterable[Block], stats: Stats) -> Iterator[Bytes]:
+def rendered(blocks: Iterable[Block], stats: Stats) -> Iterator[Bytes | Piece]:
     return chain.from_iterable(counted(render(blocks), stats))
 
 
 def render(blocks: Iterable[Block]) -> Iterator[Rendered]:
     if isinstance(blocks, Merge):
         return blocks.rendered()
-    return (([block.render()], block.records) for block in blocks)
+    return (([Piece(block)], block.records) for block in blocks)
 
 
-def counted(batches: Iterable[Rendered], stats: Stats) -> Iterator[list[Bytes]]:
+def counted(batches: Iterable[Rendered], stats: Stats) -> Iterator[Sequence[Bytes | Piece]]:
     for pieces, records in batches:
         stats.add(RECORDS_OUT, records)
         stats.add(BYTES_OUT, sum(map(len, pieces)))

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from threading import Lock
 
-from streamsort._core import Block, Bytes, Merger, Slice
+from streamsort._core import Block, Merger, Piece, Slice
 from streamsort.pipeline.budget import Budget
 from streamsort.pipeline.resources import Resources
 from streamsort.pipeline.runs import Run
@@ -44,7 +44,7 @@ class _Cursor:
         return taken
 
     def read_ahead(self) -> None:
-        if not self._run.is_live:
+        if self._run.may_read_ahead:
             with self._reading:
                 if not self._ahead:
                     self._ahead.append(self._read())
@@ -73,7 +73,7 @@ class Merge:
         for blocks in self._on_threads(lambda part: part.merge(size)):
             yield from blocks
 
-    def rendered(self) -> Iterator[tuple[list[Bytes], int]]:
+    def rendered(self) -> Iterator[tuple[list[Piece], int]]:
         """The records as they are written, and how many, without the copy into blocks."""
         size = self._budget.block_size
         return self._on_threads(lambda part: part.render(size))
@@ -92,13 +92,16 @@ class Merge:
     def _slices(self) -> Iterator[tuple[Slice, list[_Cursor]]]:
         merger = Merger(len(self._cursors))
         slice_size = self._budget.slice_size_for(len(self._cursors))
+        newest_weights = [0] * len(self._cursors)
         loaded, drawn_on = 0, []
         while (run := merger.wanted()) is not None:
             block = self._cursors[run].take()
             merger.feed(run, block)
+            # However little a block holds, it may have the memory of a full one.
+            weight = max(block.weight, self._budget.block_size // 2) if block else 0
+            loaded += max(weight, newest_weights[run])  # the block before it goes in the slice
+            newest_weights[run] = weight
             if block:
-                # However little a block holds, it may have the memory of a full one.
-                loaded += max(block.weight, self._budget.block_size // 2)
                 drawn_on.append(self._cursors[run])
             if loaded >= slice_size:
                 yield merger.cut(), drawn_on

@@ -94,7 +94,7 @@ class PresortedRun(Run):
         self._blocks = iter(Encoded(source.chunks, encoder, budget.encoded_size))
         self._reading = Lock()
         self._read_ahead = budget.encoded_size
-        self.is_live = source.is_live
+        self.may_read_ahead = not source.is_live  # or a thread might wait on another program
         self.has_descended = False
         self._failure: StreamsortError | None = None
         # Nothing is known of its records yet, and each key field may copy one.

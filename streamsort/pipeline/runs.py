@@ -10,7 +10,7 @@ from streamsort.pipeline.budget import COPIES_IN_MERGE
 
 class Run:
     largest_block: int
-    is_live = False  # reading it may wait for another program
+    may_read_ahead = True
 
     @property
     def footprint(self) -> int:

@@ -12,6 +12,7 @@ from itertools import cycle
 
 from streamsort._core import Block, Bytes, SpillReader, SpillWriter
 from streamsort.base.errors import StorageError, quoted, reporting
+from streamsort.pipeline.budget import COPIES_IN_MERGE
 from streamsort.pipeline.runs import BufferedRun, Run
 from streamsort.pipeline.stats import SPILLED_BYTES, SPILLED_RECORDS, Stats
 from streamsort.system import compression, descriptors, linux, threads
@@ -28,12 +29,13 @@ CODECS = ("none", *_ZSTD_LEVELS)
 class Extent:
     """Where in its file a run lies, and what a reader needs to know of it."""
 
-    __slots__ = ("codec", "end", "largest_block", "records", "start")
+    __slots__ = ("codec", "end", "largest_block", "largest_ordinary_block", "records", "start")
 
     def __init__(self, start: int, codec: str, writer: SpillWriter) -> None:
         self.start, self.end = start, writer.offset
         self.codec = codec
         self.largest_block = writer.largest_block
+        self.largest_ordinary_block = writer.largest_ordinary_block
         self.records = writer.records
 
     @property
@@ -118,14 +120,27 @@ def _decompressed(stored: Bytes, size: int) -> Bytes:
     return frames
 
 
-class SpilledRun(Run):
-    def __init__(self, file: SpillFile, extent: Extent) -> None:
-        self._file = file
-        self._extent = extent
+class StoredRun(Run):
+    """A run in a file, whose writer has noted the sizes of its blocks."""
+
+    def __init__(self, extent: Extent) -> None:
+        self.extent = extent
         self.largest_block = extent.largest_block
+        # A merge copies no long record, so it has room for more of them if it holds one a run.
+        self.may_read_ahead = extent.largest_block == extent.largest_ordinary_block
+
+    @property
+    def footprint(self) -> int:
+        return self.largest_block + (COPIES_IN_MERGE - 1) * self.extent.largest_ordinary_block
+
+
+class SpilledRun(StoredRun):
+    def __init__(self, file: SpillFile, extent: Extent) -> None:
+        super().__init__(extent)
+        self._file = file
 
     def blocks(self, consume: bool = False) -> Iterator[Block]:
-        return self._file.read(self._extent, consume)
+        return self._file.read(self.extent, consume)
 
 
 class SpillStore:

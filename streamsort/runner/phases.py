@@ -17,8 +17,7 @@ from streamsort.pipeline.encoding import encode
 from streamsort.pipeline.merge import merge_runs
 from streamsort.pipeline.plan import Plan
 from streamsort.pipeline.resources import Resources
-from streamsort.pipeline.runs import Run
-from streamsort.pipeline.spills import Extent, SpillFile, SpillStore
+from streamsort.pipeline.spills import Extent, SpillFile, SpillStore, StoredRun
 from streamsort.pipeline.stats import (
     BYTES_READ,
     MAP_INPUT_RECORDS,
@@ -45,13 +44,12 @@ from streamsort.system.limits import spare_descriptors
 _EXTRA_LENGTH_BYTES = 6
 
 
-class Segment(Run):
+class Segment(StoredRun):
     """One partition of a map task's output."""
 
     def __init__(self, path: str, extent: Extent) -> None:
+        super().__init__(extent)
         self.path = path
-        self.extent = extent
-        self.largest_block = extent.largest_block
 
     def blocks(self, consume: bool = False) -> Iterator[Block]:
         with reporting(f"read {quoted(self.path)}"), open(self.path, "rb", buffering=0) as file:

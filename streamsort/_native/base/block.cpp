@@ -62,6 +62,14 @@ Bytes render(const Block& block) {
   return out;
 }
 
+Piece::Piece(SharedBlock block) {
+  if (block->is_one_long_record()) {
+    long_record_ = std::move(block);
+  } else {
+    copied_ = render(*block);
+  }
+}
+
 Block frame_at(const Block& block, size_t offset) {
   const Frame frame(block.view().data() + offset);
   Block alone(frame.whole().size());

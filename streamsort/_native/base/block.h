@@ -27,6 +27,10 @@ class Block {
   size_t weight() const { return weight_; }
   const std::vector<uint32_t>& marks() const { return marks_; }
   Frame last() const { return Frame(bytes_.data() + last_); }
+  // A merge passes such a block on as it is, and never copies its record.
+  bool is_one_long_record() const {
+    return records_ == 1 && last().data().size() > kLargestOrdinaryRecord;
+  }
 
   template <class Visit>
   void for_each(Visit visit) const {
@@ -151,6 +155,20 @@ inline void append_data(const Frame& frame, Bytes& out) {
 
 // The records of a block, as they are written.
 Bytes render(const Block& block);
+
+// Records as they are written. A long one is not copied, and keeps its block alive instead.
+class Piece {
+ public:
+  explicit Piece(Bytes copied) : copied_(std::move(copied)) {}
+  explicit Piece(SharedBlock block);
+
+  View view() const { return long_record_ ? long_record_->last().data() : copied_.view(); }
+
+ private:
+  Bytes copied_;
+  SharedBlock long_record_;
+};
+
 // A block of only the frame that starts at `offset`.
 Block frame_at(const Block& block, size_t offset);
 

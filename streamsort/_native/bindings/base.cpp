@@ -74,6 +74,10 @@ void bind_base(nb::module_& m) {
       .def("partitions", &split_partitions, kWithoutGil)
       .def("groups", &groups)
       .def("pairs", &pairs, "format"_a);
+
+  nb::class_<Piece>(m, "Piece", buffer_protocol<Piece, Access::read_only>())
+      .def(nb::init<SharedBlock>(), "block"_a, kWithoutGil)
+      .def("__len__", [](const Piece& piece) { return piece.view().size(); });
 }
 
 }  // namespace streamsort

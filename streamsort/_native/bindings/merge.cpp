@@ -30,6 +30,7 @@ void bind_spills(nb::module_& m) {
       .def("flush", &SpillWriter::flush, kWithoutGil)
       .def_prop_ro("offset", &SpillWriter::offset)
       .def_prop_ro("largest_block", &SpillWriter::largest_block)
+      .def_prop_ro("largest_ordinary_block", &SpillWriter::largest_ordinary_block)
       .def_prop_ro("records", &SpillWriter::records);
   nb::class_<SpillReader>(m, "SpillReader")
       .def(nb::init<uint64_t, uint64_t, size_t, bool>(), "start"_a, "end"_a, "largest_block"_a,

@@ -165,17 +165,28 @@ std::vector<SharedBlock> Slice::merge(size_t block_size) const {
   return merged;
 }
 
-std::pair<std::vector<Bytes>, size_t> Slice::render(size_t block_size) const {
-  std::vector<Bytes> pieces;
+std::pair<std::vector<Piece>, size_t> Slice::render(size_t block_size) const {
+  std::vector<Piece> pieces;
+  Bytes copied(block_size);
   size_t records = 0;
+  const auto take_copied = [&](size_t next_size) {
+    Bytes taken = std::exchange(copied, Bytes(next_size));
+    if (!taken.empty()) pieces.emplace_back(std::move(taken));
+  };
   LoserTree(*this).drain([&](const Frame& frame) {
-    const size_t size = frame.data().size() * frame.copies;
-    if (pieces.empty() || pieces.back().size() + size > block_size) {
-      pieces.emplace_back(std::max(block_size, size));
-    }
-    append_data(frame, pieces.back());
     records += frame.copies;
+    const size_t size = frame.data().size() * frame.copies;
+    if (copied.size() + size > block_size) [[unlikely]] {
+      SharedBlock own_block = size > block_size ? block_of_only(frame, *this) : nullptr;
+      take_copied(own_block ? block_size : std::max(block_size, size));
+      if (own_block) {
+        pieces.emplace_back(std::move(own_block));
+        return;
+      }
+    }
+    append_data(frame, copied);
   });
+  take_copied(0);
   return {std::move(pieces), records};
 }
 

@@ -19,7 +19,7 @@ struct Slice {
 
   std::vector<SharedBlock> merge(size_t block_size) const;
   // Merges straight to the bytes that are written, and also counts the records.
-  std::pair<std::vector<Bytes>, size_t> render(size_t block_size) const;
+  std::pair<std::vector<Piece>, size_t> render(size_t block_size) const;
 };
 
 }  // namespace streamsort

@@ -59,6 +59,9 @@ void SpillWriter::add_stored(const Block& block, View stored) {
   }
   offset_ += sizeof header + stored.size();
   largest_block_ = std::max(largest_block_, block.weight());
+  if (!block.is_one_long_record()) {
+    largest_ordinary_block_ = std::max(largest_ordinary_block_, block.weight());
+  }
   records_ += block.records();
 }
 

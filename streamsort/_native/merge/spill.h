@@ -30,6 +30,7 @@ class SpillWriter {
   // Where the next block's header goes.
   uint64_t offset() const { return offset_; }
   size_t largest_block() const { return largest_block_; }
+  size_t largest_ordinary_block() const { return largest_ordinary_block_; }
   size_t records() const { return records_; }
 
  private:
@@ -39,6 +40,7 @@ class SpillWriter {
   uint64_t offset_;
   Bytes unwritten_;  // too little to be worth a write
   size_t largest_block_ = 0;
+  size_t largest_ordinary_block_ = 0;  // of those that are not one long record
   size_t records_ = 0;
 };
 
