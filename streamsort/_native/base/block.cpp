@@ -33,13 +33,15 @@ char* Block::add_long(size_t size, size_t key_size, size_t data_start) {
   return Frame::write_long_header(at, size, key_size, data_start);
 }
 
-void Block::close_long_frame(size_t size, size_t key_size) {
+// What has been appended so far moves up, to make room for the longer header.
+void Block::close_long_frame(size_t size, size_t key_size, size_t data_start) {
   require_room(open_ + size);
   count_frame(open_, Frame::kLongHeader + size, 1);
+  const size_t appended = bytes_.size() - open_ - Frame::kShortHeader;
   bytes_.extend(Frame::kLongHeader - Frame::kShortHeader);
   char* const at = bytes_.data() + open_;
-  std::memmove(at + Frame::kLongHeader, at + Frame::kShortHeader, size);
-  Frame::write_long_header(at, size, key_size, key_size);
+  std::memmove(at + Frame::kLongHeader, at + Frame::kShortHeader, appended);
+  Frame::write_long_header(at, size, key_size, data_start);
 }
 
 std::vector<Block> BlockList::take_full() {

@@ -72,11 +72,23 @@ class Block {
     const size_t size = bytes_.size() - open_ - Frame::kShortHeader;
     const size_t key_size = key_end - open_ - Frame::kShortHeader;
     if (size >= Frame::kLongMark) [[unlikely]] {
-      close_long_frame(size, key_size);
+      close_long_frame(size, key_size, key_size);
       return;
     }
     count_frame(open_, Frame::kShortHeader + size, 1);
     Frame::write_short_header(bytes_.data() + open_, size, key_size, key_size);
+  }
+  // Or the caller appends only a head, and this adds `data` as `add` does.
+  [[gnu::always_inline]] void close_frame_with(size_t overlap, PaddedView data) {
+    const size_t head_size = bytes_.size() - open_ - Frame::kShortHeader;
+    const size_t size = head_size + data.size();
+    if (size < Frame::kLongMark) {
+      count_frame(open_, Frame::kShortHeader + size, 1);
+      Frame::write_short_header(bytes_.data() + open_, size, head_size + overlap, head_size);
+    } else {
+      close_long_frame(size, head_size + overlap, head_size);
+    }
+    copy_padded(bytes_.extend(data.size()), data);
   }
   void abandon_frame() { bytes_.truncate(open_); }
 
@@ -111,7 +123,7 @@ class Block {
   }
 
   char* add_long(size_t size, size_t key_size, size_t data_start);
-  void close_long_frame(size_t size, size_t key_size);
+  void close_long_frame(size_t size, size_t key_size, size_t data_start);
 
   Bytes bytes_;
   std::vector<uint32_t> marks_;

@@ -48,10 +48,9 @@ size_t Encoder::encode_lines(PaddedView chunk, PlainLines lines, size_t block_si
       format->read(whole, record);
       add(record, chunk, scratch, block);
     } else if (has_fields) {
-      scratch.head.clear();
-      order.append_fields(Key::as_written(whole.first(size)), order.fields.size(), scratch.head,
-                          scratch.text);
-      block.add(scratch.head.view(), size, whole);
+      order.append_fields(Key::as_written(whole.first(size)), order.fields.size(),
+                          block.open_frame(), scratch.text);
+      block.close_frame_with(size, whole);
     } else {
       block.add({}, size, whole);
     }

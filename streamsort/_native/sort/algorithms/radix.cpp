@@ -10,8 +10,10 @@ namespace {
 constexpr size_t kSmallBucket = 24;  // up to this size, insertion is faster than another pass
 constexpr int kMaxBits = 11;         // the counters and the lines being written fit the L2 cache
 constexpr size_t kPrefetchAhead = 64;
-constexpr ptrdiff_t kMostPrefetchedPastTie = 32;
+constexpr size_t kPrefetchedForEachTied = 8;
+constexpr size_t kMostPrefetchedPastTie = 32;
 constexpr size_t kCommonlyCompared = 48;  // a digit, and the vectors that skip a shared prefix
+constexpr size_t kFewTied = 8;
 constexpr size_t kSampledKeys = 24;
 
 int bits_in(uint64_t value) { return 64 - __builtin_clzll(value); }
@@ -138,15 +140,28 @@ class RadixSort {
       if (tie.size() > largest.size()) std::swap(tie, largest);
       if (tie.size() == 0) continue;
       // Where there is one tie there are usually more, and the next can load while this is sorted.
-      const ptrdiff_t ahead = std::min<ptrdiff_t>(2 * tie.size(), kMostPrefetchedPastTie);
-      const Entry* const prefetch_end = at + std::min(range.end - at, ahead);
+      const size_t ahead = std::min(kPrefetchedForEachTied * tie.size(), kMostPrefetchedPastTie);
+      const Entry* const prefetch_end = at + std::min<size_t>(range.end - at, ahead);
       for (prefetched = std::max<const Entry*>(prefetched, at); prefetched < prefetch_end;
            ++prefetched) {
         prefetch(*prefetched, depth);
       }
+      if (tie.size() <= kFewTied && settle_by_next_digit(tie, depth)) continue;
       sort(tie, load_digits(tie, depth));
     }
     return largest;
+  }
+
+  // A few keys are not worth a search for their prefix. False if some of them tie again.
+  bool settle_by_next_digit(Range tie, size_t depth) const {
+    for (Entry* entry = tie.begin; entry < tie.end; ++entry) {
+      entry->digit = Entry::digit_of(entries_.key(*entry), depth);
+    }
+    insert_by_digit(tie.begin, tie.begin, tie.size());
+    const auto still_tie = [](const Entry& a, const Entry& b) {
+      return a.digit == b.digit && a.key_goes_on();
+    };
+    return std::adjacent_find(tie.begin, tie.end, still_tie) == tie.end;
   }
 
   // The frame's header, and as much of its key from `depth` on as is commonly compared.
