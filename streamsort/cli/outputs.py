@@ -17,8 +17,12 @@ from streamsort.pipeline.delivery import Rendered, by_partition, counted, render
 from streamsort.pipeline.stats import Stats
 from streamsort.system import standard_streams
 from streamsort.system.compression import codec_named_by
-from streamsort.system.descriptors import Write, default_temporary_folder
+from streamsort.system.descriptors import default_temporary_folder
 from streamsort.system.writing import leads_to_a_program, open_output, open_standard_output, writer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from streamsort.system.descriptors import Write
 
 
 class Output:

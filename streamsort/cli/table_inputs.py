@@ -9,6 +9,7 @@ from streamsort.base.errors import RecordError, quoted
 from streamsort.cli.arguments import Arguments
 from streamsort.cli.inputs import Inputs, label
 from streamsort.pipeline.chunks import BOM, Chunk
+from streamsort.pipeline.intake import emptying
 from streamsort.pipeline.presorted import Source
 from streamsort.pipeline.stats import Stats
 from streamsort.system.reading import InputFile
@@ -35,7 +36,7 @@ class TableInputs(Inputs):
         sources = super().sources(chunk_size)
         for source in sources:
             if self.first is None:
-                source.chunks = chain(_emptying(list(islice(source.chunks, 1))), source.chunks)
+                source.chunks = chain(emptying(list(islice(source.chunks, 1))), source.chunks)
         return sources
 
     def over_rows(self, of_all_files: bool) -> bytes:
@@ -102,9 +103,3 @@ class TableInputs(Inputs):
                         f"{layout.header_place}: column {name.text} is {quoted(title)}, but it is "
                         f"{quoted(expected)} in {first.source}; name the column instead"
                     )
-
-
-def _emptying(chunks: list[Chunk]) -> Iterator[Chunk]:
-    """Hold on to no chunk longer than its user does."""
-    while chunks:
-        yield chunks.pop()

@@ -16,6 +16,12 @@ from streamsort.base.sizes import KIB
 from streamsort.pipeline.encoding import Encoded
 from streamsort.system.threads import ordered_map
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    Item = TypeVar("Item")
+
 # A chunk seldom makes more. The rest is encoded as it is used, since keys can be far larger than
 # their records.
 _BLOCKS_AHEAD = 2
@@ -99,13 +105,13 @@ def with_head_start(blocks: Iterator[Block]) -> Iterator[Block]:
                 break
     except Exception as error:
         blocks = _failing(error)
-    return chain(_emptying(ready), blocks)
+    return chain(emptying(ready), blocks)
 
 
-def _emptying(blocks: list[Block]) -> Iterator[Block]:
-    """Hold on to no block longer than its user does."""
-    while blocks:
-        yield blocks.pop(0)
+def emptying(items: list[Item]) -> Iterator[Item]:
+    """Hold on to no item longer than its user does."""
+    while items:
+        yield items.pop(0)
 
 
 def _failing(error: Exception) -> Iterator[Block]:

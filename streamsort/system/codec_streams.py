@@ -12,11 +12,13 @@ from collections.abc import Iterator
 from streamsort.base.errors import StorageError, quoted
 from streamsort.base.sizes import KIB
 from streamsort.system.compression import Codec
-from streamsort.system.descriptors import ReadInto, Write
+from streamsort.system.descriptors import ReadInto
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
+
+    from streamsort.system.descriptors import Write
 
 STEP = 64 * KIB
 # ISA-L loses its place in a gzip header that comes in two pieces.

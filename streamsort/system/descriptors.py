@@ -11,14 +11,16 @@ from streamsort.system import linux
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import IO
+    from typing import IO, Protocol
 
     from _typeshed import ReadableBuffer
 
+    class Write(Protocol):
+        def __call__(self, *pieces: ReadableBuffer) -> None: ...
+
+
 # Fills the start of a buffer, and returns how many bytes. Zero means the end.
 ReadInto = Callable[[memoryview], int]
-# Takes any number of buffers.
-Write = Callable[..., object]
 
 _PIECE_SIZE = 256 << 10
 _MOST_BUFFERS = 1024  # in one call of the system's

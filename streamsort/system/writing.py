@@ -15,7 +15,6 @@ from contextlib import ExitStack, contextmanager
 from streamsort.base.errors import quoted, reporting
 from streamsort.system import descriptors, linux, standard_streams
 from streamsort.system.compression import Codec, codec_named_by
-from streamsort.system.descriptors import Write
 from streamsort.system.snapshots import InputChanged, is_untouched
 
 TYPE_CHECKING = False
@@ -23,6 +22,8 @@ if TYPE_CHECKING:
     from typing import IO
 
     from _typeshed import ReadableBuffer
+
+    from streamsort.system.descriptors import Write
 
 # The page cache takes pages as large as a write. Writes like a spill's can reuse the pages that the
 # merge has just freed, which halved the time of a sort in a virtual machine.
