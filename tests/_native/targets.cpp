@@ -233,6 +233,7 @@ Targets all_targets() {
                      {"numbers", numbers},
                      {"line-ends", line_ends},
                      {"runs", runs},
+                     {"files", lines_in_files},
                      {"table-csv", delimited_rows},
                      {"table-jsonl", json_rows},
                      {"table-log", log_rows},

@@ -46,6 +46,9 @@ struct Trial {
   uint64_t digest = 0xcbf29ce484222325;
 };
 
+// The target in file_targets.cpp.
+void lines_in_files(Trial& trial);
+
 // The targets in table_targets.cpp.
 void delimited_rows(Trial& trial);
 void json_rows(Trial& trial);
