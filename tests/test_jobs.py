@@ -31,15 +31,17 @@ def test_top_per_day_reports_unreadable_lines():
     assert b"no line of the input is in Common" in result.stderr
 
 
-@pytest.mark.parametrize("option", ["--no-combiner", "--check-combiner"])
-def test_mean_per_key(option):
+@pytest.mark.parametrize(("option", "reduced"), [("--no-combiner", 4), ("--check-combiner", 2)])
+def test_mean_per_key(option, reduced):
     result = job("mean_per_key", option, stdin=b"\xef\xbb\xbfa\t0.1\r\nb\t5\n\na\t0.2\na\t0.6")
     assert result.stdout == b"a\t0.3\nb\t5\n"
-    assert hadoop_counters(result.stderr)["Reduce input records"] == (4 if "no" in option else 2)
+    assert hadoop_counters(result.stderr)["Reduce input records"] == reduced
 
 
 def test_mean_per_key_names_a_bad_line():
-    assert b"'a\\tx'" in job("mean_per_key", stdin=b"a\tx\n", launch=run).stderr
+    result = job("mean_per_key", stdin=b"a\tx\n", launch=run)
+    assert result.returncode == 1
+    assert b"expected key<TAB>number, not 'a\\tx'" in result.stderr
 
 
 def test_word_count():

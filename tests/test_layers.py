@@ -8,7 +8,7 @@ from support import ROOT
 
 LAYERS = ["base", "system", "records", "pipeline", "tables", "hadoop", "runner", "mrjob", "cli"]
 # The library sits beside the commands, and the package's own file only re-exports it.
-ON_TOP = {"library": len(LAYERS), "__main__": len(LAYERS), "_core": -1}
+ON_TOP = {"library": len(LAYERS), "__main__": len(LAYERS)}
 SOURCES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
     for path in (ROOT / "streamsort").rglob("*.py")

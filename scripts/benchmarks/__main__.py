@@ -5,6 +5,7 @@ from argparse import ArgumentParser
 
 from benchmarks import experiments, gnu_races, races, table_races
 from benchmarks.timing import SCRATCH
+from benchmarks.workloads import FOLDER
 
 TABLES = {
     table.__name__: table
@@ -22,6 +23,7 @@ parser.add_argument("tables", nargs="*", metavar="TABLE", help=f"{', '.join(TABL
 names = parser.parse_args().tables or TABLES
 if unknown := set(names) - set(TABLES):
     parser.error(f"there is no table {unknown.pop()}")
+FOLDER.mkdir(parents=True, exist_ok=True)
 for name in names:
     print(f"{name}\n", flush=True)
     TABLES[name]()

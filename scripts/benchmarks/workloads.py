@@ -171,7 +171,6 @@ GENERATORS: dict[str, Callable[[Generator], Iterator[bytes]]] = {
 def workload(name: str) -> Path:
     path = FOLDER / name
     if not path.exists():
-        FOLDER.mkdir(parents=True, exist_ok=True)
         unfinished = path.with_suffix(".part")
         with unfinished.open("wb") as file:
             file.writelines(GENERATORS[name](np.random.default_rng(1)))

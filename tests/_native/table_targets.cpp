@@ -141,7 +141,7 @@ void json_rows(Trial& trial) {
   line.push('}');
   line.push(terminator);
   Row row(kCells, line.view());
-  reader->read(line.view(), row);
+  require_no_refusal([&] { reader->read(line.view(), row); }, "a string is accepted");
   const bool may_have_pairs = trial.input.find('\xed') != View::npos;
   require(may_have_pairs || row.cells[0].text == trial.input, "a string reads back");
 }

@@ -60,7 +60,8 @@ void shuffle(const Encoder& encoder, Trial& trial) {
   Block plain(kBlockSize);
   Encoder::Scratch scratch(encoder);
   encoder.format->for_all(chunk.view().first(used), [&](const Record& record) {
-    encoder.add(record, chunk.view(), scratch, plain);
+    require_no_refusal([&] { encoder.add(record, chunk.view(), scratch, plain); },
+                       "the shortcut for lines accepts no more");
   });
   require(block.view() == plain.view(), "the shortcut for lines makes the same frames");
 

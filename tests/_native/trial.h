@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "base/bad_record.h"
 #include "base/memory.h"
 
 namespace streamsort {
@@ -12,6 +13,16 @@ inline void require(bool condition, const char* what) {
   if (condition) return;
   std::fprintf(stderr, "check failed: %s\n", what);
   std::abort();
+}
+
+// For input that is known to be good, where a refusal would otherwise pass for a result.
+template <class Read>
+void require_no_refusal(Read read, const char* what) {
+  try {
+    read();
+  } catch (const BadRecord&) {
+    require(false, what);
+  }
 }
 
 inline Bytes padded(View text) {

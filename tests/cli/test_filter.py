@@ -164,6 +164,7 @@ def test_help_version_and_completion():
         ("--random-source seed", "seeds -R"),
         ("--top 1 --bottom 1", "incompatible"),
         ("--top -1", "whole number"),
+        ("-k1,1 -k2,2nr --top=3 --per=1", "write --limit 3 in place of --top"),
         ("--combine avg", "sum, count, min, max, mean"),
         ("--partial", "needs --combine"),
         ("--algorithm bubble", "radix, mergesort"),

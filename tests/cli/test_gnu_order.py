@@ -5,7 +5,7 @@ import random
 from pathlib import Path
 
 import pytest
-from support import STREAMSORT, TINY, limited, lines, refusal, run, streamsort
+from support import STREAMSORT, TINY, limited, lines, refusal, run, streamsort, with_stats
 
 PIECES = [
     *"0 1 2 9 00 007 10 -1 -0 - . .5 1.50 -.25 +3 1e3 1E-2 0x1f 1,000 99999999999999999999".split(),
@@ -30,6 +30,14 @@ def random_input(rng, count, terminator=b"\n"):
 
 
 def random_options(rng):
+    """Some that GNU sort accepts together."""
+    while True:
+        options = any_options(rng)
+        if run("sort", *options).returncode == 0:
+            return options
+
+
+def any_options(rng):
     def letters():
         return "".join(rng.sample("bbdfgiMhnnrrV", rng.choice([0, 0, 1, 1, 2])))
 
@@ -50,6 +58,15 @@ def test_random_options(seed):
     spills = seed % 5 == 0
     data = random_input(rng, 6000 if spills else 300, b"\0" if zero else b"\n")
     agree(*random_options(rng), *["-z"] * zero, stdin=data, ours=TINY if spills else ())
+
+
+def test_options_that_gnu_sort_refuses_are_refused():
+    rng = random.Random(1)
+    drawn = [any_options(rng) for _ in range(250)]
+    refused = [options for options in drawn if run("sort", *options).returncode != 0]
+    assert refused
+    for options in refused:
+        agree(*options)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -127,7 +144,9 @@ def test_random_order_keeps_equal_keys_together():
     assert sorted(first) == sorted(data.split())
     assert all(len(set(first[i : i + 10])) == 1 for i in range(0, 500, 10))
     seeded = ("-R", "--random-source=seed")
-    assert streamsort(*seeded, stdin=data) == streamsort(*seeded, *TINY, stdin=data)
+    output, stats = with_stats(*seeded, *TINY, stdin=data * 100)
+    assert stats["spills"] > 0
+    assert output == streamsort(*seeded, stdin=data * 100)
 
 
 def test_merge_takes_more_files_than_descriptors():

@@ -180,6 +180,7 @@ def test_a_reducer_never_takes_a_failure_for_the_end_of_its_input():
     options = ("--combine=sum", "--as-combiner", "--reducer=wc -l")
     result = run(STREAMSORT, *options, stdin=DATA * 9 + b"k\tx\n")
     assert (result.returncode, result.stdout) == (2, b"")
+    assert b"is not a number" in result.stderr
 
 
 @pytest.mark.parametrize("delay", [0, 0.7])
@@ -190,19 +191,22 @@ def test_a_mapper_that_exits_early_hides_neither_a_header_nor_an_error(delay):
     assert run("bash", "-c", late, "whole").stdout == b"name\nz\n"
     result = run("bash", "-c", late, "cut")
     assert (result.returncode, result.stdout) == (2, b"")
+    assert b"cannot decompress" in result.stderr
 
 
 @pytest.mark.parametrize(
-    ("options", "tail"),
+    ("options", "tail", "cause"),
     [
-        (("-m", "--combine=count", "--reducer=head -1"), b"0\n"),
-        (("--combine=sum", "--as-combiner", "--reducer=head -1"), b"k\tx\n"),
-        (("--combine=mine:total", "--reducer=head -1"), b"k\tx\n"),
+        (("-m", "--combine=count"), b"0\n", b"not sorted"),
+        (("--combine=sum", "--as-combiner"), b"k\tx\n", b"is not a number"),
+        (("--combine=mine:total",), b"k\tx\n", b"on the key 'k'"),
     ],
 )
-def test_a_reducer_that_exits_early_hides_no_error(options, tail):
+def test_a_reducer_that_exits_early_hides_no_error(options, tail, cause):
     data = lines(b"%07d\t1" % n for n in range(200_000)) + tail
-    assert run(STREAMSORT, *options, stdin=data).returncode == 2
+    result = run(STREAMSORT, *options, "--reducer=head -1", stdin=data)
+    assert result.returncode == 2
+    assert cause in result.stderr
 
 
 def test_endless_or_silent_input_does_not_keep_a_finished_command_waiting():

@@ -263,6 +263,8 @@ def test_part_files_and_counters_agree(name):
     if "-combiner" not in SUCCEEDING[name] and name != "aggregate":
         names += ("Reduce input records",)
     our_counts, their_counts = hadoop_counters(ours.stderr), hadoop_counters(theirs.stderr)
+    if name == "environment and counters":
+        assert set(names) <= set(their_counts)  # or a misspelt name would compare as zero
     assert [our_counts.get(n, 0) for n in names] == [their_counts.get(n, 0) for n in names]
 
 

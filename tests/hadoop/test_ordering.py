@@ -30,6 +30,7 @@ IGNORED_BY_HADOOP = {"-k", "-k1,1 -s", "-rn -k2,2", "-t, -k2,2n"}
 
 
 def vectors(name):
+    """Without the quirks, in which docs/hadoop.md says that we differ from Hadoop."""
     rows = map(json.loads, (Path(__file__).parent / "vectors" / name).read_bytes().splitlines())
     return [row for row in rows if not row["group"].startswith("quirk-")]
 

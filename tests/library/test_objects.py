@@ -174,7 +174,8 @@ def test_a_spill_goes_on_while_the_caller_holds_the_gil():
         spiller = threading.Thread(target=runs.append, args=(BufferedRun(buffer, 999), "none"))
         interval = sys.getswitchinterval()
         spiller.start()
-        eventually(lambda: os.path.getsize("spill"))
+        while spiller.is_alive() and not os.path.getsize("spill"):
+            pass  # a sleep might miss the whole spill
         sys.setswitchinterval(1000)
         try:
             # ctypes keeps the GIL during a call into a PyDLL.

@@ -242,8 +242,10 @@ def patched_at(place, patch):
     ],
 )
 def test_patched_json(place, patch):
+    patched_at(place, "pass")
+    unpatched = ours("in")
     patched_at(place, patch)
-    assert both_ways("in") != TOLD_BYTES
+    assert both_ways("in") != unpatched
 
 
 def test_a_default_for_json_may_come_at_any_time():

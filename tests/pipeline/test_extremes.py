@@ -163,9 +163,9 @@ def test_a_merge_of_many_files_with_long_lines(options):
     assert peak_mib(STREAMSORT, "-m", "-S10M", *options, *Path().glob("f*")) <= 34
 
 
-def random_lines(count, sizes):
+def random_lines(count, lengths):
     rng = random.Random(1)
-    return [rng.randbytes(rng.choice(sizes) // 2).hex().encode() for _ in range(count)]
+    return [rng.randbytes(rng.choice(lengths) // 2).hex().encode() for _ in range(count)]
 
 
 def test_one_merge_takes_as_many_long_records_as_memory_holds():
@@ -176,13 +176,15 @@ def test_one_merge_takes_as_many_long_records_as_memory_holds():
 
 
 @unsanitized
-@pytest.mark.parametrize("options", ["-S10M", "-S10M -u", "-S60M -f", "-S60M --compress=zstd"])
-@pytest.mark.parametrize("sizes", [[1_000_000], [20, 2000, 200_000, 300_000, 1_000_000]])
-def test_long_records_from_a_pipe_take_a_few_times_their_size(options, sizes):
-    records = random_lines(100_000_000 * len(sizes) // sum(sizes), sizes)
+@pytest.mark.parametrize(
+    ("size", "option"), [(10, ""), (10, "-u"), (60, "-f"), (60, "--compress=zstd")]
+)
+@pytest.mark.parametrize("lengths", [[1_000_000], [20, 2000, 200_000, 300_000, 1_000_000]])
+def test_long_records_from_a_pipe_take_a_few_times_their_size(size, option, lengths):
+    records = random_lines(100_000_000 * len(lengths) // sum(lengths), lengths)
     Path("in").write_bytes(lines(records))
-    pipeline = f"cat in | {STREAMSORT} --parallel=4 {options}"
-    assert peak_mib("/bin/sh", "-c", pipeline) <= int(options[2:4]) + 24 + 6
+    pipeline = f"cat in | {STREAMSORT} --parallel=4 -S{size}M {option}"
+    assert peak_mib("/bin/sh", "-c", pipeline) <= size + 24 + 6
     assert Path("output").read_bytes() == lines(sorted(records))
 
 

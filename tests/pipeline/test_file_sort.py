@@ -288,11 +288,13 @@ def test_input_that_fits_does_not_spill_however_uneven_it_is(short, long):
 
 
 @pytest.mark.skipif(SANITIZED, reason="a sanitizer has its own use for memory")
-@pytest.mark.parametrize("options", ["-S1M", "-S20M -f -k1,1 -k1", "-S64M --parallel=16 -r"])
-def test_long_lines_that_tie_stay_within_the_memory_bound(options):
+@pytest.mark.parametrize(
+    ("size", "options"), [(1, ""), (20, "-f -k1,1 -k1"), (64, "--parallel=16 -r")]
+)
+def test_long_lines_that_tie_stay_within_the_memory_bound(size, options):
     records = [b"%d" % (n % 4) * 240_000 + b"%d" % (n * 7919 % 100) for n in range(500)]
     Path("f").write_bytes(lines(records))
-    assert peak_mib(STREAMSORT, *options.split(), "f") <= int(options.split("M")[0][2:]) + 24
+    assert peak_mib(STREAMSORT, f"-S{size}M", *options.split(), "f") <= size + 24
     assert Path("output").read_bytes() == lines(sorted(records, reverse="-r" in options))
 
 

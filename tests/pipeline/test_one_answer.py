@@ -153,8 +153,15 @@ def is_possible(name, combiner, ranking):
     )
 
 
-@pytest.mark.parametrize("combiner", [None, *OPERATIONS, "function", "repeatable"])
-@pytest.mark.parametrize("name", FORMAT_NAMES)
+@pytest.mark.parametrize(
+    ("name", "combiner"),
+    [
+        (name, combiner)
+        for name in FORMAT_NAMES
+        for combiner in (None, *OPERATIONS, "function", "repeatable")
+        if is_possible(name, combiner, None)
+    ],
+)
 def test_the_cross_product(name, combiner):
     model, rng = MODELS[name], random.Random(f"{name}{combiner}")
     unit = 1 if model.has_floats else 720_720  # which makes every mean whole

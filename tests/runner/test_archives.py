@@ -71,6 +71,7 @@ def test_no_mixture_of_names_and_links_reaches_outside():
     victim.chmod(0o600)
     targets = ["a", "b", ".", "..", "../..", "../../victim", str(home), str(victim)]
     paths = ["a", "b", "a", "b", "a/victim", "a/new", "a/b", "a/../b/new", "../../victim", "a/.."]
+    unpacked = 0
     for number in range(400):
         members = [
             (rng.choice([FILE, FOLDER, SYMLINK, SYMLINK, HARD_LINK]), rng.choice(paths), target)
@@ -79,10 +80,12 @@ def test_no_mixture_of_names_and_links_reaches_outside():
         cache = home / f"cache{number}"
         with suppress(StreamsortError):
             ship(tar(*members), cache=cache)
+            unpacked += 1
         assert os.listdir(cache) == ["a"], members
         assert len(os.listdir(home)) == number + 2, members
         status = victim.stat()
         assert (victim.read_text(), status.st_mode & 0o777, status.st_nlink) == ("mine", 0o600, 1)
+    assert 0 < unpacked < 400
 
 
 def test_a_loop_of_links_does_not_hide_one_that_leads_out():

@@ -7,7 +7,18 @@ from pathlib import Path
 
 import pytest
 from mrjob_support import OUR_BASE, PLAIN, job, pairs
-from support import COMPARATOR, MRJOB, RUN, defines, lines, numbered, parts, refusal, run, succeed
+from support import (
+    COMPARATOR,
+    ENVIRONMENT,
+    MRJOB,
+    RUN,
+    defines,
+    lines,
+    numbered,
+    parts,
+    run,
+    succeed,
+)
 
 IO = ("-input", "in", "-output", "out")
 NUMBERS = "".join(f"{number} needle\n" for number in range(-700, 300))
@@ -17,7 +28,7 @@ ONES = "def mapper(self, _, line): yield int(line.split()[0]), 1\n"
 @pytest.fixture(autouse=True)
 def _own_temporary_folder(_in_own_folder, monkeypatch):
     os.mkdir("tmp")
-    monkeypatch.setitem(sys.modules["support"].ENVIRONMENT, "TMPDIR", os.path.abspath("tmp"))
+    monkeypatch.setitem(ENVIRONMENT, "TMPDIR", os.path.abspath("tmp"))
 
 
 def failure(*command, **options):
@@ -99,10 +110,10 @@ def test_a_debugger_works_in_the_task_of_a_later_step(launcher, start):
         def first(self, _, line): yield from ((word, 1) for word in line.split())
         def second(self, word, ones):
             if word == "b" and not self.zero: breakpoint()
-            yield word, 1 / self.zero
+            if word == "b": yield word, 1 / self.zero
         def steps(self): return [MRStep(mapper=self.first), MRStep(reducer=self.second)]
         """
-    job(body.replace("yield word, 1 /", "if word == 'b': yield word, 1 /"), OUR_BASE, start=start)
+    job(body, OUR_BASE, start=start)
     message = failure(*launcher, env={"PYTHONBREAKPOINT": "0"})
     assert "step2-reducer-0" in message
     assert b"(Pdb) ['b', 1, 1]\n" in rerun(message, stdin=b"p [word, *ones]\nq\n").stdout
@@ -243,7 +254,3 @@ def test_check_order_of_a_streaming_job():
     assert "split" in failure(RUN, "--check-order", *IO, "-mapper", "tail -n +2")
     succeed(RUN, "--check-order", "-Dstream.num.map.output.key.fields=2", *IO, *first)
     assert parts("out") == {"part-00000": b"a\t1\t\nb\t3\t\n"}
-
-
-def test_the_first_of_each_group_is_pointed_to_limit():
-    assert "write --limit 3 in place of --top" in refusal("-k1,1", "-k2,2nr", "--top=3", "--per=1")

@@ -117,7 +117,8 @@ def test_compressed_data_is_known_under_any_name(suffix):
 def test_less_common_starts_are_known_too(name, packed):
     Path(name).write_bytes(packed)
     succeed("bash", "-c", f"streamsort -o {name} {'< f' if name == 'f' else name}")
-    assert Path(name).read_bytes() != streamsort(name) == b"a\nb\n"
+    assert Path(name).read_bytes() != b"a\nb\n"  # it stays compressed
+    assert streamsort("--merge", name) == b"a\nb\n"  # which keeps the order that it finds
 
 
 def test_an_integer_key_may_look_like_a_signature():

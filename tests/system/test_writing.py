@@ -66,8 +66,10 @@ def test_no_signal_interrupts_a_copy_in_place(name):
         ) as process,
         open("f", "rb", buffering=0) as file,
     ):
+        has_ended = False
         while os.pread(file.fileno(), 999, 0) != records[0]:
-            assert process.poll() in (None, 0)
+            assert not has_ended
+            has_ended = process.poll() is not None
         if process.returncode is None:
             os.killpg(process.pid, number)
     assert process.returncode in (-number, 0)
