@@ -6,11 +6,11 @@ format.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import cycle
 
-from streamsort._core import Block, Bytes, SpillReader, SpillWriter
+from streamsort._core import Block, Bytes, SpillReader, SpillWriter, keep_little_in_malloc
 from streamsort.base.errors import StorageError, quoted, reporting
 from streamsort.pipeline.budget import COPIES_IN_MERGE
 from streamsort.pipeline.runs import BufferedRun, Run
@@ -73,9 +73,10 @@ class SpillFile:
             with writing:
                 writer.add_sorted(blocks.buffer, blocks.block_size)
         else:
+            add = writer.add if codec == "none" else _compressing(writer, codec)
             for block in filter(len, blocks):
                 with writing:
-                    _add(block, codec, writer)
+                    add(block)
         with writing:
             writer.flush()
         return Extent(start, codec, writer)
@@ -107,11 +108,14 @@ class SpillFile:
             raise StorageError(f"a spill in {self._place} is damaged") from None
 
 
-def _add(block: Block, codec: str, writer: SpillWriter) -> None:
-    if codec == "none":
-        writer.add(block)
-    else:
-        writer.add_stored(block, compression.zstd().compress(block, _ZSTD_LEVELS[codec]))
+def _compressing(writer: SpillWriter, codec: str) -> Callable[[Block], None]:
+    """Each block is a frame of its own, but one state serves them all."""
+    compressor = compression.zstd().ZstdCompressor(_ZSTD_LEVELS[codec])
+
+    def add(block: Block) -> None:
+        writer.add_stored(block, compressor.compress(block, compressor.FLUSH_FRAME))
+
+    return add
 
 
 def _decompressed(stored: Bytes, size: int) -> Bytes:
@@ -149,6 +153,8 @@ class SpillStore:
     def __init__(self, stats: Stats, folders: Iterable[str] = (), codec: str = "none") -> None:
         self._stats = stats
         self._codec = codec
+        if codec != "none":
+            keep_little_in_malloc()
         folders = list(folders) or [descriptors.default_temporary_folder()]
         self._next_folders = cycle(folders)
         self._files: list[SpillFile] = []

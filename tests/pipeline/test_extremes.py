@@ -2,6 +2,7 @@
 
 import random
 import sys
+from base64 import b64encode
 from pathlib import Path
 
 import pytest
@@ -165,7 +166,7 @@ def test_a_merge_of_many_files_with_long_lines(options):
 
 def random_lines(count, lengths):
     rng = random.Random(1)
-    return [rng.randbytes(rng.choice(lengths) // 2).hex().encode() for _ in range(count)]
+    return [b64encode(rng.randbytes(rng.choice(lengths) * 3 // 4)) for _ in range(count)]
 
 
 def test_one_merge_takes_as_many_long_records_as_memory_holds():
@@ -186,6 +187,18 @@ def test_long_records_from_a_pipe_take_a_few_times_their_size(size, option, leng
     pipeline = f"cat in | {STREAMSORT} --parallel=4 -S{size}M {option}"
     assert peak_mib("/bin/sh", "-c", pipeline) <= size + 24 + 6
     assert Path("output").read_bytes() == lines(sorted(records))
+
+
+@unsanitized
+@pytest.mark.parametrize(
+    ("size", "options", "count", "length"),
+    [(48, "--parallel=12", 1700, 300_000), (1, "--parallel=2 --combiner=cat", 200, 260_000)],
+)
+def test_compressed_spills_of_long_lines_keep_the_memory_bound(size, options, count, length):
+    Path("in").write_bytes(lines(random_lines(count, [length])))
+    pipeline = f"cat in | {STREAMSORT} -S{size}M --compress=zstd {options} | wc -l"
+    assert peak_mib("/bin/sh", "-c", pipeline) < size + 24
+    assert int(Path("output").read_bytes()) == count
 
 
 @unsanitized

@@ -3,6 +3,9 @@
 #include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include <mutex>
 #include <new>
@@ -123,6 +126,16 @@ class Pool {
 void keep_more_freed_memory(size_t size) { Pool::shared().allow_more(size); }
 
 void keep_memory_of_long_records() { Pool::shared().allow_large(); }
+
+void keep_little_in_malloc() {
+#ifdef __GLIBC__
+  constexpr int kMoreThanABlock = 224 << 10;
+  constexpr int kMostKept = 2 << 20;
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_MMAP_THRESHOLD, kMoreThanABlock);
+  mallopt(M_TRIM_THRESHOLD, kMostKept);
+#endif
+}
 
 Mapping::Mapping(size_t size) : size_(size + kPadding), data_(map(size_)) {
 #ifdef MADV_HUGEPAGE

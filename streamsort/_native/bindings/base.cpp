@@ -54,6 +54,7 @@ void bind_base(nb::module_& m) {
   m.attr("LARGEST_ORDINARY_RECORD") = kLargestOrdinaryRecord;
   m.def("keep_more_freed_memory", &keep_more_freed_memory, "size"_a);
   m.def("keep_memory_of_long_records", &keep_memory_of_long_records);
+  m.def("keep_little_in_malloc", &keep_little_in_malloc);
   m.def("checksum", [](View bytes) { return checksum(bytes, 0); }, "bytes"_a, kWithoutGil);
 
   nb::class_<Bytes>(m, "Bytes", buffer_protocol<Bytes, Access::writable>())
