@@ -186,7 +186,8 @@ def test_long_records_from_a_pipe_take_a_few_times_their_size(size, option, leng
     Path("in").write_bytes(lines(records))
     pipeline = f"cat in | {STREAMSORT} --parallel=4 -S{size}M {option}"
     assert peak_mib("/bin/sh", "-c", pipeline) <= size + 24 + 6
-    assert Path("output").read_bytes() == lines(sorted(records))
+    key = bytes.upper if option == "-f" else None
+    assert Path("output").read_bytes() == lines(sorted(records, key=key))
 
 
 @unsanitized
