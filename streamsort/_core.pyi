@@ -11,13 +11,15 @@ class Cause(enum.Enum):
 
     BAD_QUOTING = 1
 
-    NO_VALUE = 2
+    OTHER_SEPARATOR = 2
 
-    NOT_A_NUMBER = 3
+    NO_VALUE = 3
 
-    NOT_A_TIME = 4
+    NOT_A_NUMBER = 4
 
-    RESULT = 5
+    NOT_A_TIME = 5
+
+    RESULT = 6
 
 class BadRecord(Exception):
     args: tuple[str, Cause, bytes, int]  # message, cause, the text at fault, offset in the chunk
@@ -123,6 +125,41 @@ class Partitioner:
     def __init__(self, count: int, hash: Hash, fields: Order = ...) -> None: ...
     def partition(self, key: _typeshed.ReadableBuffer) -> int: ...
 
+LONGEST_WITH_LINE_ENDS: int = 8388608
+
+class Quotes(enum.Enum):
+    NONE = 0
+
+    DOUBLED = 1
+
+    BACKSLASHED = 2
+
+    ESCAPED = 3
+
+class Shape:
+    @property
+    def size(self) -> int: ...
+    @property
+    def fields(self) -> int: ...
+    @property
+    def filled(self) -> int: ...
+    @property
+    def oddities(self) -> int: ...
+
+class Tokenizer:
+    def __init__(
+        self,
+        separators: _typeshed.ReadableBuffer,
+        terminator: _typeshed.ReadableBuffer,
+        quotes: Quotes,
+    ) -> None: ...
+    def shape_of_first(self, text: _typeshed.ReadableBuffer) -> Shape | None: ...
+    def first_doubt(
+        self, text: _typeshed.ReadableBuffer, rival: Tokenizer, minds_text: bool
+    ) -> int | None: ...
+    def fields(self, row: _typeshed.ReadableBuffer, as_written: bool = False) -> list[bytes]: ...
+    def without_needless_quotes(self, line: _typeshed.ReadableBuffer) -> Bytes: ...
+
 MAX_RECORD: int = 1073741824
 
 class Format:
@@ -148,10 +185,7 @@ def text_format(
     key_fields: int,
 ) -> Format: ...
 def csv_format(
-    delimiters: _typeshed.ReadableBuffer,
-    terminator: _typeshed.ReadableBuffer,
-    separator: _typeshed.ReadableBuffer,
-    key_fields: int,
+    tokenizer: Tokenizer, separator: _typeshed.ReadableBuffer, key_fields: int
 ) -> Format: ...
 
 class BinaryFormat:
@@ -410,9 +444,13 @@ class Column:
         fold_case: bool,
         is_version: bool,
         skips_markers: bool,
+        is_finite: bool,
+        is_implied: bool,
+        allows_words: bool,
         has_types: bool,
         decimal_mark: DecimalMark,
         time_format: _typeshed.ReadableBuffer,
+        missing_words: Sequence[bytes] | None,
     ) -> None: ...
 
 TIME_DIRECTIVES: str = "aAbBdDefFhHIjmMpRsSTyYzZ%"
@@ -438,34 +476,53 @@ class Condition:
     def is_about_missing(self) -> bool: ...
 
 class Likeness(enum.Enum):
-    WORDS = 0
+    NUMBER = 0
 
-    HARMLESS = 1
+    TIME = 1
 
-    SEPARATED = 2
+    COMPACT_TIME = 2
 
-    AMOUNT = 3
+    WORDS = 3
 
-    QUOTED = 4
+    BLANK = 4
 
-    DATE = 5
+    MARKER = 5
+
+    UNCLEAR = 6
+
+    CLOCK = 7
+
+    SHORT_CLOCK = 8
+
+    LONG_CLOCK = 9
+
+    SEPARATED = 10
+
+    AMOUNT = 11
+
+    MEASURE = 12
+
+    QUOTED = 13
+
+    DATE = 14
 
 def is_time(text: _typeshed.ReadableBuffer, pattern: _typeshed.ReadableBuffer) -> bool: ...
-def likeness_of(text: _typeshed.ReadableBuffer) -> Likeness: ...
-def is_number(text: _typeshed.ReadableBuffer, mark: DecimalMark) -> bool: ...
+def likeness_of(text: _typeshed.ReadableBuffer, mark: DecimalMark) -> Likeness: ...
 
 class RowReader:
     def is_row(self, line: _typeshed.ReadableBuffer) -> bool: ...
 
 def delimited_reader(
-    separator: _typeshed.ReadableBuffer,
-    terminator: _typeshed.ReadableBuffer,
-    has_quotes: bool,
+    tokenizer: Tokenizer,
     fields: Sequence[int],
-    header: _typeshed.ReadableBuffer,
-    most_fields: int | None,
-    preamble: _typeshed.ReadableBuffer,
+    width: int,
+    has_header: bool,
+    names: Sequence[bytes],
+    above_header: Sequence[bytes],
     has_spaces: bool,
+    other_separators: _typeshed.ReadableBuffer,
+    doubts_quotes: bool,
+    undecided: Sequence[Quotes],
 ) -> RowReader: ...
 def json_reader(terminator: _typeshed.ReadableBuffer, names: Sequence[bytes]) -> RowReader: ...
 def log_reader(terminator: _typeshed.ReadableBuffer, fields: Sequence[int]) -> RowReader: ...
@@ -487,6 +544,7 @@ class RowWriter:
         names: Sequence[bytes],
         decimal_mark: DecimalMark,
         is_converted: bool,
+        quotes: Quotes,
     ) -> None: ...
     def header(self) -> Bytes: ...
 
@@ -497,7 +555,7 @@ class Aggregate:
     @property
     def summary(self) -> str: ...
     @property
-    def skips_markers(self) -> bool: ...
+    def doubts_markers(self) -> bool: ...
     @property
     def picks(self) -> bool: ...
     @property
@@ -531,23 +589,11 @@ class GroupFold:
     def feed(self, block: Block) -> list[Block]: ...
     def finish(self) -> list[Block]: ...
 
-class Sample:
+class Statistics:
     @property
-    def offset(self) -> int: ...
+    def seen(self) -> list[tuple[Likeness, int, int, bytes]]: ...
     @property
-    def text(self) -> bytes: ...
-    @property
-    def likeness(self) -> Likeness: ...
-
-class Census:
-    @property
-    def has_numbers(self) -> bool: ...
-    @property
-    def has_words(self) -> bool: ...
-    @property
-    def first_text(self) -> Sample | None: ...
-    @property
-    def first_lookalike(self) -> Sample | None: ...
+    def matches(self) -> int: ...
 
 class BadRow:
     @property
@@ -571,7 +617,9 @@ class Findings:
     @property
     def ever_present(self) -> list[int]: ...
     @property
-    def censuses(self) -> list[Census]: ...
+    def fatal_row(self) -> BadRow | None: ...
+    @property
+    def statistics(self) -> list[Statistics]: ...
 
 class RowEncoder:
     def __init__(
@@ -584,6 +632,7 @@ class RowEncoder:
         group_size: int | None,
         is_unique: bool,
         skips_bad_rows: bool,
+        keeps_comments: bool,
     ) -> None: ...
     def encode(
         self, reader: RowReader, chunk: _typeshed.ReadableBuffer, arrival: int, block_size: int

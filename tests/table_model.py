@@ -51,6 +51,8 @@ class Column:
 
     def shown(self, row, skips_markers=False):
         cell = row.get(self.name)
+        if cell is not None and set(self.letters) & set("sf"):
+            cell = str(cell)  # and so no Literal
         skips_markers = skips_markers or self.function or "n" in self.letters
         if cell is None or (skips_markers and cell.strip(" \t\n").upper() in MARKERS):
             return None
@@ -103,10 +105,29 @@ def percentile(values, percent):
     return values[lower] + (rank - lower) * (values[upper] - values[lower])
 
 
-def aggregate(name, column, rows):
+def is_marker(cell):
+    return cell is not None and cell.strip(" \t\n").upper() in MARKERS
+
+
+def holds_words(column, table):
+    cells = (row.get(column.name) for row in table)
+    words = (cell for cell in cells if cell and not is_marker(cell) and number(cell) is None)
+    return column.name != "ts" and any(words)
+
+
+def doubts_markers(name, column, table):
+    """Whether the aggregate is refused, since NA among words may be one too."""
+    if name not in ("count", "min", "max") or column is None or "s" in column.letters:
+        return False
+    has_markers = any(is_marker(row.get(column.name)) for row in table)
+    return has_markers and holds_words(column, table)
+
+
+def aggregate(name, column, rows, table):
     if column is None:
         return Literal(len(rows))
-    shown = (column.shown(row, name not in ("distinct", "first", "last")) for row in rows)
+    is_text = "s" in column.letters or holds_words(column, table)
+    shown = (column.shown(row, skips_markers=not is_text) for row in rows)
     cells = [cell for cell in shown if cell is not None]
     if name == "count":
         return Literal(len(cells))

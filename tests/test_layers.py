@@ -6,7 +6,18 @@ from graphlib import TopologicalSorter
 import pytest
 from support import ROOT
 
-LAYERS = ["base", "system", "records", "pipeline", "tables", "hadoop", "runner", "mrjob", "cli"]
+LAYERS = [
+    "base",
+    "system",
+    "records",
+    "pipeline",
+    "sources",
+    "tables",
+    "hadoop",
+    "runner",
+    "mrjob",
+    "cli",
+]
 # The library sits beside the commands, and the package's own file only re-exports it.
 ON_TOP = {"library": len(LAYERS), "__main__": len(LAYERS)}
 SOURCES = {

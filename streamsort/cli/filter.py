@@ -14,10 +14,9 @@ from streamsort.base.sizes import KIB, parse_size
 from streamsort.cli import checking, exits, progress, shortcuts
 from streamsort.cli.arguments import Arguments, BadChoice
 from streamsort.cli.checking import CHECKS
-from streamsort.cli.headers import Headers
-from streamsort.cli.inputs import input_paths
+from streamsort.cli.inputs import Paths, input_paths
 from streamsort.cli.outputs import Output
-from streamsort.cli.plan import plan_from
+from streamsort.cli.plan import given_separator, plan_from
 from streamsort.cli.record_inputs import RecordInputs
 from streamsort.hadoop.ordering import Ordering
 from streamsort.hadoop.tuning import Tuning
@@ -28,6 +27,7 @@ from streamsort.pipeline.resources import Resources
 from streamsort.pipeline.shuffle import shuffle
 from streamsort.pipeline.spills import CODECS, SpillStore
 from streamsort.pipeline.stats import Stats
+from streamsort.records.dialect import Dialect
 from streamsort.records.formats import TABLE_FORMATS
 from streamsort.records.sorters import find_sorter
 from streamsort.system import limits, standard_streams
@@ -35,7 +35,7 @@ from streamsort.system.writing import writer
 
 _WRITING = ("output", "output-dir", "combine", "combiner", "reducer", "top", "bottom", "limit")
 _STARTS_PROCESSES = ("mapper", "combiner", "reducer", "output-dir")
-_FOR_TABLES = ("to", "skip", "skip-bad", "decimal-mark", "time-format")
+_FOR_TABLES = ("to", "skip", "skip-bad", "decimal-mark", "time-format", "missing", "no-header")
 _TOO_LITTLE_TO_SHARE = 64 * KIB
 _SHARES_FOR_FREED_MEMORY = 20
 _MOST_BATCH_SIZE = 2**32 - 1  # GNU sort refuses more
@@ -79,10 +79,19 @@ def _is_about_table(arguments: Arguments) -> bool:
     return False
 
 
-def _run_on_records(arguments: Arguments, paths: list[str]) -> int:
-    plan, parts, tuning = _read_options(arguments, paths)
+def _run_on_records(arguments: Arguments, paths: Paths) -> int:
+    plan, parts, tuning, separator = _read_options(arguments, paths)
     resources = _resources(arguments, tuning)
-    inputs = RecordInputs(arguments, paths, plan.format, resources.stats)
+    if plan.format.is_csv or "header" in arguments:
+        from streamsort.cli.row_inputs import RowInputs
+
+        inputs: RecordInputs
+        inputs = rows = RowInputs(arguments, paths, plan.format, resources.stats, separator)
+        # The options were read first, so that a bad one is refused before any input is awaited.
+        if (dialect := rows.sniffed_dialect()) != plan.format.dialect:
+            plan, *_ = _read_options(arguments, paths, dialect)
+    else:
+        inputs = RecordInputs(arguments, paths, plan.format, resources.stats)
     if inputs.is_small:
         resources.budget.use_small_blocks()
         if inputs.stored_size < _TOO_LITTLE_TO_SHARE and "mapper" not in arguments:
@@ -100,35 +109,38 @@ def _run_on_records(arguments: Arguments, paths: list[str]) -> int:
             try:
                 with inputs.blamed_first():
                     if not shortcuts.try_to_check(inputs, plan, resources):
-                        checking.check(sources[0], plan, resources.budget)
+                        checking.check(next(sources), plan, resources.budget)
             except Disorder as disorder:
-                return checking.report(disorder, plan, arguments)
+                return checking.report(disorder, plan, arguments, not plan.format.is_csv)
             return 0
-        header = partial(_header, arguments, plan, inputs.headers)
-        output = Output(arguments, inputs, resources.stats, header, parts)
+        output = Output(arguments, inputs, resources.stats, partial(inputs.heading, plan), parts)
         with inputs.blamed_first():
             shortcut = partial(shortcuts.try_to_sort, inputs, plan, resources, output)
             output.write(lambda: shuffle(sources, plan, resources), shortcut)
     return 0
 
 
-def _header(arguments: Arguments, plan: Plan, headers: Headers) -> bytes:
-    if plan.combiner is not None:
-        return headers.over_totals(plan, names_the_key="mapper" not in arguments)
-    byte_order_mark = b"" if "reducer" in arguments else headers.byte_order_mark
-    return byte_order_mark + headers.over_records()
+def _read_options(
+    arguments: Arguments, paths: Sequence[str], dialect: Dialect | None = None
+) -> tuple[Plan, int, Tuning, bytes]:
+    """The plan, the number of part files, what Hadoop's properties say about resources, and any
+    separator that was given.
+    """
+    defines, ordering = None, Ordering()
+    if "define" in arguments:
+        from streamsort.hadoop.defines import Defines
 
-
-def _read_options(arguments: Arguments, paths: Sequence[str]) -> tuple[Plan, int, Tuning]:
-    """The plan, the number of part files, and what Hadoop's properties say about resources."""
-    if "define" not in arguments:
-        return *plan_from(arguments, paths, Ordering()), Tuning()
-    from streamsort.hadoop.defines import Defines
-
-    defines = Defines(arguments.all("define"))
-    plan, parts = plan_from(arguments, paths, defines.ordering)
-    defines.refuse_the_rest(plan.format)
-    return plan, parts, defines.tuning
+        defines = Defines(arguments.all("define"))
+        ordering = defines.ordering
+    plan, parts = plan_from(arguments, paths, ordering, dialect)
+    if defines:
+        defines.refuse_the_rest(plan.format)
+    return (
+        plan,
+        parts,
+        defines.tuning if defines else Tuning(),
+        given_separator(arguments, ordering),
+    )
 
 
 def _information(arguments: Arguments) -> str:

@@ -7,8 +7,9 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Iterable, Iterator
-from contextlib import closing
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
 
 from streamsort.base.errors import UsageError, quoted
 from streamsort.base.sizes import MIB
@@ -18,32 +19,57 @@ from streamsort.pipeline.chunks import Chunk
 from streamsort.pipeline.presorted import Source
 from streamsort.pipeline.stats import BYTES_IN, RECORDS_IN, Stats
 from streamsort.system.compression import Codec, codec_named_by
-from streamsort.system.descriptors import pieces_of
-from streamsort.system.reading import STDIN, InputFile, check_readable, peek_at_compression
+from streamsort.system.descriptors import default_temporary_folder, pieces_of
+from streamsort.system.reading import (
+    STDIN,
+    InputFile,
+    check_readable,
+    peek_at_compression,
+    visible_entries,
+)
 
 _SMALL_INPUT = 8 * MIB
 
 
+class Paths(Sequence[str]):
+    """There may be very many, so they are kept as one string."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._joined = bytearray()
+        self._starts = array("Q", [0])
+        for path in paths:
+            self._joined += os.fsencode(path)
+            self._starts.append(len(self._joined))
+
+    def __len__(self) -> int:
+        return len(self._starts) - 1
+
+    def __getitem__(self, index: int) -> str:  # type: ignore[override]
+        return os.fsdecode(bytes(self._joined[self._starts[index] : self._starts[index + 1]]))
+
+
 class Inputs:
-    """A subclass says how an open file becomes chunks. Files are known by their index."""
+    """A subclass says how a file becomes chunks. Files are known by their index."""
 
     def __init__(
-        self, arguments: Arguments, paths: list[str], stats: Stats, goes_by_content: bool = True
+        self, arguments: Arguments, paths: Paths, stats: Stats, goes_by_content: bool = True
     ) -> None:
         self.paths = paths
-        self._statuses = [check_readable(path) for path in self.paths]
+        self.stored_size = 0
+        self._inodes = array("Q")
+        self._live: set[int] = set()  # pipes and terminals, which may keep a reader waiting
+        for index, status in enumerate(map(check_readable, paths)):
+            self.stored_size += status.st_size
+            self._inodes.append(status.st_ino)
+            if not stat.S_ISREG(status.st_mode):
+                self._live.add(index)
         self._stats = stats
         self._merging = "merge" in arguments
         self._goes_by_content = goes_by_content  # in telling what is compressed
 
     @property
     def is_live(self) -> bool:
-        """Whether any is a pipe or a terminal, which may keep a reader waiting."""
-        return not all(stat.S_ISREG(status.st_mode) for status in self._statuses)
-
-    @property
-    def stored_size(self) -> int:
-        return sum(status.st_size for status in self._statuses)
+        return bool(self._live)
 
     @property
     def is_small(self) -> bool:
@@ -66,7 +92,8 @@ class Inputs:
             status = os.stat(file)
         except OSError:
             return None
-        matches = (i for i in self._indexes() if os.path.samestat(status, self._statuses[i]))
+        likely = (index for index, inode in enumerate(self._inodes) if inode == status.st_ino)
+        matches = (i for i in likely if os.path.samestat(status, check_readable(self.paths[i])))
         return next(matches, None) if stat.S_ISREG(status.st_mode) else None
 
     def codec(self, index: int) -> Codec | None:
@@ -74,33 +101,37 @@ class Inputs:
         path = self.paths[index]
         if not self._goes_by_content:
             return codec_named_by(path)
-        is_regular = stat.S_ISREG(self._statuses[index].st_mode)
+        is_regular = index not in self._live
         return codec_named_by(path.lower()) or (peek_at_compression(path) if is_regular else None)
 
-    def sources(self, chunk_size: int) -> list[Source]:
-        sources = []
+    def sources(self, chunk_size: int) -> Iterator[Source]:
         for index in self._indexes():
             codec = self.codec(index) if self._merging else None
             size = staggered(chunk_size, index) if self._merging else chunk_size
             chunks = self._counted(self._chunks(index, size))
-            is_live = not stat.S_ISREG(self._statuses[index].st_mode)
-            sources.append(Source(chunks, codec.memory if codec else 0, is_live))
-        return sources
+            yield Source(chunks, codec.memory if codec else 0, index in self._live)
 
     def _indexes(self) -> range:
         return range(len(self.paths))
 
     def _chunks(self, index: int, size: int) -> Iterator[Chunk]:
-        path = self.paths[index]
-        if path != STDIN or self.paths.index(STDIN) == index:  # a merge would read it twice at once
-            with closing(InputFile(path)) as file:
-                if self._goes_by_content:
-                    file.decompress_by_content()
-                    file.refuse_packed()
-                yield from self._read(file, index, size)
-
-    def _read(self, file: InputFile, index: int, size: int) -> Iterator[Chunk]:
         raise NotImplementedError
+
+    def open(self, index: int) -> InputFile | None:
+        """None for standard input's second name, since a merge would read it twice at once."""
+        path = self.paths[index]
+        if path == STDIN and self.paths.index(STDIN) != index:
+            return None
+        with ExitStack() as on_failure:
+            file = on_failure.enter_context(closing(InputFile(path)))
+            if self._goes_by_content:
+                file.decompress_by_content()
+                file.refuse_packed()
+            on_failure.pop_all()
+        return file
+
+    def can_be_read_again(self, index: int) -> bool:
+        return index not in self._live and self.paths[index] != STDIN
 
     def _counted(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
         for chunk in chunks:
@@ -109,11 +140,15 @@ class Inputs:
             yield chunk
 
 
-def input_paths(arguments: Arguments) -> list[str]:
+def input_paths(arguments: Arguments) -> Paths:
     named = _listed_paths(arguments) if "files0-from" in arguments else arguments.files or [STDIN]
     if arguments.only("order") == "gnu":  # and GNU sort refuses a folder
-        return named
-    return [path for name in named for path in _files_for(name)] or [os.devnull]
+        return Paths(named)
+    return Paths(path for name in named for path in _files_for(name)) or Paths([os.devnull])
+
+
+def temporary_folder(arguments: Arguments) -> str:
+    return arguments.last("temporary-directory", default_temporary_folder())
 
 
 def label(path: str) -> str:
@@ -121,28 +156,30 @@ def label(path: str) -> str:
     return path if path.isprintable() else quoted(path)
 
 
-def _listed_paths(arguments: Arguments) -> list[str]:
+def _listed_paths(arguments: Arguments) -> Iterator[str]:
     listing = arguments.last("files0-from", "")
     if arguments.files:
         raise UsageError(f"{quoted(arguments.files[0])} cannot go with --files0-from")
     with closing(InputFile(listing)) as file:
-        names = b"".join(map(bytes, pieces_of(file.read_into))).removesuffix(b"\0").split(b"\0")
-    for number, name in enumerate(names, start=1):
+        names = b"".join(map(bytes, pieces_of(file.read_into))).removesuffix(b"\0") + b"\0"
+    start = number = 0
+    while start < len(names):
+        name, number = names[start : names.index(0, start)], number + 1
         if not name or name == b"-":
             raise UsageError(f"{label(listing)}:{number}: {quoted(name)} is not a file name")
-    return list(map(os.fsdecode, names))
+        start += len(name) + 1
+        yield os.fsdecode(name)
 
 
-def _files_for(name: str) -> list[str]:
+def _files_for(name: str) -> Iterator[str]:
     """A folder stands for the files that a job would read in it."""
     if name == STDIN or not os.path.isdir(name):
-        return [name]
-    from streamsort.runner.discovery import visible_entries
-
-    paths = visible_entries(name)
-    if folder := next(filter(os.path.isdir, paths), None):
-        raise UsageError(
-            f"the input {quoted(folder)} is a folder inside a folder; name each one, as the "
-            f"shell does for {quoted(os.path.join(name, '*'))[1:-1]}"
-        )
-    return paths
+        yield name
+        return
+    for path in visible_entries(name):
+        if os.path.isdir(path):
+            raise UsageError(
+                f"the input {quoted(path)} is a folder inside a folder; name each one, as the "
+                f"shell does for {quoted(os.path.join(name, '*'))[1:-1]}"
+            )
+        yield path

@@ -9,15 +9,16 @@ from streamsort.base import plugins
 from streamsort.base.errors import UsageError, quoted
 from streamsort.cli import gnu
 from streamsort.cli.arguments import Arguments
-from streamsort.cli.csv_rows import csv_delimiters
 from streamsort.cli.options import OPTIONS, spelling
 from streamsort.hadoop import names
 from streamsort.hadoop.ordering import Ordering
 from streamsort.pipeline.plan import Method, Plan, Ranking, UserCombiner
 from streamsort.records.combiners import OPERATIONS
+from streamsort.records.dialect import Dialect
 from streamsort.records.formats import RecordFormat
 from streamsort.records.order import Order
 from streamsort.system import standard_streams
+from streamsort.system.compression import suffix_of
 
 _STREAMING_OPTIONS = ("key-fields", "partitions", "combine", "top", "bottom", "combiner")
 _NEED_KEY_AND_VALUE = ("combine", "combiner", "top", "bottom")
@@ -26,8 +27,10 @@ RANKS = {"top": Rank.LARGEST, "bottom": Rank.SMALLEST, "limit": Rank.NONE}
 _PARTIAL = ("partial", "as-combiner")
 
 
-def plan_from(arguments: Arguments, paths: Sequence[str], ordering: Ordering) -> tuple[Plan, int]:
-    """The plan, and the number of part files."""
+def plan_from(
+    arguments: Arguments, paths: Sequence[str], ordering: Ordering, dialect: Dialect | None = None
+) -> tuple[Plan, int]:
+    """The plan, and the number of part files. `dialect` is the input's, once that is known."""
     terminator = b"\0" if "zero-terminated" in arguments else b"\n"
     if in_gnu_order := _chooses_gnu_order(arguments, ordering):
         format = RecordFormat("text", b"", 1, terminator, LineEnds.EXACT)
@@ -37,8 +40,10 @@ def plan_from(arguments: Arguments, paths: Sequence[str], ordering: Ordering) ->
         order = ordering.order(format)
         order = order.by_key_alone() if "stable" in arguments else order
         order = order.reversed() if "reverse" in arguments else order
-    separator = format.separator if ordering.separator else gnu.field_separator(arguments)
-    format = format.replace(csv_delimiters=csv_delimiters(arguments, paths, separator or b""))
+    separator = given_separator(arguments, ordering)
+    if dialect is None and _are_csv_rows(arguments, paths, separator):
+        dialect = Dialect(separator[:1] or b",", terminator)
+    format = format.replace(dialect=dialect)
     parts, partitioner = _partitions(arguments, ordering, format)
     combiner = _combiner(arguments, format)
     plan = Plan(
@@ -53,6 +58,22 @@ def plan_from(arguments: Arguments, paths: Sequence[str], ordering: Ordering) ->
         skips_empty_rows="header" in arguments and bool(arguments.among(_NEED_KEY_AND_VALUE)),
     )
     return plan, parts
+
+
+def given_separator(arguments: Arguments, ordering: Ordering) -> bytes:
+    return gnu.field_separator(arguments) or ordering.separator or b""
+
+
+def _are_csv_rows(arguments: Arguments, paths: Sequence[str], separator: bytes) -> bool:
+    are_lines = "format" in arguments or arguments.only("order") == "gnu" or b'"' in separator
+    if arguments.choice("quotes", OPTIONS["quotes"].choices) and are_lines:
+        raise UsageError("--quotes is for rows, so it cannot go with --format or --order gnu")
+    if are_lines or "quotes" in arguments:
+        return not are_lines
+    if "header" in arguments and separator in (b",", b";"):
+        return True
+    # A name says nothing about what a mapper writes.
+    return "mapper" not in arguments and any(suffix_of(path) == ".csv" for path in paths)
 
 
 def _method(arguments: Arguments, order: Order) -> Method:

@@ -1,4 +1,4 @@
-"""The filter's input as key/value records: below any header, and through any mapper."""
+"""The filter's input as key/value records, through any mapper."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ from contextlib import closing, contextmanager
 from streamsort.base.errors import StreamsortError
 from streamsort.cli.arguments import Arguments
 from streamsort.cli.gnu import field_separator
-from streamsort.cli.headers import Headers
-from streamsort.cli.inputs import Inputs, label
+from streamsort.cli.inputs import Inputs, Paths, label
+from streamsort.cli.outputs import Heading
 from streamsort.pipeline.chunks import Chunk, read_chunks
+from streamsort.pipeline.plan import Plan
 from streamsort.pipeline.presorted import Source
 from streamsort.pipeline.stats import Stats
 from streamsort.records.formats import RecordFormat
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 class RecordInputs(Inputs):
     def __init__(
-        self, arguments: Arguments, paths: list[str], format: RecordFormat, stats: Stats
+        self, arguments: Arguments, paths: Paths, format: RecordFormat, stats: Stats
     ) -> None:
         self._mapper = arguments.only("mapper")
         # Under --order gnu bytes are bytes, and a mapper that writes a binary format may read any.
@@ -37,24 +38,26 @@ class RecordInputs(Inputs):
             or (self._mapper is not None and not format.is_text)
         )
         super().__init__(arguments, paths, stats, goes_by_content)
-        self.headers = Headers(format, field_separator(arguments))
         self._format = format
-        self._has_headers = "header" in arguments
         self._has_nuls = b"\0" in format.terminator + (field_separator(arguments) or b"")
-        self._drops_bom = format.is_text and bool(format.separator or format.is_csv)
+        self._drops_bom = format.is_text and bool(format.separator)
         self._mapper_process: Child | None = None
-        self._may_fail = set(self._indexes())
-        if self.paths[0] == STDIN and os.isatty(standard_streams.stdin()) and not self._has_headers:
-            self._may_fail.discard(0)
+        # For each file, whether what has not been read of it might hold an error or a header.
+        self._may_fail = bytearray(b"\1" * len(paths))
+        if paths[0] == STDIN and os.isatty(standard_streams.stdin()) and "header" not in arguments:
+            self._may_fail[0] = False
+
+    def heading(self, plan: Plan) -> Heading:
+        return Heading()
 
     def expected_size(self) -> int | None:
         return super().expected_size() if self._mapper is None else None
 
     def rest_matters(self) -> bool:
-        return bool(self._may_fail)
+        return any(self._may_fail)
 
     def note_all_read(self) -> None:
-        self._may_fail.clear()
+        self._may_fail = bytearray(len(self.paths))
 
     @contextmanager
     def blamed_first(self) -> Iterator[None]:
@@ -66,37 +69,33 @@ class RecordInputs(Inputs):
                 self._mapper_process.settle(has_failed=True)
             raise
 
-    def sources(self, chunk_size: int) -> list[Source]:
+    def sources(self, chunk_size: int) -> Iterator[Source]:
         if self._mapper is None:
             return super().sources(chunk_size)
-        return [Source(self._counted(self._mapped(self._mapper, chunk_size)))]
+        return iter([Source(self._counted(self._mapped(self._mapper, chunk_size)))])
 
     def as_files_of_lines(self) -> FilesOfLines | None:
         """None unless they are large regular files, whose lines are the records as they stand."""
         format = self._format
-        is_changed_on_the_way = self._has_headers or self._mapper is not None
-        if self.is_live or self.is_small or is_changed_on_the_way or not format.has_plain_lines:
+        if self.is_live or self.is_small or self._mapper is not None or not format.has_plain_lines:
             return None
         from streamsort.system.files_of_lines import open_files_of_lines
 
         return open_files_of_lines(self.paths, format.terminator, self._drops_bom)
 
     def _chunks(self, index: int, size: int) -> Iterator[Chunk]:
-        yield from super()._chunks(index, size)
-        self._may_fail.discard(index)
+        if file := self.open(index):
+            with closing(file):
+                self._refuse_wide_text(file)
+                if self._format.is_text and file.codec is None:
+                    self._may_fail[index] = False
+                source, format = label(file.path), self._format
+                yield from read_chunks(file.read_into, format, source, size, self._drops_bom)
+        self._may_fail[index] = False
 
-    def _read(self, file: InputFile, index: int, size: int) -> Iterator[Chunk]:
-        format = self._format
-        if self._goes_by_content and format.is_text:
+    def _refuse_wide_text(self, file: InputFile) -> None:
+        if self._goes_by_content and self._format.is_text:
             file.refuse_wide_text(self._has_nuls)
-        chunks = read_chunks(file.read_into, format, label(file.path), size, self._drops_bom)
-        if format.is_csv:
-            chunks = self.headers.with_start_examined(chunks, index)
-        if self._has_headers:
-            yield from self.headers.take_from(chunks, index)
-        if format.is_text and not format.is_csv and file.codec is None:
-            self._may_fail.discard(index)
-        yield from chunks
 
     def _mapped(self, command: str, size: int) -> Iterator[Chunk]:
         from streamsort.system.child import Feed, shell
@@ -105,7 +104,7 @@ class RecordInputs(Inputs):
             for index in self._indexes():
                 for piece in self._for_mapper(index, size):
                     yield piece
-                    if feed.was_cut_short and index not in self._may_fail:
+                    if feed.was_cut_short and not self._may_fail[index]:
                         break  # it may be endless, and later inputs are still to be looked at
 
         feed: Feed = Feed(pieces(), self.rest_matters, self.is_live)
@@ -119,6 +118,6 @@ class RecordInputs(Inputs):
             return
         with closing(InputFile(self.paths[index])) as file:  # which need not be in the format
             if file.codec is None:
-                self._may_fail.discard(index)
+                self._may_fail[index] = False
             yield from pieces_of(file.read_into)
-        self._may_fail.discard(index)
+        self._may_fail[index] = False

@@ -13,8 +13,8 @@ from streamsort.cli.options import KEY_TYPES, OPTIONS, spelling
 from streamsort.cli.plan import RANKS
 from streamsort.pipeline.plan import Method, Ranking
 from streamsort.records.formats import TABLE_FORMATS
-from streamsort.tables.layout import Hints
 from streamsort.tables.question import Question
+from streamsort.tables.recognition import Hints
 from streamsort.tables.syntax import parse_calls, parse_columns, parse_condition
 
 _ON_RECORDS = "to have it, sort key/value records, with no --by or --where"
@@ -55,6 +55,7 @@ def question_from(arguments: Arguments) -> Question:
         tuple(calls),
         _decimal_mark(arguments),
         _time_format(arguments),
+        _missing(arguments),
     )
 
 
@@ -69,7 +70,10 @@ def hints_from(arguments: Arguments) -> Hints:
     if format is not None and format not in TABLE_FORMATS:
         raise UsageError(f"a table's --format is {', '.join(TABLE_FORMATS)}, not {quoted(format)}")
     skip, has_decimal_commas = arguments.number("skip", 0), arguments.only("decimal-mark") == ","
-    return Hints(format, separator, "header" in arguments, skip, has_decimal_commas)
+    arguments.refuse_together(["header"], ["no-header"])
+    has_header = "header" in arguments if arguments.among(("header", "no-header")) else None
+    quotes = arguments.choice("quotes", OPTIONS["quotes"].choices) or ""
+    return Hints(format, separator, quotes, has_header, skip, has_decimal_commas)
 
 
 def method_from(arguments: Arguments) -> Method:
@@ -121,6 +125,11 @@ def _decimal_mark(arguments: Arguments) -> DecimalMark:
     if mark not in _DECIMAL_MARKS:
         raise UsageError(f"--decimal-mark takes a comma or a point, not {quoted(mark or '')}")
     return _DECIMAL_MARKS[mark]
+
+
+def _missing(arguments: Arguments) -> tuple[str, ...] | None:
+    words = (word.strip() for text in arguments.all("missing") for word in text.split(","))
+    return tuple(words) if "missing" in arguments else None
 
 
 def _time_format(arguments: Arguments) -> str:

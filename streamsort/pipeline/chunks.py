@@ -6,7 +6,7 @@ the same, so the record blamed is the first bad one, wherever the chunks happen 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from streamsort._core import (
     LARGEST_ORDINARY_RECORD,
@@ -20,10 +20,11 @@ from streamsort._core import (
 )
 from streamsort.base.errors import RecordError, StreamsortError
 from streamsort.records.formats import RecordFormat
-from streamsort.system.descriptors import ReadInto
+from streamsort.system.descriptors import ReadInto, reader_of
 
 BOM = b"\xef\xbb\xbf"
 ENDS_IN_CR = "lines end in CR alone; pipe the file through tr '\\r' '\\n'"
+_ON_QUOTING = r"if quotes are data here, say --quotes none, or for \" --quotes backslash"
 _BATCH_SIZE = 256 << 10
 _ROOM_PAST_LIMIT = 4  # for the byte that passes it, or a line end
 _COST_OF_A_PAIR = 64  # Python's, beyond its bytes
@@ -57,21 +58,10 @@ class Chunk:
             return f"{self.source}:{self.number(offset)}"
         return f"{self.source}: byte offset {self.bytes_before + offset}"
 
-    def first_and_rest(self) -> tuple[Chunk, Chunk]:
-        """The first record, as a copy that keeps no buffer alive, and all the others."""
-        size = self.format.native().size_of_first(self.data)
-        first, rest = memoryview(bytes(self.data[:size])), self.data[size:]
-        before = self.records_before, self.bytes_before
-        after = self.records_before + _numbers_taken(first, self.format), self.bytes_before + size
-        return (
-            Chunk(first, self.format, self.source, 1, *before),
-            Chunk(rest, self.format, self.source, self.records - 1, *after),
-        )
-
 
 def _numbers_taken(data: memoryview, format: RecordFormat) -> int:
     """Messages number records, but in CSV they number lines, as an editor does."""
-    _, _, lines = format.replace(csv_delimiters=b"").native().measure(data)
+    _, _, lines = format.replace(dialect=None).native().measure(data)
     return lines
 
 
@@ -84,8 +74,6 @@ def read_chunks(
 class ChunkReader:
     """Holds the bytes that have been read and not yet delivered."""
 
-    advice_on_quoting = "to read plain lines and not CSV rows, add --format text"
-
     def __init__(self, format: RecordFormat, source: str, size: int, drop_bom: bool) -> None:
         self._format = format
         self._measure = format.native().measure
@@ -95,14 +83,28 @@ class ChunkReader:
         self._last_line_end = format.terminator
         self._buffer = memoryview(b"")
         self._start = self._end = 0
-        self._lines_delivered = self._bytes_delivered = 0
+        self.lines = 0  # that have been delivered
+        self._bytes_delivered = 0
         self._next_look = 0
         self._last_read = 0  # how many bytes it gave
         self._longest_lately = 0  # of the last chunk, if that was more than a read can give
+        self._find_stop: Callable[[memoryview], int | None] | None = None
+        self._has_stopped = False
+        self.rest: ReadInto | None = None  # of the input, if reading stopped before its end
+
+    def resume(
+        self,
+        lines: int,
+        line_end: bytes,
+        find_stop: Callable[[memoryview], int | None] | None = None,
+    ) -> None:
+        """The input starts after so many lines. `find_stop` finds a record not to be read yet."""
+        self.lines, self._last_line_end, self._find_stop = lines, line_end, find_stop
 
     def chunks(self, read_into: ReadInto) -> Iterator[Chunk]:
         """Yield records as soon as they are whole. The last line gets an end if it lacks one."""
-        while True:
+        ended = False
+        while not (ended or self._has_stopped):
             try:
                 ended = not self._read_more(read_into)
             except StreamsortError:
@@ -110,9 +112,10 @@ class ChunkReader:
                 raise
             if ended:
                 yield from self._last_records()
-                return
-            if self._is_worth_a_look():
+            elif self._is_worth_a_look():
                 yield from self._whole_records()
+        if self._has_stopped:
+            self.rest = reader_of([self._pending()], None if ended else read_into)
 
     def _read_more(self, read_into: ReadInto) -> int:
         # A buffer that a chunk has gone out in is never written again.
@@ -136,13 +139,15 @@ class ChunkReader:
         data = self._pending()
         if self._format.line_ends is LineEnds.ANY and data and data[-1] == ord("\r"):
             data = data[:-1]  # it may yet turn out to be half of a CRLF
+        if self._find_stop and (stop := self._find_stop(data)) is not None:
+            data, self._has_stopped = data[:stop], True
         try:
             whole = self._measure(data)
         except BadRecord as error:
             message, cause, text, offset = error.args
             yield from self._deliver(*self._measure(data[:offset]))
             if cause is Cause.BAD_QUOTING:
-                message = f"{message}; {self.advice_on_quoting}"
+                message = f"{message}; {_ON_QUOTING}"
             if cause is Cause.BAD_QUOTING and text.startswith(b"\r"):
                 message = ENDS_IN_CR
             raise self._bad_record(message) from None
@@ -161,8 +166,10 @@ class ChunkReader:
             self._buffer[self._end : end] = self._last_line_end
             self._end = end
         yield from self._whole_records()
+        if self._has_stopped:
+            return
         if self._pending() and self._format.is_csv:
-            raise self._bad_record(f"a quote is never closed; {self.advice_on_quoting}")
+            raise self._bad_record(f"a quote is never closed; {_ON_QUOTING}")
         if self._pending():
             raise self._bad_record("the input ends in the middle of a record")
 
@@ -183,10 +190,10 @@ class ChunkReader:
                 keep_memory_of_long_records()
             self._start += size
             self._bytes_delivered += size
-            self._lines_delivered += lines
+            self.lines += lines
 
     def _chunk(self, size: int, records: int) -> Chunk:
-        before = self._lines_delivered, self._bytes_delivered
+        before = self.lines, self._bytes_delivered
         return Chunk(self._pending()[:size], self._format, self._source, records, *before)
 
     def _bad_record(self, message: str) -> RecordError:

@@ -107,6 +107,11 @@ class Plan:
         return self.method is Method.MERGE and self.combiner is None and self.ranking is None
 
     @property
+    def refuses_disorder(self) -> bool:
+        """In such a merge. GNU sort's passes it on."""
+        return False
+
+    @property
     def only_sorts(self) -> bool:
         return self.method is Method.SORT and not (
             self.combiner or self.ranking or self.partitioner
@@ -117,6 +122,9 @@ class Plan:
 
     def ranking_encoder(self) -> AnyEncoder:
         return self.encoder_for(self.ranking)
+
+    def order_checker(self) -> AnyEncoder:
+        return self.sorting_encoder()
 
     def checking_encoder(self) -> AnyEncoder:
         """Where values are numbers, blank lines are skipped, so a check must skip them too."""

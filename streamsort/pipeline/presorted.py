@@ -37,21 +37,35 @@ def require_sorted(
 
     ascent = Ascent()
     for chunk, blocks in ordered_map(begin, chunks, threads):
-        frames_before = 0
-        for block in blocks:
-            if (descent := ascent.find_descent(block, strict)) is not None:
-                raise _disorder_at(chunk, frames_before + descent, encoder)
-            frames_before += block.records
+        for _ in _ascending(blocks, chunk, encoder, ascent, strict):
+            pass
         yield chunk
+
+
+def _ascending(
+    blocks: Iterable[Block], chunk: Chunk, encoder: AnyEncoder, ascent: Ascent, strict: bool
+) -> Iterator[Block]:
+    frames_before = 0
+    for block in blocks:
+        if (descent := ascent.find_descent(block, strict)) is not None:
+            raise _disorder_at(chunk, frames_before + descent, encoder)
+        frames_before += block.records
+        yield block
+
+
+def _encoded_in_order(chunks: Iterable[Chunk], encoder: AnyEncoder, size: int) -> Iterator[Block]:
+    ascent = Ascent()
+    for chunk in chunks:
+        yield from _ascending(encode(chunk, encoder, size), chunk, encoder, ascent, strict=False)
 
 
 def _disorder_at(chunk: Chunk, frame: int, encoder: AnyEncoder) -> Disorder:
     start = end = 0
     for _, next_end in islice(pieces(chunk, encoder, 0), frame + 1):
         start, end = end, next_end
-    # Skipped blank lines may lie between `start` and the record.
-    inside_record = end - 1 if chunk.format.is_text else start
-    return Disorder(chunk.place(inside_record), bytes(chunk.data[start:end]))
+    # Records that were left out may come between. The whole ones before its last byte are those.
+    skipped, _, _ = chunk.format.native().measure(chunk.data[start : end - 1])
+    return Disorder(chunk.place(start + skipped), bytes(chunk.data[start + skipped : end]))
 
 
 def glued(blocks: Iterable[Block], on_glue: Callable[[], object] = lambda: None) -> Iterator[Block]:
@@ -88,10 +102,12 @@ class PresortedRun(Run):
         key_fields: int,
         budget: Budget,
         earlier: Iterable[PresortedRun],
+        refuses_disorder: bool,
     ) -> None:
         self._source = source
         self._earlier = earlier
-        self._blocks = iter(Encoded(source.chunks, encoder, budget.encoded_size))
+        read = _encoded_in_order if refuses_disorder else Encoded
+        self._blocks = iter(read(source.chunks, encoder, budget.encoded_size))
         self._reading = Lock()
         self._read_ahead = budget.encoded_size
         self.may_read_ahead = not source.is_live  # or a thread might wait on another program

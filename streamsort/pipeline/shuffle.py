@@ -27,7 +27,7 @@ from streamsort.pipeline.sorting import sort
 _SHARE_FOR_RANKING_TOTALS = 1 / 8
 
 
-def shuffle(sources: Sequence[Source], plan: Plan, resources: Resources) -> Iterable[Block]:
+def shuffle(sources: Iterable[Source], plan: Plan, resources: Resources) -> Iterable[Block]:
     resources, ranker = _with_ranker(plan, resources)
     combining = combining_for(plan, resources)
     if isinstance(plan.combiner, UserCombiner) and plan.combiner.memory_share:
@@ -72,29 +72,33 @@ def _with_ranker(plan: Plan, resources: Resources) -> tuple[Resources, Ranker | 
 
 
 def _encoded(
-    sources: Sequence[Source], plan: Plan, encoder: AnyEncoder, resources: Resources
+    sources: Iterable[Source], plan: Plan, encoder: AnyEncoder, resources: Resources
 ) -> Encoded:
     """The sources one after another."""
     budget = resources.budget
-    inputs: list[Iterable[Chunk]] = [source.chunks for source in sources]
+    inputs: Iterable[Iterable[Chunk]] = (source.chunks for source in sources)
     if plan.method is Method.MERGE:
         # Totals and ranks need order. Checking it file by file, before any result is written,
         # blames the same record whatever the buffer's size.
         checker = plan.checking_encoder()
-        inputs = [require_sorted(chunks, checker, budget.block_size) for chunks in inputs]
+        inputs = (require_sorted(chunks, checker, budget.block_size) for chunks in inputs)
     chunks = require_groups(chain.from_iterable(inputs), plan)
     return Encoded(chunks, encoder, budget.encoded_size)
 
 
 def _merged(
-    sources: Sequence[Source], plan: Plan, encoder: AnyEncoder, resources: Resources
+    sources: Iterable[Source], plan: Plan, encoder: AnyEncoder, resources: Resources
 ) -> Iterable[Block]:
     """As GNU's -m, this never sorts: a record that is out of order stays after its neighbour."""
     budget = resources.budget
     runs: list[PresortedRun] = []
     for source in sources:
         earlier = islice(runs, len(runs))
-        runs.append(PresortedRun(source, encoder, plan.key_field_count, budget, earlier))
+        runs.append(
+            PresortedRun(
+                source, encoder, plan.key_field_count, budget, earlier, plan.refuses_disorder
+            )
+        )
     merged = merge_runs(runs, resources)
     return _unglued(merged, runs, encoder, plan, budget.block_size) if plan.unique else merged
 

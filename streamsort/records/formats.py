@@ -7,17 +7,13 @@ come from the core's list.
 from __future__ import annotations
 
 from streamsort import _core
-from streamsort._core import LineEnds
+from streamsort._core import LineEnds, Quotes
 from streamsort.base.frozen import Frozen
+from streamsort.records.dialect import Dialect
 
 BINARY_FORMATS = {format.name: format for format in _core.BINARY_FORMATS}
 FORMAT_NAMES = ("text", *BINARY_FORMATS)
 TABLE_FORMATS = ("csv", "tsv", "jsonl", "log")
-USUAL_DELIMITERS = (b"\t", b",", b";", b"|")
-
-
-def outside_quotes(text: bytes) -> bytes:
-    return b"".join(text.split(b'"')[::2])
 
 
 class RecordFormat(Frozen):
@@ -28,14 +24,14 @@ class RecordFormat(Frozen):
         key_fields: int = 1,
         terminator: bytes = b"\n",
         line_ends: LineEnds = LineEnds.CRLF,
-        csv_delimiters: bytes = b"",
+        dialect: Dialect | None = None,
     ) -> None:
         self.name = name
         self.separator = separator  # if it is empty, the whole line is the key
         self.key_fields = key_fields
         self.terminator = terminator
         self.line_ends = line_ends
-        self.csv_delimiters = csv_delimiters  # each ends a field; with none, quotes are data
+        self.dialect = dialect  # if records are rows, and not plain lines
 
     @property
     def is_text(self) -> bool:
@@ -43,7 +39,7 @@ class RecordFormat(Frozen):
 
     @property
     def is_csv(self) -> bool:
-        return self.csv_delimiters != b""
+        return self.dialect is not None
 
     @property
     def has_plain_lines(self) -> bool:
@@ -55,12 +51,15 @@ class RecordFormat(Frozen):
         """What the core knows about the format, unless it is text."""
         return None if self.is_text else BINARY_FORMATS[self.name]
 
+    def in_dialect(self, dialect: Dialect) -> RecordFormat:
+        """Where nothing hides a line end, rows are plain lines."""
+        return self.replace(dialect=None if dialect.quotes is Quotes.NONE else dialect)
+
     def native(self) -> _core.Format:
         if self.binary:
             return self.binary.format
-        if self.is_csv:
-            delimiters = self.csv_delimiters
-            return _core.csv_format(delimiters, self.terminator, self.separator, self.key_fields)
+        if self.dialect:
+            return _core.csv_format(self.dialect.tokenizer(), self.separator, self.key_fields)
         return _core.text_format(self.terminator, self.line_ends, self.separator, self.key_fields)
 
     def without_line_end(self, record: bytes) -> bytes:
@@ -69,15 +68,6 @@ class RecordFormat(Frozen):
 
     def without_needless_quotes(self, fields: bytes) -> bytes:
         """The one spelling of some CSV fields. Other text stays as it is."""
-        if not (self.is_csv and b'"' in fields):
+        if self.dialect is None or b'"' not in fields:
             return fields
-        import re
-
-        delimiters = re.escape(self.csv_delimiters)
-        needs_quotes = re.compile(b'^"|[\r\n%b%b]' % (re.escape(self.terminator), delimiters))
-
-        def respelt(quoted: re.Match[bytes]) -> bytes:
-            text = quoted[1].replace(b'""', b'"')
-            return quoted[0] if needs_quotes.search(text) else text
-
-        return re.sub(b'(?<![^%b])"((?:[^"]|"")*+)"' % delimiters, respelt, fields)
+        return bytes(self.dialect.tokenizer().without_needless_quotes(fields))

@@ -9,9 +9,10 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 
-from streamsort.base.errors import StorageError, UsageError, quoted, reporting
+from streamsort.base.errors import StorageError, UsageError, quoted
 from streamsort.hadoop import globs, names
 from streamsort.hadoop.job_settings import InputSettings
+from streamsort.system.reading import is_visible, visible_entries
 
 
 class MissingInput(StorageError):
@@ -23,7 +24,7 @@ def find_files(
 ) -> Iterator[str]:
     """With `takes_hidden`, a name that starts with _ or . counts if it is given outright."""
     for pattern in map(globs.local_path, patterns):
-        if takes_hidden and not _is_visible(pattern) and os.path.exists(pattern):
+        if takes_hidden and not is_visible(pattern) and os.path.exists(pattern):
             paths = [os.path.abspath(pattern)]
         else:
             paths = _visible_matches(pattern)
@@ -38,7 +39,7 @@ def _visible_matches(pattern: str) -> list[str]:
     matches = globs.expand(pattern)
     if not matches and os.path.exists(pattern):  # a name like `a[1]` need not be escaped
         matches = [os.path.abspath(pattern)]
-    if visible := list(filter(_is_visible, matches)):
+    if visible := list(filter(is_visible, matches)):
         return visible
     message = f"the input path {quoted(pattern)} does not exist"
     if matches:
@@ -63,14 +64,3 @@ def _files_in(folder: str, settings: InputSettings) -> Iterator[str]:
                 f"the input {quoted(path)} is not a file; to read folders inside folders, "
                 f"set {names.RECURSIVE}=true"
             )
-
-
-def visible_entries(folder: str) -> list[str]:
-    with reporting(f"list {quoted(folder)}"):
-        entries = sorted(os.listdir(folder), key=os.fsencode)
-    return [os.path.join(folder, name) for name in filter(_is_visible, entries)]
-
-
-def _is_visible(path: str) -> bool:
-    """Only the last component of a path can hide it."""
-    return not os.path.basename(path).startswith(("_", "."))

@@ -43,6 +43,10 @@ def zstd() -> Any:
     return import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
 
 
+def _zstd_encoder() -> Any:
+    return zstd().ZstdCompressor(options={zstd().CompressionParameter.checksum_flag: True})
+
+
 def _gzip_decoder() -> Any:
     from isal import igzip_lib
 
@@ -132,7 +136,7 @@ CODECS = (
         ".zst",
         signatures=(b"\x28\xb5\x2f\xfd", *_ZSTD_FRAMES_TO_SKIP),
         decoder=lambda: zstd().ZstdDecompressor(),
-        encoder=lambda: zstd().ZstdCompressor(),
+        encoder=_zstd_encoder,
         memory=3 * MIB,
     ),
     Codec(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from streamsort._core import Bytes
 from streamsort.system import linux
@@ -38,6 +38,22 @@ def pieces_of(read: ReadInto) -> Iterator[memoryview]:
     """All that is left to read. Each piece has a buffer of its own."""
     while count := read(buffer := memoryview(Bytes(_PIECE_SIZE))):
         yield buffer[:count]
+
+
+def reader_of(pieces: Iterable[ReadableBuffer], then: ReadInto | None = None) -> ReadInto:
+    """Reads the pieces, and after them whatever `then` does."""
+    unread = (view for piece in pieces if (view := memoryview(piece)))
+    current = memoryview(b"")
+
+    def read(buffer: memoryview) -> int:
+        nonlocal current
+        if not (current := current or next(unread, memoryview(b""))):
+            return then(buffer) if then else 0
+        count = min(len(buffer), len(current))
+        buffer[:count], current = current[:count], current[count:]
+        return count
+
+    return read
 
 
 def write_all(descriptor: int, *buffers: ReadableBuffer, most_at_once: int = sys.maxsize) -> None:

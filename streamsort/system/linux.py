@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import fcntl
 import os
+import signal
 import sys
 from contextlib import suppress
 
@@ -49,6 +50,20 @@ def copy_attributes(path: str, descriptor: int) -> None:
     if ENABLED:
         for name in os.listxattr(path):
             os.setxattr(descriptor, name, os.getxattr(path, name))
+
+
+def is_open_for_writing(path: str) -> bool | None:
+    """By any process, which is when a lease is refused. None if there is no way to tell."""
+    if not ENABLED:
+        return None
+    try:
+        with open(path, "rb", buffering=0) as file:
+            # If a writer came just now, the usual signal would end us. This one is ignored.
+            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+    except OSError as error:
+        return True if isinstance(error, BlockingIOError) else None
+    return False
 
 
 def adopt_orphans() -> None:

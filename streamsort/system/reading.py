@@ -33,6 +33,21 @@ def check_readable(path: str) -> os.stat_result:
     return status
 
 
+def visible_entries(folder: str) -> Iterator[str]:
+    """By name. There may be very many, so each is let go of as it is given."""
+    with reporting(f"list {quoted(folder)}"):
+        names = os.listdir(os.fsencode(folder))
+    names.sort(reverse=True)
+    while names:
+        if is_visible(name := os.fsdecode(names.pop())):
+            yield os.path.join(folder, name)
+
+
+def is_visible(path: str) -> bool:
+    """Only the last component of a path can hide it."""
+    return not os.path.basename(path).startswith(("_", "."))
+
+
 def peek_at_compression(path: str) -> Codec | None:
     """What a regular file's first bytes say, without moving the offset that stdin may share."""
     with reporting(f"read {quoted(path)}"), open_raw(path) as file:

@@ -1,15 +1,17 @@
 """The new content of a regular file, which is kept aside until all of it is written.
 
 It is made beside its target, with no name where the system allows, and renamed over it. Where a
-rename would lose the target's links, owner or attributes, it is copied in place instead.
+rename would lose the target's links, owner or attributes, or what others write to it later, it is
+copied in place instead.
 """
 
 from __future__ import annotations
 
 import errno
+import fcntl
 import os
 import stat
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 from streamsort.system import linux
 from streamsort.system.descriptors import private_file
@@ -61,7 +63,7 @@ class StagedFile:
         except OSError as error:
             if error.errno != errno.ENOTSUP:
                 return False
-        return old.st_nlink == 1
+        return old.st_nlink == 1 and not _is_open_for_writing(self._target)
 
     def _rename(self) -> bool:
         if not os.path.exists(self._name):
@@ -77,3 +79,16 @@ class StagedFile:
         access = os.O_RDWR if os.access(self._target, os.R_OK) else os.O_WRONLY
         with open(os.open(self._target, access), "wb", buffering=0) as target:
             overwrite(self.descriptor, target.fileno(), truncate=True)
+
+
+def _is_open_for_writing(path: str) -> bool:
+    """By any process if the system can tell, and otherwise by whoever handed us a descriptor."""
+    if (is_open := linux.is_open_for_writing(path)) is not None:
+        return is_open
+    status = os.stat(path)
+    for descriptor in map(int, os.listdir("/dev/fd") if os.path.isdir("/dev/fd") else ()):
+        with suppress(OSError):
+            is_writable = fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_ACCMODE != os.O_RDONLY
+            if is_writable and os.path.samestat(status, os.fstat(descriptor)):
+                return True
+    return False

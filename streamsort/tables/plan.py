@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from streamsort import _core
 from streamsort._core import Aggregation, BadRecord, Block, GroupFold, Rank, RowEncoder
@@ -15,7 +14,7 @@ from streamsort.records.order import Order
 from streamsort.tables import wording
 from streamsort.tables.conditions import native_condition
 from streamsort.tables.layout import Layout
-from streamsort.tables.question import Column, Question
+from streamsort.tables.question import Name, Question
 from streamsort.tables.results import Results
 from streamsort.tables.rows import Rows
 from streamsort.tables.survey import Survey
@@ -28,6 +27,7 @@ class TablePlan(Plan):
         self,
         question: Question,
         layout: Layout,
+        of_words: Collection[Name],
         results: Results | None,
         *,
         method: Method,
@@ -38,7 +38,10 @@ class TablePlan(Plan):
         self._question = question
         self._is_json = layout.format == "jsonl"
         self._skips_bad_rows = skips_bad_rows
-        self._columns = list(map(self._native_column, question.columns))
+        self._columns = [
+            question.native_column(column, question.names.index(column.name), self._is_json)
+            for column in question.columns
+        ]
         tested = self._columns[len(self._columns) - len(question.conditions) :]
         self._conditions = [
             native_condition(condition, column, question)
@@ -46,7 +49,7 @@ class TablePlan(Plan):
         ]
         self._aggregation = self._native_aggregation() if results else None
         is_ranked = ranking is not None and ranking.rank is not Rank.NONE
-        self.survey = Survey(question, self._is_json, is_ranked)
+        self.survey = Survey(question, self._is_json, is_ranked, of_words)
         combiner = None
         if self._aggregation and results:
             combiner = _Aggregates(self._aggregation, results, ranking)
@@ -64,6 +67,10 @@ class TablePlan(Plan):
         return len(self._question.keys)
 
     @property
+    def refuses_disorder(self) -> bool:
+        return True
+
+    @property
     def merges_as_it_reads(self) -> bool:
         """For -u, the spellings of a number must be set apart, and in sorted files they tie."""
         return super().merges_as_it_reads and not self.unique
@@ -78,12 +85,17 @@ class TablePlan(Plan):
     def checking_encoder(self) -> ChunkEncoder:
         return self._row_encoder(None)
 
+    def order_checker(self) -> ChunkEncoder:
+        """For -c, to which a comment may be anywhere."""
+        return self._row_encoder(self.survey, is_unique=self.unique, keeps_comments=False)
+
     def _row_encoder(
         self,
         survey: Survey | None,
         aggregation: Aggregation | None = None,
         group_size: int | None = None,
         is_unique: bool = False,
+        keeps_comments: bool = True,
     ) -> ChunkEncoder:
         native = RowEncoder(
             self._columns,
@@ -94,22 +106,9 @@ class TablePlan(Plan):
             group_size,
             is_unique,
             self._skips_bad_rows,
+            keeps_comments,
         )
-        return _RowEncoder(native, self._question, survey, self._skips_bad_rows)
-
-    def _native_column(self, column: Column) -> _core.Column:
-        question = self._question
-        return _core.Column(
-            question.names.index(column.name),
-            column.reading,
-            column.reverse,
-            column.fold_case,
-            column.is_version,
-            column.skips_markers,
-            self._is_json,
-            question.decimal_mark,
-            os.fsencode(question.time_format),
-        )
+        return _RowEncoder(native, self._question, survey)
 
     def _native_aggregation(self) -> Aggregation:
         question = self._question
@@ -126,13 +125,10 @@ class TablePlan(Plan):
 
 
 class _RowEncoder(ChunkEncoder):
-    def __init__(
-        self, native: RowEncoder, question: Question, survey: Survey | None, skips_bad_rows: bool
-    ) -> None:
+    def __init__(self, native: RowEncoder, question: Question, survey: Survey | None) -> None:
         self._native = native
         self._question = question
         self._survey = survey
-        self._skips_bad_rows = skips_bad_rows
 
     def pieces(self, chunk: Chunk, block_size: int) -> Iterator[tuple[Block, int]]:
         assert isinstance(chunk, Rows)
@@ -147,7 +143,7 @@ class _RowEncoder(ChunkEncoder):
             if self._survey:
                 self._survey.add(findings, chunk, start)
             yield block, start + used
-            if not self._skips_bad_rows and (bad := findings.first_bad_row):
+            if bad := findings.fatal_row:
                 raise RecordError(wording.fatal_row(self._question, bad, chunk, start + bad.offset))
             start += used
 
@@ -155,13 +151,13 @@ class _RowEncoder(ChunkEncoder):
 class _Aggregates(Aggregates):
     def __init__(self, native: Aggregation, results: Results, ranking: Ranking | None) -> None:
         self.absorber = self._native = native
-        self._writer = results.writer
+        self._results = results
         self._ranking = ranking
 
     def results(self, blocks: Iterable[Block], block_size: int) -> Iterator[Block]:
         ranking = self._ranking
         group_size, rank = (ranking.fields, ranking.rank) if ranking else (None, Rank.NONE)
-        fold = GroupFold(self._native, self._writer, group_size, rank, block_size)
+        fold = GroupFold(self._native, self._results.writer(), group_size, rank, block_size)
         for block in blocks:
             yield from fold.feed(block)
         yield from fold.finish()

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 
+from streamsort import _core
 from streamsort._core import Aggregate, DecimalMark, Reading, Test
 from streamsort.base.frozen import Frozen
 
@@ -40,14 +42,26 @@ class Column(Frozen):
         reverse: bool = False,
         fold_case: bool = False,
         is_version: bool = False,
+        is_stated_text: bool = False,
         skips_markers: bool = False,
+        is_finite: bool = False,
+        is_implied: bool = False,
+        allows_words: bool = False,
     ) -> None:
         self.name = name
         self.reading = reading
         self.reverse = reverse
         self.fold_case = fold_case
         self.is_version = is_version
+        self.is_stated_text = is_stated_text  # by :s, so that no word is missing
         self.skips_markers = skips_markers  # NA and the like are missing, even among text
+        self.is_finite = is_finite  # as numbers must be, to be computed with
+        self.is_implied = is_implied  # it is read as times, though the user wrote only its name
+        self.allows_words = allows_words  # among those times
+
+    @property
+    def takes_text(self) -> bool:
+        return self.reading in (Reading.ANY, Reading.TEXT)
 
     @property
     def function(self) -> str | None:
@@ -55,11 +69,19 @@ class Column(Frozen):
 
 
 class Condition(Frozen):
-    def __init__(self, column: Column, test: Test, constant: str, is_quoted: bool) -> None:
+    def __init__(
+        self,
+        column: Column,
+        test: Test,
+        constant: str,
+        is_quoted: bool,
+        names_a_column: bool = False,
+    ) -> None:
         self.column = column
         self.test = test
         self.constant = constant  # if it is empty, it stands for what is missing
         self.is_quoted = is_quoted  # which makes it text, if the column could hold anything
+        self.names_a_column = names_a_column
 
 
 class Call(Frozen):
@@ -82,12 +104,14 @@ class Question(Frozen):
         calls: tuple[Call, ...] = (),
         decimal_mark: DecimalMark = DecimalMark.UNSTATED,
         time_format: str = "",
+        missing: tuple[str, ...] | None = None,
     ) -> None:
         self.keys = keys
         self.conditions = conditions
         self.calls = calls
         self.decimal_mark = decimal_mark
         self.time_format = time_format
+        self.missing = missing  # the words that are, in place of the usual markers
 
     @property
     def arguments(self) -> list[Column]:
@@ -105,13 +129,27 @@ class Question(Frozen):
         return list(dict.fromkeys(column.name for column in self.columns))
 
     def for_format(self, format: str) -> Question:
-        question = self
         if format == "jsonl":
-            question = self._with_columns(lambda each: each.replace(name=Name(each.name.text)))
-        elif format == "log":
-            question = self._with_columns(_as_in_log)
-        conditions = (_settled(condition, format) for condition in question.conditions)
-        return question.replace(conditions=tuple(conditions))
+            return self._with_columns(lambda each: each.replace(name=Name(each.name.text)))
+        return self._with_columns(_as_in_log) if format == "log" else self
+
+    def native_column(self, column: Column, cell: int, has_types: bool) -> _core.Column:
+        words = None if column.is_stated_text else self.missing
+        return _core.Column(
+            cell,
+            column.reading,
+            column.reverse,
+            column.fold_case,
+            column.is_version,
+            column.skips_markers,
+            column.is_finite,
+            column.is_implied,
+            column.allows_words,
+            has_types,
+            self.decimal_mark,
+            os.fsencode(self.time_format),
+            None if words is None else list(map(os.fsencode, words)),
+        )
 
     def _with_columns(self, changed: Callable[[Column], Column]) -> Question:
         return self.replace(
@@ -126,13 +164,4 @@ class Question(Frozen):
 
 def _as_in_log(column: Column) -> Column:
     is_time = column.name.text.strip().casefold() == "time" and column.reading is Reading.ANY
-    return column.replace(reading=Reading.TIME) if is_time else column
-
-
-def _settled(condition: Condition, format: str) -> Condition:
-    column, constant = condition.column, condition.constant
-    if condition.is_quoted and column.reading is Reading.ANY:
-        column = column.replace(reading=Reading.TEXT)
-    if format == "log" and constant == "-" and condition.test in EQUALITIES:
-        constant = ""
-    return condition.replace(column=column, constant=constant)
+    return column.replace(reading=Reading.TIME, is_implied=True) if is_time else column

@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 from itertools import count
 
-from streamsort._core import RowWriter, Style
-from streamsort.tables.layout import Layout, format_named_by
+from streamsort._core import Quotes, RowWriter, Style
+from streamsort.records.dialect import Dialect
+from streamsort.tables.layout import DelimitedLayout, Layout
 from streamsort.tables.question import Column, Question
+from streamsort.tables.recognition import format_named_by
 
 _STYLES = {"csv": Style.CSV, "tsv": Style.TSV, "jsonl": Style.JSONL}
 _SEPARATORS = {"csv": b",", "tsv": b"\t", "jsonl": b","}
@@ -19,14 +21,32 @@ class Results:
         named = format_named_by(path)
         if to is None and named != layout.format:
             to = named
-        format = to or ("tsv" if layout.format == "log" else layout.format)
-        separator = layout.separator if to is None and layout.is_split else _SEPARATORS[format]
-        names = list(map(os.fsencode, _names(question, layout)))
-        is_converted = format != layout.format
-        self.writer = RowWriter(
-            _STYLES[format], separator, names, question.decimal_mark, is_converted
-        )
-        self.header = bytes(self.writer.header()) if to or layout.header else b""
+        self._question = question
+        self._layout = layout
+        self._format = to or ("tsv" if layout.format == "log" else layout.format)
+        self._has_header = bool(to or layout.header)
+        self._names = list(map(os.fsencode, _names(question, layout)))
+        self._is_as_read = to is None
+
+    def dialect(self) -> Dialect:
+        """It is the input's, unless a format was asked for, and so is known only at its end."""
+        layout, separator = self._layout, _SEPARATORS[self._format]
+        if not (self._is_as_read and isinstance(layout, DelimitedLayout)):
+            return Dialect(
+                separator, quotes=Quotes.DOUBLED if self._format == "csv" else Quotes.NONE
+            )
+        separator = layout.separator if layout.width > 1 else separator
+        quotes = layout.quoting.dialect.quotes
+        is_csv = self._format == "csv" or layout.quoting.dialect.has_quotes
+        return Dialect(separator, quotes=Quotes.DOUBLED if is_csv else quotes)
+
+    def writer(self) -> RowWriter:
+        dialect, is_converted = self.dialect(), self._format != self._layout.format
+        style, mark = _STYLES[self._format], self._question.decimal_mark
+        return RowWriter(style, dialect.separators, self._names, mark, is_converted, dialect.quotes)
+
+    def header(self) -> bytes:
+        return bytes(self.writer().header()) if self._has_header else b""
 
 
 def _names(question: Question, layout: Layout) -> list[str]:

@@ -2,37 +2,40 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+
 from streamsort._core import RowReader
-from streamsort.pipeline.chunks import Chunk, ChunkReader
-from streamsort.tables.layout import Layout
+from streamsort.pipeline.chunks import Chunk
+from streamsort.sources.delimited import read_delimited, read_lines
+from streamsort.sources.opening import Opening
+from streamsort.tables.layout import DelimitedLayout, Layout
+from streamsort.tables.question import Name
 
 
 class Rows(Chunk):
-    layout: Layout
-    reader: RowReader
-    file_number: int
-    arrival: int  # the bytes of rows that were read before these, in any file
-
-
-class RowsReader(ChunkReader):
-    advice_on_quoting = "if quotes are only text in this file, say --format tsv"
-
     def __init__(
-        self, layout: Layout, reader: RowReader, file_number: int, arrival: int, size: int
+        self, chunk: Chunk, layout: Layout, reader: RowReader, position: tuple[int, int]
     ) -> None:
-        super().__init__(layout.rows_format(), layout.source, size, drop_bom=False)
-        self._layout = layout
-        self._reader = reader
-        self._file_number = file_number
-        self._arrival = arrival
-        self._last_line_end = layout.line_end
-        self._lines_delivered = layout.lines_before_rows
+        vars(self).update(vars(chunk))
+        self.layout = layout
+        self.reader = reader
+        # The number of its file, and the bytes of that file's rows that come before it.
+        self.position = position
+        self.arrival = 0  # the bytes of rows that were read before these, in any file
 
-    def _chunk(self, size: int, records: int) -> Rows:
-        before = self._lines_delivered, self._bytes_delivered
-        rows = Rows(self._pending()[:size], self._format, self._source, records, *before)
-        rows.layout = self._layout
-        rows.reader = self._reader
-        rows.file_number = self._file_number
-        rows.arrival = self._arrival + self._bytes_delivered
-        return rows
+
+def read_rows(
+    opening: Opening, layout: Layout, names: Sequence[Name], file_number: int, size: int
+) -> Iterator[Rows]:
+    """Their readers give a cell for each name."""
+    start, format = layout.rows_start, layout.rows_format()
+    if isinstance(layout, DelimitedLayout):
+        chunks = read_delimited(opening, start, format, size, layout.quoting, layout.width)
+    else:
+        chunks = read_lines(opening, start, format, size)
+    reader, before = layout.reader(names), 0
+    for chunk in chunks:
+        if chunk.format is not format:  # the quoting has been decided anew
+            format, reader = chunk.format, layout.reader(names)
+        yield Rows(chunk, layout, reader, (file_number, before))
+        before += len(chunk.data)

@@ -121,6 +121,7 @@ def _column(text: str) -> Column:
         reverse="r" in letters,
         fold_case="f" in kinds,
         is_version="V" in kinds,
+        is_stated_text="s" in kinds,
     )
 
 
@@ -168,9 +169,12 @@ def _constant(text: str, test: Test) -> tuple[str, bool]:
     # Text to match may well hold an operator, as a URL does, but text to compare with seldom does.
     joint = r"(\s(and|or|&)\s|&&|\|\|)" if test in (*EQUALITIES, Test.CONTAINS) else ""
     if re.search(f"{joint}.*[=<>~]", text, re.IGNORECASE):
+        advice = "give --where once for each condition"
+        if re.search(r"\sor\s|\|\|", text, re.IGNORECASE):
+            advice = "it has no 'or', so ask for each in a command of its own"
         raise UsageError(
-            f"--where takes one condition, so {quoted(text)} would be its value; give --where "
-            "once for each condition, or put the value in double quotes"
+            f"--where takes one condition, so {quoted(text)} would be its value; {advice}, or put "
+            "the value in double quotes"
         )
     return text, False
 
@@ -190,11 +194,12 @@ def _call(text: str) -> Call:
         return Call(name, aggregate, None)
     if not argument:
         raise UsageError(f"for a table, {name} needs a column; write '{name}(COLUMN)'")
-    column = _column(argument).replace(skips_markers=aggregate.skips_markers)
+    column = _column(argument)
+    column = column.replace(skips_markers=aggregate.doubts_markers and not column.is_stated_text)
     if aggregate.needs_numbers:
         if column.reading not in (Reading.ANY, Reading.NUMBER):
             raise UsageError(f"{name} needs numbers, and {quoted(argument)} does not give them")
-        column = column.replace(reading=Reading.NUMBER)
+        column = column.replace(reading=Reading.NUMBER, is_finite=True)
     if percentile:
         return Call(name, aggregate, column, percent=name.removeprefix("p"))
     return Call(name, aggregate, column)

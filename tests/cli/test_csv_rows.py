@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from support import SANITIZED, STREAMSORT, TINY, parts, refusal, run, streamsort, succeed
 
 from streamsort.pipeline.chunks import BOM, pairs_of, read_chunks
+from streamsort.records.dialect import Dialect
 from streamsort.records.formats import RecordFormat
 
 AWKWARD = ["", "a", "a,b", "a b", "a-", "b", '"', 'a"b', "a\nb", "a\r\n", ",", "b,", "é", "a\n\n,"]
@@ -44,7 +45,7 @@ def table(count=6000, texts=AWKWARD):
     st.integers(4, 20),
 )
 def test_rows_are_found_wherever_a_read_ends(rows, quoting, bom, size):
-    format = RecordFormat(separator=b",", csv_delimiters=b",")
+    format = RecordFormat(separator=b",", dialect=Dialect(b","))
     source = io.BytesIO(bom + written(rows, quoting))
     chunks = list(read_chunks(source.readinto, format, "in", size, drop_bom=True))
     assert sum(chunk.records for chunk in chunks) == len(rows)

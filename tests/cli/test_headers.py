@@ -17,7 +17,8 @@ from streamsort.pipeline.chunks import BOM
         (("--combine=count",), b"name\tcount\na\t1\nb\t2\n"),
         (("--combiner=cat",), b"name\tn\na\t1\nb\t2\r\nb\t3\n"),
         (("--top=1",), b"name\tn\r\nb\t3\n"),
-        (("--mapper=grep b", "--reducer=wc -l"), b"name\tn\r\n2\n"),
+        (("--mapper=grep b", "--reducer=wc -l"), b"2\n"),
+        (("--reducer=tail -1",), b"name\tn\r\nb\t3\n"),
         (("--mapper=grep -o [0-9]", "--combine=count", "--limit=1"), b"key\tcount\n1\t1\n"),
     ],
 )
@@ -71,6 +72,7 @@ def test_comments_stay_above_the_header():
         ("", b"# made by hand\n# of items\tname\n", [b"9\tb\n", b"3\ta\n"]),
         ("-k2,2g", b"# x y\n", [b"1.0e+00 5.0e+00\n", b"2.0e+00 -1.0e+00\n"]),
         ("-t,", b"# one\n#\n# two\nk,v\n", [b"b,1\n", b"a,2\n"]),
+        ("-t,", b'## a,"x\nk,v\n', [b"c,1\n", b'b,y"\n']),
         ("-t;", b"sep=;\nk;v\n", [b"b;1\n", b"a;2\n"]),
     ],
 )
@@ -79,12 +81,6 @@ def test_the_header_is_told_from_comments(options, top, rows):
     assert output == top + b"".join(reversed(rows))
 
 
-@pytest.mark.parametrize(
-    ("data", "message"),
-    [
-        (b"# name,city\nbo,x\n", "-:1: '# name,city' may be the header or a comment"),
-        (b'## a,"x\nk,v\nb,y"\nc,1\n', "-:1: a quote in this comment is not closed"),
-    ],
-)
-def test_a_doubtful_comment_is_an_error(data, message):
-    assert message in refusal("--header", "-t,", stdin=data)
+def test_a_doubtful_comment_is_an_error():
+    message = refusal("--header", "-t,", stdin=b"# name,city\nbo,x\n")
+    assert "-:1: '# name,city' may be the header or a comment" in message

@@ -7,7 +7,6 @@ import csv
 import io
 import json
 import operator
-import random
 from datetime import datetime, timedelta, timezone
 from itertools import groupby, islice
 from pathlib import Path
@@ -16,8 +15,8 @@ import pytest
 import table_model as model
 from table_model import Column, Literal
 
+from streamsort.base.errors import RecordError
 from streamsort.cli import filter
-from streamsort.pipeline.budget import Budget
 
 SEEDS = range(60)
 WORDS = ["a", "A", "b", "NA", "é", "x y", " x", "a,b", 'say "hi"', "two\nlines", "cr\r\nlf", "\0\1"]
@@ -94,9 +93,17 @@ class Table:
         self.line_end = rng.choice(["\n", "\n", "\r\n", "\r"])
         self.rows = [self._row(rng) for _ in range(rng.choice([1, 5, 60, 400]))]
         self.rows[0] = dict.fromkeys(MAKERS) | {"word": "a", "mixed": "b"}
-        self.lines = [self._line(row, rng) for row in self.rows]
         self.header = "" if self.format == "jsonl" else self._line({n: n for n in MAKERS}, rng)
         self.path = f"table.{self.format}"
+        self._save(rng)
+
+    def rename(self, word, new_word, rng):
+        for row in self.rows:
+            row |= {name: new_word for name in ("word", "mixed") if row[name] == word}
+        self._save(rng)
+
+    def _save(self, rng):
+        self.lines = [self._line(row, rng) for row in self.rows]
         Path(self.path).write_bytes("".join([self.header, *self.lines]).encode())
 
     def _row(self, rng):
@@ -157,19 +164,6 @@ def _is_json_number(text):
         return False
 
 
-@pytest.fixture
-def rng(request, monkeypatch):
-    rng = random.Random(request.node.name)
-    budget = Budget(threads=rng.choice([1, 2, 3]), width=rng.choice([2, 256]))
-    budget.chunk_size = rng.choice([16, 100, 4000])
-    budget.block_size = rng.choice([64, 1000])
-    size = rng.choice([2000, 20_000, 1_000_000])
-    budget.buffers = lambda one_each: (budget.threads, size)
-    budget.share = lambda fraction: budget
-    monkeypatch.setattr(filter, "Budget", lambda *_: budget)
-    return rng
-
-
 def answer(table, *options):
     assert filter.run([*map(str, options), "-o", "answer", table.path]) == 0
     return Path("answer").read_bytes().decode()
@@ -206,8 +200,13 @@ def test_aggregates(rng, seed):
     options.append(joined(f"{name}({column})" if column else name for name, column in calls))
     if not keys and calls == [("count", None)] and table.header:
         options.append("--header")
+    if any(model.doubts_markers(*call, table.rows) for call in calls):
+        with pytest.raises(RecordError, match="--missing"):
+            answer(table, *options)
+        table.rename("NA", "Namibia", rng)
     expected = [
-        [key.shown(group[0]) for key in keys] + [model.aggregate(*call, group) for call in calls]
+        [key.shown(group[0]) for key in keys]
+        + [model.aggregate(*call, group, table.rows) for call in calls]
         for group in model.groups(table.rows, keys)
     ]
     results = table.results_in(answer(table, *options))

@@ -67,8 +67,9 @@ def test_the_separator_is_found_and_kept(separator):
     assert streamsort(*SUM_UP, saved(text)) == TOTALS.replace(b",", separator.encode())
 
 
-def test_the_separator_of_numbered_columns_is_the_first_that_splits():
-    assert streamsort("--by", "2", stdin=b"a,b;2\nb,a;1\n") == b"b,a;1\na,b;2\n"
+def test_the_separator_of_numbered_columns_is_the_one_that_splits_evenly():
+    assert streamsort("--by", "2", stdin=b"a,b;2\nb;1\n") == b"b;1\na,b;2\n"
+    assert "say -t ',' or -t ';'" in refusal("--by", "2", stdin=b"a,b;2\nb,a;1\n")
     assert streamsort("--by", "2", stdin=b'"x,b";2\n"x,a";3\n') == b'"x,b";2\n"x,a";3\n'
     assert streamsort("--by", "2", "-t", " ", stdin=b"a 2\nb 1\n") == b"b 1\na 2\n"
     by_commas = ("--combine", "sum(2)", "--decimal-mark", ",")

@@ -110,8 +110,10 @@ def test_a_logs_time_goes_by_instant_and_its_day_by_the_zone_as_written():
     log = lines([ENTRY, later])
     assert streamsort("--by", "time", stdin=log) == lines([later, ENTRY])
     assert streamsort("--by", "day(time)", stdin=log) == log
-    assert streamsort("--where", "time>2026-11-04T07:15", stdin=log) == lines([ENTRY])
-    assert streamsort("--where", 'time>"2026-11-04 07:15"', stdin=log) == lines([ENTRY])
+    assert streamsort("--where", "time>2026-11-04T07:15Z", stdin=log) == lines([ENTRY])
+    assert streamsort("--where", "time(time)>2026-11-04T07:15", stdin=log) == lines([ENTRY])
+    assert streamsort("--where", 'time>"2026-11-04 06:15"', stdin=log) == lines([later])
+    assert streamsort("--where", "time=2026-11-03", stdin=log) == lines([ENTRY])
     assert streamsort("--where", "referrer=-", stdin=log) == log
 
 

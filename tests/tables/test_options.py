@@ -75,7 +75,13 @@ def test_a_merge_blames_the_earliest_file(resources):
 
 
 def test_a_reducer_gets_the_rows_and_not_the_header():
-    assert streamsort("--by=k", "--reducer=wc -l", stdin=TABLE) == b"k;v;ts\n2\n"
+    assert streamsort("--by=k", "--reducer=wc -l", stdin=TABLE) == b"2\n"
+
+
+def test_the_header_stays_over_a_reducers_rows_if_they_have_its_width():
+    assert streamsort("--by=k", "--reducer=sed 1d", stdin=TABLE) == b"k;v;ts\nb;1,5;2026-11-03\n"
+    assert streamsort("--by=k", "--reducer=sed d", stdin=TABLE) == b"k;v;ts\n"
+    assert streamsort("--by=k", "--reducer=cut -d';' -f1,2", stdin=TABLE) == b"007;2\nb;1,5\n"
 
 
 def test_few_groups_never_touch_the_disk_and_many_do():

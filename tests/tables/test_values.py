@@ -60,7 +60,7 @@ def test_the_numbers_of_json_are_exempt_from_the_decimal_mark():
     [
         *((cell, "--decimal-mark") for cell in ("1,5", "1,234.5", "1.234.567", "1,23,456")),
         *((cell, "symbols") for cell in ("$9.50", "12%", "(€ 1.204,50)", "-£3", "1 234", "(3)")),
-        ('"12"', "--format csv"),
+        ('"12"', "--quotes double"),
         *((cell, "write 'time(x)'\n") for cell in ("2026/1/5", "2026-11-03 9:05")),
         *(
             (cell, "'time(x)' and describe it with --time-format")
@@ -93,7 +93,8 @@ def test_unix_seconds_with_an_offset():
 
 def test_a_lookalike_among_words_or_under_a_letter_is_text():
     cells = ["$9", *["$10"] * 20_000]
-    assert result("--by=x", *TINY, cells=[*cells, "free"])[-2:] == ["$9", "free"]
+    assert result("--by=x", *TINY, cells=[*cells, *["free"] * 20_002])[20_000] == "$9"
+    assert "'x:s'" in refusal("--by=x", *TINY, stdin=column(*cells, *["free"] * 20_001))
     assert result("--by=x:s", cells=cells)[-1] == "$9"
     assert result("--by=x", "--combine=count", cells=cells) == ["$10", "$9"]
 

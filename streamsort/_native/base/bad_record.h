@@ -10,7 +10,15 @@
 namespace streamsort {
 
 struct BadRecord : std::runtime_error {
-  enum class Cause { malformed, bad_quoting, no_value, not_a_number, not_a_time, result };
+  enum class Cause {
+    malformed,
+    bad_quoting,
+    other_separator,
+    no_value,
+    not_a_number,
+    not_a_time,
+    result
+  };
 
   static constexpr size_t kMostQuoted = 256;
 

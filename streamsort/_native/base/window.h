@@ -2,7 +2,7 @@
 // and the lowest bit stands for the first.
 #pragma once
 
-#include "base/bytes.h"
+#include "base/padded.h"
 
 namespace streamsort {
 
@@ -22,6 +22,20 @@ class Window {
     }
     for (size_t i = 0; i < std::size(parts_); ++i) parts_[i] = load<Part>(from + i * sizeof(Part));
   }
+
+  // Half a window is within the padding, so short text needs no copy.
+  [[gnu::always_inline]] explicit Window(PaddedView text) {
+    static_assert(2 * kPadding == kSize);
+    constexpr size_t kHalf = std::extent_v<decltype(parts_)> / 2;
+    const char* const second = text.data() + (text.size() > kPadding ? kPadding : 0);
+    for (size_t i = 0; i < kHalf; ++i) {
+      parts_[i] = load<Part>(text.data() + i * sizeof(Part));
+      parts_[kHalf + i] = load<Part>(second + i * sizeof(Part));
+    }
+    if (text.size() < kSize) present_ = (uint64_t{1} << text.size()) - 1;
+  }
+
+  uint64_t present() const { return present_; }
 
   [[gnu::always_inline]] uint64_t find(char byte) const {
     uint64_t found = 0;
@@ -68,7 +82,8 @@ inline size_t first_bit(uint64_t mask) { return __builtin_ctzll(mask); }
 inline size_t last_bit(uint64_t mask) { return 63 - __builtin_clzll(mask); }
 
 inline uint64_t without_first_bit(uint64_t mask) { return mask & (mask - 1); }
-// Every bit, if the mask has none.
+// These two give every bit, if the mask has none.
 inline uint64_t before_first_bit(uint64_t mask) { return ~mask & (mask - 1); }
+inline uint64_t through_first_bit(uint64_t mask) { return mask ^ (mask - 1); }
 
 }  // namespace streamsort

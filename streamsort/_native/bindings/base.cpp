@@ -43,6 +43,7 @@ void bind_base(nb::module_& m) {
   nb::enum_<BadRecord::Cause>(m, "Cause")
       .value("MALFORMED", BadRecord::Cause::malformed)
       .value("BAD_QUOTING", BadRecord::Cause::bad_quoting)
+      .value("OTHER_SEPARATOR", BadRecord::Cause::other_separator)
       .value("NO_VALUE", BadRecord::Cause::no_value)
       .value("NOT_A_NUMBER", BadRecord::Cause::not_a_number)
       .value("NOT_A_TIME", BadRecord::Cause::not_a_time)

@@ -3,6 +3,7 @@
 #include "formats/binary_format.h"
 #include "formats/csv.h"
 #include "formats/text.h"
+#include "formats/tokenizer.h"
 
 namespace streamsort {
 namespace {
@@ -41,9 +42,53 @@ Bytes join(const Format& format, nb::typed<nb::iterable, std::pair<View, View>> 
   return out;
 }
 
+// Each field as it is written, or else what it holds.
+ListOfBytes fields_of(const Tokenizer& tokenizer, Buffer row, bool as_written) {
+  const PaddedBuffer padded(row);
+  ListOfBytes fields{nb::list()};
+  Bytes scratch;
+  tokenizer.for_each_field(tokenizer.without_line_end(padded.view()), [&](View written) {
+    const PaddedView field = padded.view().part(written);
+    const Quotes quotes = as_written ? Quotes::none : tokenizer.dialect().quotes;
+    fields.append(View(tokenizer.text_of(field, quotes, scratch)));
+  });
+  return fields;
+}
+
+void bind_tokenizer(nb::module_& m) {
+  m.attr("LONGEST_WITH_LINE_ENDS") = kLongestWithLineEnds;
+  nb::enum_<Quotes>(m, "Quotes")
+      .value("NONE", Quotes::none)
+      .value("DOUBLED", Quotes::doubled)
+      .value("BACKSLASHED", Quotes::backslashed)
+      .value("ESCAPED", Quotes::escaped);
+  nb::class_<Shape>(m, "Shape")
+      .def_ro("size", &Shape::size)
+      .def_ro("fields", &Shape::fields)
+      .def_ro("filled", &Shape::filled)
+      .def_ro("oddities", &Shape::oddities);
+  nb::class_<Tokenizer>(m, "Tokenizer")
+      .def(
+          "__init__",
+          [](Tokenizer* self, View separators, View terminator, Quotes quotes) {
+            new (self) Tokenizer({std::string(separators), terminator.at(0), quotes});
+          },
+          "separators"_a, "terminator"_a, "quotes"_a)
+      .def("shape_of_first", &Tokenizer::shape_of_first, "text"_a)
+      .def("first_doubt", &Tokenizer::first_doubt, "text"_a, "rival"_a, "minds_text"_a)
+      .def("fields", &fields_of, "row"_a, "as_written"_a = false)
+      .def(
+          "without_needless_quotes",
+          [](const Tokenizer& self, Buffer line) {
+            return self.without_needless_quotes(PaddedBuffer(line).view());
+          },
+          "line"_a);
+}
+
 }  // namespace
 
 void bind_formats(nb::module_& m) {
+  bind_tokenizer(m);
   m.attr("MAX_RECORD") = kMaxRecord;
   nb::class_<Format>(m, "Format")
       .def("measure", &measure, "chunk"_a, kWithoutGil)
@@ -67,11 +112,10 @@ void bind_formats(nb::module_& m) {
       "terminator"_a, "ends"_a, "separator"_a, "key_fields"_a);
   m.def(
       "csv_format",
-      [](View delimiters, View terminator, View separator, size_t key_fields) {
-        return csv_format(std::string(delimiters), terminator.at(0), std::string(separator),
-                          key_fields);
+      [](const Tokenizer& tokenizer, View separator, size_t key_fields) {
+        return csv_format(tokenizer.dialect(), std::string(separator), key_fields);
       },
-      "delimiters"_a, "terminator"_a, "separator"_a, "key_fields"_a);
+      "tokenizer"_a, "separator"_a, "key_fields"_a);
 
   bind_list(m, "BinaryFormat", "BINARY_FORMATS", kBinaryFormats)
       .def_ro("summary", &BinaryFormat::summary)

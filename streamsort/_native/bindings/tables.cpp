@@ -2,6 +2,7 @@
 #include <nanobind/stl/string.h>
 
 #include "bindings/bindings.h"
+#include "formats/tokenizer.h"
 #include "merge/group_fold.h"
 #include "sort/row_encoder.h"
 
@@ -33,14 +34,17 @@ void bind_columns(nb::module_& m) {
       .def(
           "__init__",
           [](Column* self, size_t cell, Column::Reading reading, bool reverse, bool fold_case,
-             bool is_version, bool skips_markers, bool has_types, DecimalMark decimal_mark,
-             View time_format) {
-            new (self) Column{cell,      reading,      reverse,
-                              fold_case, is_version,   skips_markers,
-                              has_types, decimal_mark, std::string(time_format)};
+             bool is_version, bool skips_markers, bool is_finite, bool is_implied,
+             bool allows_words, bool has_types, DecimalMark decimal_mark, View time_format,
+             const std::optional<std::vector<nb::bytes>>& missing_words) {
+            new (self) Column{cell,         reading,       reverse,      fold_case,
+                              is_version,   skips_markers, is_finite,    is_implied,
+                              allows_words, has_types,     decimal_mark, std::string(time_format)};
+            if (missing_words) self->missing_words = strings_of(*missing_words);
           },
           "cell"_a, "reading"_a, "reverse"_a, "fold_case"_a, "is_version"_a, "skips_markers"_a,
-          "has_types"_a, "decimal_mark"_a, "time_format"_a);
+          "is_finite"_a, "is_implied"_a, "allows_words"_a, "has_types"_a, "decimal_mark"_a,
+          "time_format"_a, "missing_words"_a.none());
   m.attr("TIME_DIRECTIVES") = std::string(kTimeDirectives);
 
   nb::enum_<Condition::Test>(m, "Test")
@@ -56,10 +60,19 @@ void bind_columns(nb::module_& m) {
       .def_prop_ro("is_about_missing", &Condition::is_about_missing);
 
   nb::enum_<Likeness>(m, "Likeness")
+      .value("NUMBER", Likeness::number)
+      .value("TIME", Likeness::time)
+      .value("COMPACT_TIME", Likeness::compact_time)
       .value("WORDS", Likeness::words)
-      .value("HARMLESS", Likeness::harmless)
+      .value("BLANK", Likeness::blank)
+      .value("MARKER", Likeness::marker)
+      .value("UNCLEAR", Likeness::unclear)
+      .value("CLOCK", Likeness::clock)
+      .value("SHORT_CLOCK", Likeness::short_clock)
+      .value("LONG_CLOCK", Likeness::long_clock)
       .value("SEPARATED", Likeness::separated)
       .value("AMOUNT", Likeness::amount)
+      .value("MEASURE", Likeness::measure)
       .value("QUOTED", Likeness::quoted)
       .value("DATE", Likeness::date);
   m.def(
@@ -68,15 +81,7 @@ void bind_columns(nb::module_& m) {
         return (pattern.empty() ? read_time(text) : read_time(text, pattern)).has_value();
       },
       "text"_a, "pattern"_a);
-  m.def("likeness_of", &likeness_of, "text"_a);
-  m.def(
-      "is_number",
-      [](View text, DecimalMark mark) {
-        Bytes scratch;
-        Number number;
-        return read_any_number(text, mark, scratch, number);
-      },
-      "text"_a, "mark"_a);
+  m.def("likeness_of", &likeness_of, "text"_a, "mark"_a);
 }
 
 bool is_row(const RowReader& reader, Buffer line) {
@@ -93,14 +98,17 @@ void bind_rows(nb::module_& m) {
   nb::class_<RowReader>(m, "RowReader").def("is_row", &is_row, "line"_a);
   m.def(
       "delimited_reader",
-      [](View separator, View terminator, bool has_quotes, std::vector<size_t> fields, View header,
-         std::optional<size_t> most_fields, View preamble, bool has_spaces) {
-        return delimited_reader({separator.at(0), terminator.at(0), has_quotes, std::move(fields),
-                                 std::string(header), most_fields.value_or(SIZE_MAX),
-                                 std::string(preamble), has_spaces});
+      [](const Tokenizer& tokenizer, std::vector<size_t> fields, size_t width, bool has_header,
+         const std::vector<nb::bytes>& names, const std::vector<nb::bytes>& above_header,
+         bool has_spaces, View other_separators, bool doubts_quotes,
+         std::vector<Quotes> undecided) {
+        return delimited_reader({tokenizer.dialect(), std::move(fields), width, has_header,
+                                 strings_of(names), strings_of(above_header), has_spaces,
+                                 std::string(other_separators), doubts_quotes,
+                                 std::move(undecided)});
       },
-      "separator"_a, "terminator"_a, "has_quotes"_a, "fields"_a, "header"_a, "most_fields"_a.none(),
-      "preamble"_a, "has_spaces"_a);
+      "tokenizer"_a, "fields"_a, "width"_a, "has_header"_a, "names"_a, "above_header"_a,
+      "has_spaces"_a, "other_separators"_a, "doubts_quotes"_a, "undecided"_a);
   m.def(
       "json_reader",
       [](View terminator, const std::vector<nb::bytes>& names) {
@@ -124,11 +132,12 @@ void bind_rows(nb::module_& m) {
       .def(
           "__init__",
           [](RowWriter* self, RowWriter::Style style, View separator,
-             const std::vector<nb::bytes>& names, DecimalMark decimal_mark, bool is_converted) {
-            new (self)
-                RowWriter{style, separator.at(0), strings_of(names), decimal_mark, is_converted};
+             const std::vector<nb::bytes>& names, DecimalMark decimal_mark, bool is_converted,
+             Quotes quotes) {
+            new (self) RowWriter{style,        separator.at(0), strings_of(names),
+                                 decimal_mark, is_converted,    quotes};
           },
-          "style"_a, "separator"_a, "names"_a, "decimal_mark"_a, "is_converted"_a)
+          "style"_a, "separator"_a, "names"_a, "decimal_mark"_a, "is_converted"_a, "quotes"_a)
       .def("header", &RowWriter::header);
 }
 
@@ -137,7 +146,7 @@ void bind_aggregates(nb::module_& m) {
   for (const Aggregate& aggregate : kAggregates) aggregates.push_back(&aggregate);
   bind_list(m, "Aggregate", "AGGREGATES", aggregates)
       .def_ro("summary", &Aggregate::summary)
-      .def_ro("skips_markers", &Aggregate::skips_markers)
+      .def_ro("doubts_markers", &Aggregate::doubts_markers)
       .def_prop_ro("picks", [](const Aggregate& self) { return self.pick != Pick::none; })
       .def_prop_ro("needs_numbers", &Aggregate::needs_numbers)
       .def_prop_ro("needs_order", &Aggregate::needs_order);
@@ -161,16 +170,20 @@ void bind_aggregates(nb::module_& m) {
       .def("finish", &GroupFold::finish, kWithoutGil);
 }
 
+// For each likeness that was seen: how often, and the offset and the text of the first.
+auto seen_in(const Statistics& statistics) {
+  std::vector<std::tuple<Likeness, size_t, size_t, View>> seen;
+  for (size_t likeness = 0; likeness < kLikenesses; ++likeness) {
+    const auto& [count, offset, text] = statistics.by_likeness[likeness];
+    if (count > 0) seen.emplace_back(static_cast<Likeness>(likeness), count, offset, text);
+  }
+  return seen;
+}
+
 void bind_findings(nb::module_& m) {
-  nb::class_<Census::Sample>(m, "Sample")
-      .def_ro("offset", &Census::Sample::offset)
-      .def_prop_ro("text", [](const Census::Sample& self) { return View(self.text); })
-      .def_ro("likeness", &Census::Sample::likeness, nb::rv_policy::copy);
-  nb::class_<Census>(m, "Census")
-      .def_ro("has_numbers", &Census::has_numbers)
-      .def_ro("has_words", &Census::has_words)
-      .def_ro("first_text", &Census::first_text)
-      .def_ro("first_lookalike", &Census::first_lookalike);
+  nb::class_<Statistics>(m, "Statistics")
+      .def_prop_ro("seen", &seen_in)
+      .def_ro("matches", &Statistics::matches);
   nb::class_<BadRow>(m, "BadRow")
       .def_ro("offset", &BadRow::offset)
       .def_ro("message", &BadRow::message)
@@ -182,7 +195,8 @@ void bind_findings(nb::module_& m) {
       .def_ro("bad_rows", &Findings::bad_rows)
       .def_ro("first_bad_row", &Findings::first_bad_row)
       .def_ro("ever_present", &Findings::ever_present)
-      .def_ro("censuses", &Findings::censuses);
+      .def_ro("fatal_row", &Findings::fatal_row)
+      .def_ro("statistics", &Findings::statistics);
 }
 
 // The block, the bytes used, and the findings.
@@ -203,9 +217,9 @@ void bind_tables(nb::module_& m) {
   bind_findings(m);
   nb::class_<RowEncoder>(m, "RowEncoder")
       .def(nb::init<std::vector<Column>, size_t, std::vector<Condition>, std::vector<size_t>,
-                    std::shared_ptr<const Aggregation>, std::optional<size_t>, bool, bool>(),
+                    std::shared_ptr<const Aggregation>, std::optional<size_t>, bool, bool, bool>(),
            "columns"_a, "key_count"_a, "conditions"_a, "watched"_a, "aggregation"_a.none(),
-           "group_size"_a.none(), "is_unique"_a, "skips_bad_rows"_a)
+           "group_size"_a.none(), "is_unique"_a, "skips_bad_rows"_a, "keeps_comments"_a)
       .def("encode", &encode, "reader"_a, "chunk"_a, "arrival"_a, "block_size"_a);
 }
 

@@ -15,34 +15,58 @@ size_t size_of_period(Column::Reading period) {
 
 }  // namespace
 
+bool Column::is_missing_word(View text) const {
+  return std::ranges::count(*missing_words, trimmed(text)) > 0;
+}
+
+bool Column::is_marker(View text) const {
+  if (!text.empty() && is_digit(text[0])) return false;
+  return missing_words ? trimmed(text).empty() : is_missing_marker(text);
+}
+
 void Column::read_other(Value& value) const {
   const View text = value.cell.text;
-  const bool takes_text = reading == Reading::any || reading == Reading::text;
-  const bool may_be_marker = text.empty() || !is_digit(text[0]);
-  if ((skips_markers || !takes_text) && may_be_marker && is_missing_marker(text)) {
+  if ((skips_markers || !takes_text()) && is_marker(text)) {
     value.kind = Value::Kind::missing;
     value.cell = {};
-  } else if (takes_text) {
+  } else if (reading == Reading::text) {
     value.kind = Value::Kind::text;
-    if (reading == Reading::text && !has_types) value.cell.type = Cell::Type::string;
-  } else if (reading == Reading::number) {
+    value.cell.type = Cell::Type::string;
+  } else if (reading >= Reading::time) {
+    read_as_time(value);
+  } else if (const auto time = takes_text() ? read_iso_time(text) : std::nullopt) {
+    value.kind = Value::Kind::time;
+    value.time = *time;
+  } else if (const int sign = sign_of_infinity(text); sign != 0) {
+    if (is_finite) throw BadRecord("is not a finite number", BadRecord::Cause::not_a_number, text);
+    value.kind = Value::Kind::infinity;
+    value.number.negative = sign < 0;
+  } else if (takes_text()) {
+    value.kind = Value::Kind::text;
+  } else {
     const auto number = Decimal::parse(trimmed(text));
     const bool is_past_limit = number && !number->is_within_limit();
     throw BadRecord(
         is_past_limit ? "has more than 2000 places before or after the point" : "is not a number",
         BadRecord::Cause::not_a_number, text);
-  } else {
-    const auto time = time_format.empty() ? read_time(text) : read_time(text, time_format);
-    if (!time) throw BadRecord("is not a time", BadRecord::Cause::not_a_time, text);
-    if (is_period()) {
-      value.kind = Value::Kind::text;
-      value.scratch.clear();
-      time->append_period(size_of_period(reading), value.scratch);
-      value.cell = {value.scratch.view(), Cell::Type::string};
-    } else {
-      value.kind = Value::Kind::time;
-      value.time = *time;
-    }
+  }
+}
+
+void Column::read_as_time(Value& value) const {
+  const View text = value.cell.text;
+  auto time = time_format.empty() ? read_time(text) : read_time(text, time_format);
+  if (!time && is_implied) time = read_time(text);
+  if (!time && allows_words && likeness_of_text(text) != Likeness::date) {
+    value.kind = Value::Kind::text;
+    return;
+  }
+  if (!time) throw BadRecord("is not a time", BadRecord::Cause::not_a_time, text);
+  value.kind = is_period() ? Value::Kind::text : Value::Kind::time;
+  value.time = *time;
+  if (is_period()) {
+    value.scratch.clear();
+    time->append_period(size_of_period(reading), value.scratch);
+    value.cell = {value.scratch.view(), Cell::Type::string};
   }
 }
 
@@ -51,11 +75,16 @@ void Column::append_other(const Value& value, Bytes& out) const {
     out.push(kMissing);
     return;
   }
-  out.push(kNotANumber);
+  if (value.kind == Value::Kind::infinity) {
+    out.push(value.number.negative != reverse ? kMinusInfinityInKey : kInfinityInKey);
+    return;
+  }
+  out.push(value.kind == Value::Kind::time ? kTime : kText);
   const size_t start = out.size();
   if (value.kind == Value::Kind::time) {
-    out.push_big_endian(value.time.seconds_since_1970() + kSecondsBias, kSecondsSize);
-    out.push_big_endian(value.time.nanosecond, kNanosecondsSize);
+    const uint64_t seconds = value.time.seconds_since_1970() + kSecondsBias;
+    store(out.extend(kSecondsSize), __builtin_bswap64(seconds << 8 * (8 - kSecondsSize)));
+    store(out.extend(kNanosecondsSize), __builtin_bswap32(value.time.nanosecond));
   } else if (is_version) {
     Bytes text;
     for (const char c : value.cell.text) text.push(fold_case ? to_upper(c) : c);
@@ -72,20 +101,23 @@ void Column::append_other(const Value& value, Bytes& out) const {
 Cell Column::take_identity(View& key, Bytes& scratch) const {
   if (take(key, static_cast<char>(kMissing))) return {};
   scratch.clear();
-  if (!take(key, static_cast<char>(kNotANumber))) {
-    take_number(key, reverse, scratch);
-  } else if (reading == Reading::time) {
-    key.remove_prefix(kSecondsSize + kNanosecondsSize);
-  } else {
+  bool is_spelt_out = false;
+  if (take(key, static_cast<char>(kText))) {
     take_terminated(key, reverse, scratch);
+    is_spelt_out = !is_version;
+  } else if (take(key, static_cast<char>(kTime))) {
+    key.remove_prefix(kSecondsSize + kNanosecondsSize);
+  } else if (!take(key, static_cast<char>(kInfinityInKey)) && !take(key, kMinusInfinityInKey)) {
+    take_number(key, reverse, scratch);
+    is_spelt_out = true;
   }
   if (merges_spellings()) return {};
-  if (is_version) {
+  if (!is_spelt_out) {
     scratch.clear();
     take_terminated(key, reverse, scratch);
   }
   Cell::Type type = reading <= Reading::number ? Cell::Type::field : Cell::Type::string;
-  if (has_types) {
+  if (keeps_types()) {
     type = static_cast<Cell::Type>(key[0] ^ (reverse ? 0xff : 0));
     key.remove_prefix(1);
   }

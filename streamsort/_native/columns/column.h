@@ -2,10 +2,11 @@
 // what order the values go. As with a collation, the order is that of the bytes which it appends,
 // and no such encoding is a prefix of another.
 //
-// Numbers come first, then text or times, and then what is missing, even in reverse.
+// Numbers come first, then times, then text, and then what is missing, even in reverse.
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "base/bad_record.h"
 #include "columns/cell.h"
@@ -18,22 +19,25 @@ namespace streamsort {
 
 // A cell once a column has read it. It is reused from row to row, along with its scratch space.
 struct Value {
-  enum class Kind : uint8_t { missing, number, text, time };
+  enum class Kind : uint8_t { missing, text, time, number, infinity };
 
   bool is_missing() const { return kind == Kind::missing; }
+  bool is_number() const { return kind >= Kind::number; }
 
   Kind kind = Kind::missing;
-  Cell cell;  // as a result would show it
-  Number number;
+  Cell cell;      // as a result would show it
+  Number number;  // of an infinity, only the sign
   Time time;
   Bytes scratch;
 };
 
 struct Column {
-  // `any` takes each cell for a number if it can. The last four are periods, which are text.
+  // `any` takes each cell for a number or an ISO time if it can. The last four are periods, which
+  // are text.
   enum class Reading { any, number, text, time, year, month, day, hour };
 
-  static constexpr uint8_t kNotANumber = kPastNumbers;
+  static constexpr uint8_t kTime = kInfinityInKey + 1;
+  static constexpr uint8_t kText = kTime + 1;
   static constexpr uint8_t kMissing = 0xfe;
   static constexpr uint8_t kPastAll = 0xff;
 
@@ -43,10 +47,16 @@ struct Column {
   bool fold_case = false;      // for text
   bool is_version = false;     // for text
   bool skips_markers = false;  // NA and the like are missing, as they are for numbers and times
+  bool is_finite = false;      // for numbers that are computed with
+  bool is_implied = false;     // the user did not ask for times, so their pattern may be another's
+  bool allows_words = false;   // among times, where they are only tested for equality
   bool has_types = false;      // its cells come from JSON
   DecimalMark decimal_mark = DecimalMark::unstated;
   std::string time_format = {};  // if it is empty, times have the usual forms
+  // If set, these are missing everywhere, and no other marker is.
+  std::optional<std::vector<std::string>> missing_words = {};
 
+  bool takes_text() const { return reading == Reading::any || reading == Reading::text; }
   bool is_period() const { return reading > Reading::time; }
   // Whether cells that differ can be one key, so that the key cannot tell how they were spelt.
   bool merges_spellings() const { return fold_case || reading == Reading::time; }
@@ -55,12 +65,13 @@ struct Column {
   [[gnu::always_inline]] void read(const Cell& from, Value& value) const {
     // A member at a time, since one wide copy would stall on the stores that just made them.
     value.cell = {from.text.first(from.text.size()), from.type};
-    if (from.is_missing()) {
+    if (from.is_missing() || (missing_words && is_missing_word(from.text))) {
       value.kind = Value::Kind::missing;
+      value.cell = {};
     } else if (reading <= Reading::number &&
                read_number(from.text, mark_for(from), value.scratch, value.number)) {
       value.kind = Value::Kind::number;
-    } else if (reading == Reading::any && !skips_markers) {
+    } else if (reading == Reading::any && !skips_markers && is_only_text(from.text)) {
       value.kind = Value::Kind::text;
     } else {
       read_other(value);
@@ -72,7 +83,7 @@ struct Column {
     if (value.kind == Value::Kind::number) {
       append_number(value.number, reverse, out);
     } else if (value.kind == Value::Kind::text && !fold_case && !is_version) {
-      out.push(kNotANumber);
+      out.push(kText);
       append_terminated(value.cell.text, reverse, out);
     } else {
       append_other(value, out);
@@ -87,8 +98,10 @@ struct Column {
       append_order(value, out);
     }
     if (value.is_missing() || merges_spellings()) return;
-    if (is_version) append_terminated(value.cell.text, reverse, out);
-    if (has_types) out.push(static_cast<uint8_t>(value.cell.type) ^ (reverse ? 0xff : 0));
+    const bool is_spelt_out =
+        value.kind == Value::Kind::number || (value.kind == Value::Kind::text && !is_version);
+    if (!is_spelt_out) append_terminated(value.cell.text, reverse, out);
+    if (keeps_types()) out.push(static_cast<uint8_t>(value.cell.type) ^ (reverse ? 0xff : 0));
   }
 
   // Removes an identity from the front of `key`, and returns the cell that it was made of, unless
@@ -96,6 +109,15 @@ struct Column {
   Cell take_identity(View& key, Bytes& scratch) const;
 
  private:
+  // A shortcut, which rules out a time or an infinity by the first byte.
+  static bool is_only_text(View text) {
+    return text.empty() || text[0] == '/' || (text[0] > '9' && to_upper(text[0]) != 'I');
+  }
+
+  bool keeps_types() const { return has_types && reading <= Reading::number; }
+  bool is_missing_word(View text) const;
+  bool is_marker(View text) const;
+  void read_as_time(Value& value) const;
   DecimalMark mark_for(const Cell& from) const {
     return from.type >= Cell::Type::literal ? DecimalMark::unstated : decimal_mark;
   }

@@ -1,6 +1,13 @@
 #include "columns/condition.h"
 
 namespace streamsort {
+namespace {
+
+Value::Kind comparable_kind(const Value& value) {
+  return value.is_number() ? Value::Kind::number : value.kind;
+}
+
+}  // namespace
 
 Condition::Condition(Column column, Test test, View constant)
     : column_(std::move(column)), test_(test) {
@@ -10,42 +17,45 @@ Condition::Condition(Column column, Test test, View constant)
   Column reader = column_;
   if (column_.is_period()) reader.reading = Column::Reading::text;
   if (!read_time(constant, reader.time_format)) reader.time_format.clear();
+  if (column_.reading == Column::Reading::any) reader.skips_markers = false;
+  if (test_ == Test::contains) reader.missing_words.reset();
   Value value;
   reader.read(Cell::of_field(text.view()), value);
-  kind_ = value.kind;
+  kind_ = comparable_kind(value);
+  time_ = value.time;
+  ignores_zones_ = column_.is_implied && !time_.has_zone;
   Bytes comparable;
   append_comparable(value, comparable);
   constant_ = comparable.view();
 }
 
-bool Condition::minds_lookalikes() const {
-  const bool is_equality = test_ == Test::equal || test_ == Test::unequal;
-  return column_.reading == Column::Reading::any && (kind_ == Value::Kind::number || !is_equality);
-}
-
 bool Condition::holds(const Value& value, Bytes& scratch) const {
   if (is_about_missing()) return value.cell.text.empty() == (test_ == Test::equal);
-  if (value.kind != kind_) return test_ == Test::unequal;
-  scratch.clear();
-  append_comparable(value, scratch);
-  const View comparable = scratch.view();
-  switch (test_) {
-    case Test::equal:
-      return comparable == constant_;
-    case Test::unequal:
-      return comparable != constant_;
-    case Test::less:
-      return comparable < constant_;
-    case Test::at_most:
-      return comparable <= constant_;
-    case Test::greater:
-      return comparable > constant_;
-    case Test::at_least:
-      return comparable >= constant_;
-    case Test::contains:
-      return comparable.find(constant_) != View::npos;
+  if (comparable_kind(value) != kind_) return test_ == Test::unequal;
+  if (test_ == Test::contains) {
+    scratch.clear();
+    append_comparable(value, scratch);
+    return scratch.view().find(constant_) != View::npos;
   }
-  return false;
+  const int sign = compare_with_constant(value, scratch);
+  if (sign == 0) return test_ == Test::equal || test_ == Test::at_most || test_ == Test::at_least;
+  if (test_ == Test::unequal) return true;
+  return sign < 0 ? test_ == Test::less || test_ == Test::at_most
+                  : test_ == Test::greater || test_ == Test::at_least;
+}
+
+int Condition::compare_with_constant(const Value& value, Bytes& scratch) const {
+  if (kind_ != Value::Kind::time) {
+    scratch.clear();
+    append_comparable(value, scratch);
+    return scratch.view().compare(constant_);
+  }
+  const Time& time = value.time;
+  const int64_t seconds = time.seconds_since_1970() + (ignores_zones_ ? time.offset_seconds : 0);
+  const int64_t start = time_.seconds_since_1970();
+  if (seconds < start) return -1;
+  if (time_.span != Time::Span::instant) return seconds < start + time_.seconds_in_span() ? 0 : 1;
+  return seconds > start ? 1 : time.nanosecond - time_.nanosecond;
 }
 
 void Condition::append_comparable(const Value& value, Bytes& out) const {

@@ -14,17 +14,21 @@ class Condition {
   Condition(Column column, Test test, View constant);
 
   bool is_about_missing() const { return kind_ == Value::Kind::missing; }
-  // Whether an amount or a date that is taken for text would give a wrong answer.
-  bool minds_lookalikes() const;
+  // Whether it holds for the values that do not match.
+  bool is_negated() const { return test_ == Test::unequal; }
   bool holds(const Value& value, Bytes& scratch) const;
 
  private:
+  // Negative, zero or positive. A time within the constant's day or month gives zero.
+  int compare_with_constant(const Value& value, Bytes& scratch) const;
   void append_comparable(const Value& value, Bytes& out) const;
 
   Column column_;
   Test test_;
   Value::Kind kind_;
   std::string constant_;  // as `append_comparable` gives it
+  Time time_;
+  bool ignores_zones_;  // times compare as they are written
 };
 
 }  // namespace streamsort

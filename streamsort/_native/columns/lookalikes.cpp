@@ -1,9 +1,11 @@
 #include "columns/lookalikes.h"
 
+#include <array>
 #include <optional>
 
 #include "base/decimal.h"
 #include "columns/calendar.h"
+#include "columns/times.h"
 
 namespace streamsort {
 namespace {
@@ -21,6 +23,26 @@ constexpr View kMinus = "\u2212";
 // Accountants put a negative amount in parentheses.
 constexpr View kSigns[] = {"-", "+", kMinus, "(", ")"};
 
+constexpr View kUnitsOfTime[] = {"ns",  "us",   "\u00b5s", "\u03bcs", "ms",   "s",
+                                 "sec", "secs", "m",       "min",     "mins", "h",
+                                 "hr",  "hrs",  "d",       "day",     "days"};
+
+// A bit for each second letter, by the first, of the words that say more than words do.
+constexpr auto kTellingStarts = [] {
+  std::array<uint32_t, 32> starts = {};
+  const auto add = [&](std::span<const View> words) {
+    for (const View word : words) {
+      if (word.size() > 1) starts[word[0] & 31] |= uint32_t{1} << (word[1] & 31);
+    }
+  };
+  add(kMarkers);
+  add(kUnits);
+  add(kMonths);
+  add(kWeekdays);
+  add(std::array{View("INF")});
+  return starts;
+}();
+
 bool take_any(View& text, std::span<const View> choices) {
   return std::ranges::any_of(choices, [&](View choice) { return take(text, choice); });
 }
@@ -28,13 +50,14 @@ bool take_any(View& text, std::span<const View> choices) {
 // Removes what may stand beside an amount's digits, and returns whether a unit was among it.
 bool take_trimmings(View& text) {
   bool has_unit = false;
-  for (;;) {
+  while (!text.empty() && !is_digit(text[0])) {
     if (take_any(text, kUnits)) {
       has_unit = true;
     } else if (!take_any(text, kSigns) && !take_any(text, kSpacers)) {
-      return has_unit;
+      break;
     }
   }
+  return has_unit;
 }
 
 // Removes groups of three digits that follow `mark`, or of two as in India. Returns how many.
@@ -73,11 +96,44 @@ std::optional<Likeness> as_amount(View text) {
   return Likeness::separated;
 }
 
-// As in " 9:05" or " 01:05 PM".
-bool is_clock_out_of_order(View text) {
-  if (text.size() < 3) return false;
-  const View ending = text.substr(text.size() - 2);
-  return text[2] == ':' || equal_in_any_case(ending, "AM") || equal_in_any_case(ending, "PM");
+// K, kB, Mi, GiB and so on.
+bool is_unit_of_size(View unit) {
+  if (unit.empty() || View("KMGTP").find(to_upper(unit[0])) == View::npos) return false;
+  unit.remove_prefix(1);
+  take(unit, 'i');
+  return unit.empty() || equal_in_any_case(unit, "B");
+}
+
+// Numbers with units of time or size, as in 1.5 GB or 1h30m.
+std::optional<Likeness> as_measure(View text) {
+  const auto is_in_number = [](char c) { return is_digit(c) || c == '.' || c == ','; };
+  take(text, '-');
+  for (bool is_first = true; !text.empty(); is_first = false) {
+    if (take_while(text, is_in_number).empty()) return {};
+    take(text, ' ');
+    const View unit = take_while(text, [](char c) { return c != ' ' && !is_digit(c); });
+    take(text, ' ');
+    if (is_first && text.empty() && unit == "B") return Likeness::unclear;
+    if (is_first && text.empty() && is_unit_of_size(unit)) break;
+    if (std::ranges::count(kUnitsOfTime, unit) == 0) return {};
+  }
+  return Likeness::measure;
+}
+
+// A time of day, or a duration: 9:30, 09:30:15.5 or 9:30 PM.
+std::optional<Likeness> as_clock(View text) {
+  const size_t width = take_while(text, is_digit).size();
+  size_t parts = 0;
+  for (; take(text, ':'); ++parts) {
+    if (take_while(text, is_digit).size() != 2) return {};
+  }
+  if (width == 0 || parts > 2) return {};
+  if (parts > 0 && take(text, '.')) take_while(text, is_digit);
+  text = trimmed(text);
+  if (equal_in_any_case(text, "AM") || equal_in_any_case(text, "PM")) return Likeness::date;
+  if (parts == 0 || !text.empty()) return {};
+  if (width == 2) return Likeness::clock;
+  return width == 1 ? Likeness::short_clock : Likeness::long_clock;
 }
 
 // Three numbers with one kind of mark between them, and then perhaps a time of day.
@@ -93,8 +149,11 @@ std::optional<Likeness> as_date_in_digits(View text) {
   if (third == 0 || !(text.empty() || text[0] == ' ' || text[0] == 'T' || text[0] == ','))
     return {};
   if (first == 4 && third <= 2) {
-    if (second == 2 && third == 2)
-      return is_clock_out_of_order(text) ? Likeness::date : Likeness::harmless;
+    if (second == 2 && third == 2) {
+      const auto clock = as_clock(text.substr(std::min<size_t>(1, text.size())));
+      return clock.value_or(Likeness::clock) == Likeness::clock ? Likeness::unclear
+                                                                : Likeness::date;
+    }
     return mark == '.' ? Likeness::words : Likeness::date;
   }
   const bool may_be_version = mark == '.' && third == 2 && (first == 1 || second == 1);
@@ -107,6 +166,7 @@ bool is_date_in_words(View text) {
   constexpr size_t kLongestSuffix = 4;  // as in 1st, 3pm or 14:05 CEST
   bool has_month = false;
   bool has_digits = false;
+  if (text.starts_with('/')) return false;
   while (!text.empty()) {
     const View between = take_while(text, [](char c) { return !is_letter(c); });
     has_digits = has_digits || std::ranges::any_of(between, is_digit);
@@ -123,16 +183,31 @@ bool is_date_in_words(View text) {
 
 }  // namespace
 
-Likeness likeness_of(View text) {
-  if (is_missing_marker(text)) return Likeness::harmless;
+Likeness likeness_of(View text, DecimalMark mark) {
+  Bytes scratch;
+  Number number;
+  if (read_any_number(text, mark, scratch, number) || sign_of_infinity(text) != 0) {
+    return Likeness::number;
+  }
+  return read_iso_time(text) ? Likeness::time : likeness_of_text(text);
+}
+
+Likeness likeness_of_text(View text) {
   text = trimmed(text);
+  if (is_missing_marker(text)) return text.empty() ? Likeness::blank : Likeness::marker;
   if (text.size() > kLongestLookalike) return Likeness::words;
   if (text.size() > 2 && text.front() == '"' && text.back() == '"') {
     return Decimal::parse(text.substr(1, text.size() - 2)) ? Likeness::quoted : Likeness::words;
   }
-  if (const auto likeness = as_date_in_digits(text)) return *likeness;
-  if (const auto likeness = as_amount(text)) return *likeness;
+  for (const auto as_one_kind : {as_date_in_digits, as_clock, as_amount, as_measure}) {
+    if (const auto likeness = as_one_kind(text)) return *likeness;
+  }
   return is_date_in_words(text) ? Likeness::date : Likeness::words;
+}
+
+bool starts_as_words(View text) {
+  if (text.size() < 2 || !is_letter(text[0])) return text.starts_with('/');
+  return (kTellingStarts[text[0] & 31] >> (text[1] & 31) & 1) == 0;
 }
 
 bool is_missing_marker(View text) {

@@ -1,21 +1,35 @@
-// Text that a person would read as an amount or a date, and that would be out of order as text.
+// What a person would take a cell for. Some text would be read as an amount or a date, and would be
+// out of order as text.
 #pragma once
 
-#include "base/bytes.h"
+#include "columns/numbers.h"
 
 namespace streamsort {
 
 enum class Likeness {
-  words,      // ordinary text
-  harmless,   // it says nothing about its column: a marker like NA, or a date like 2026-11-03
-  separated,  // a number but for its marks: 1,5 or 1,234.5
-  amount,     // $9.50 or 12%
-  quoted,     // "12", in a format whose quotes are data
-  date,       // 11/3/2026 or Sep 1 2009
+  number,
+  time,
+  compact_time,  // a Unix time that also spells a date and an hour, such as 2026110314
+  words,         // ordinary text
+  blank,
+  marker,       // NA
+  unclear,      // it says nothing of its column: 12B may be a seat, and 0000-00-00 is no date
+  clock,        // 10:30, which is in order as text among others of its width
+  short_clock,  // 9:30
+  long_clock,   // 100:30:00
+  separated,    // a number but for its marks: 1,5 or 1,234.5
+  amount,       // $9.50 or 12%
+  measure,      // 950ms or 9K
+  quoted,       // "12", where quotes are data
+  date,         // 11/3/2026, Sep 1 2009 or 9:30 PM
 };
+constexpr size_t kLikenesses = static_cast<size_t>(Likeness::date) + 1;
 
-// `text` is not a number.
-Likeness likeness_of(View text);
+Likeness likeness_of(View text, DecimalMark mark);
+// The same, for what is known to be no number and no ISO time.
+Likeness likeness_of_text(View text);
+// A shortcut, which knows most words by their first two letters.
+bool starts_as_words(View text);
 
 // Blanks, NA, N/A, #N/A, NaN, None, null, \N or -, in any case.
 bool is_missing_marker(View text);

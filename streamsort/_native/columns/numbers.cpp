@@ -54,6 +54,12 @@ bool read_any_number(View text, DecimalMark mark, Bytes& scratch, Number& number
   return true;
 }
 
+int sign_of_infinity(View text) {
+  text = trimmed(text);
+  const int sign = !take(text, '+') && take(text, '-') ? -1 : 1;
+  return equal_in_any_case(text, "INF") || equal_in_any_case(text, "INFINITY") ? sign : 0;
+}
+
 void append_plain(const Numeral& number, Bytes& out) {
   if (number.negative && !number.zero()) out.push('-');
   out.append(number.whole.empty() ? "0" : number.whole);

@@ -54,12 +54,16 @@ bool read_any_number(View text, DecimalMark mark, Bytes& scratch, Number& number
   return true;
 }
 
+// The sign of inf or Infinity, in any case, and otherwise 0.
+int sign_of_infinity(View text);
+
 // With no exponent, and no needless zero or sign.
 void append_plain(const Numeral& number, Bytes& out);
 
-// The first byte of any number's encoding is below this.
-constexpr uint8_t kPastNumbers = 0x80;
-constexpr uint8_t kZeroInKey = kPastNumbers / 2;
+// The first byte of any finite number's encoding lies between these two.
+constexpr uint8_t kMinusInfinityInKey = 0;
+constexpr uint8_t kInfinityInKey = 0x80;
+constexpr uint8_t kZeroInKey = kInfinityInKey / 2;
 
 // How a spelling compares with the plain one. If it differs, it follows the number.
 enum Ending : uint8_t { kBeforePlain = 1, kPlain, kAfterPlain };

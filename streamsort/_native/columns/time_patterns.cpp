@@ -14,6 +14,7 @@ class PatternReader : public TimeScanner {
     if (!follow(pattern)) return {};
     if (unix_seconds_) set_unix_seconds(*unix_seconds_ + time_.offset_seconds);
     if (has_half_day_ && time_.hour <= 12) time_.hour = time_.hour % 12 + (is_afternoon_ ? 12 : 0);
+    if (!has_clock_ && !unix_seconds_) time_.span = has_day_ ? Time::Span::day : Time::Span::month;
     if (day_of_year_ > 0) {
       const chrono::year year(time_.year);
       set_date(time_, chrono::sys_days(year / 1 / 1) + chrono::days(day_of_year_ - 1));
@@ -50,29 +51,35 @@ class PatternReader : public TimeScanner {
         return month_name();
       case 'd':
       case 'e':
+        has_day_ = true;
         take_while(text_, is_blank);
         return up_to(2, time_.day);
       case 'j':
+        has_day_ = true;
         return up_to(3, day_of_year_) && day_of_year_ > 0;
       case 'a':
       case 'A':
         return number_of_name(take_while(text_, is_letter), kWeekdays) > 0;
       case 'H':
+        has_clock_ = true;
         return up_to(2, time_.hour);
       case 'I':
+        has_clock_ = has_half_day_ = true;
         return up_to(2, time_.hour) && time_.hour >= 1 && time_.hour <= 12;
       case 'p':
         return am_or_pm();
       case 'M':
+        has_clock_ = true;
         return up_to(2, time_.minute);
       case 'S':
+        has_clock_ = true;
         return up_to(2, time_.second);
       case 'f':
         return fraction();
       case 's':
         return unix_seconds();
       case 'z':
-        return literal('Z') || offset();
+        return name_of_utc() || offset();
       case 'Z':
         return name_of_utc();  // other names, such as CST, stand for several zones
       case 'F':
@@ -102,6 +109,8 @@ class PatternReader : public TimeScanner {
   }
 
   int day_of_year_ = 0;
+  bool has_day_ = false;
+  bool has_clock_ = false;
   bool has_half_day_ = false;
   bool is_afternoon_ = false;
 };

@@ -79,7 +79,9 @@ class TimeScanner {
   }
 
   bool name_of_utc() {
-    return take(text_, "UTC") || take(text_, "GMT") || literal('Z') || literal('z');
+    const bool is_named = take(text_, "UTC") || take(text_, "GMT") || literal('Z') || literal('z');
+    if (is_named) time_.has_zone = true;
+    return is_named;
   }
 
   bool offset() {
@@ -89,6 +91,7 @@ class TimeScanner {
     if (!(is_west || literal('+')) || !number(2, hours)) return false;
     if ((literal(':') || digit_is_next()) && !number(2, minutes)) return false;
     time_.offset_seconds = (is_west ? -60 : 60) * (hours * 60 + minutes);
+    time_.has_zone = true;
     return hours < 24 && minutes < 60;
   }
 
@@ -105,6 +108,7 @@ class TimeScanner {
   bool unix_seconds() {
     if (!up_to(10, unix_seconds_.emplace())) return false;
     set_unix_seconds(*unix_seconds_);
+    time_.has_zone = true;
     return true;
   }
 

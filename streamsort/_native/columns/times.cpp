@@ -10,8 +10,9 @@ class TimeReader : public TimeScanner {
   using TimeScanner::TimeScanner;
 
   std::optional<Time> in_usual_form() {
-    View digits = text_;
-    switch (take_while(digits, is_digit).size()) {
+    View rest = text_;
+    const View digits = take_while(rest, is_digit);
+    switch (digits.size()) {
       case 1:
       case 2:
         return finish(as_in_log());
@@ -22,16 +23,47 @@ class TimeReader : public TimeScanner {
                       time_of_day());
       case 9:
       case 10:
-        return finish(unix_seconds() && optional_fraction());
+        return finish(unix_time(digits, 0));
       case 12:
       case 13:
-        return finish(unix_milliseconds());
+        return finish(unix_time(digits, 3));
+      case 15:
+      case 16:
+        return finish(unix_time(digits, 6));
+      case 18:
+      case 19:
+        return finish(unix_time(digits, 9));
       default:
         return {};
     }
   }
 
+  std::optional<Time> in_iso_form() {
+    if (!number(4, time_.year) || text_.empty()) return {};
+    const char separator = text_[0];
+    if (!(literal('-') || literal('/')) || !number(2, time_.month)) return {};
+    if (text_.empty()) return separator == '-' ? month_or_season() : std::nullopt;
+    if (!literal(separator) || !number(2, time_.day)) return {};
+    const bool has_short_hour = text_.size() > 1 && (text_.size() == 2 || !is_digit(text_[2]));
+    return finish(!has_short_hour && time_of_day());
+  }
+
  private:
+  // The season 2011-12 passes for a month. So 2012-13 and 1999-00 get the place that they have
+  // among those as text, in the last moment of a year.
+  std::optional<Time> month_or_season() {
+    time_.span = Time::Span::month;
+    if (time_.month >= 1 && time_.month <= 12) return time_;
+    const bool is_next_years = time_.month == 0;
+    return Time{.year = time_.year - is_next_years,
+                .month = 12,
+                .day = 31,
+                .hour = 23,
+                .minute = 59,
+                .second = 59,
+                .nanosecond = kNanosecondsInSecond + (is_next_years ? 100 : time_.month)};
+  }
+
   bool optional_fraction() { return !(literal('.') || literal(',')) || fraction(); }
 
   bool optional_zone() {
@@ -45,7 +77,10 @@ class TimeReader : public TimeScanner {
     number(4, time_.year);
     const char separator = text_.starts_with('/') ? '/' : '-';
     if (!literal(separator)) return false;
-    if (text_.size() == 2) return number(2, time_.month);
+    if (text_.size() == 2) {
+      time_.span = Time::Span::month;
+      return number(2, time_.month);
+    }
     return up_to(2, time_.month) && literal(separator) && up_to(2, time_.day);
   }
 
@@ -59,6 +94,7 @@ class TimeReader : public TimeScanner {
   }
 
   bool time_of_day() {
+    if (text_.empty() && time_.span == Time::Span::instant) time_.span = Time::Span::day;
     if (text_.empty()) return true;
     return (literal('T') || literal(' ') || literal('t')) && clock() && optional_zone();
   }
@@ -69,13 +105,30 @@ class TimeReader : public TimeScanner {
     return number(4, time_.year) && (literal(':') ? clock() && optional_zone() : time_of_day());
   }
 
-  bool unix_milliseconds() {
-    int64_t milliseconds;
-    up_to(13, milliseconds);
+  // So many of the digits are a fraction of a second.
+  bool unix_time(View digits, size_t places) {
+    int64_t seconds;
+    int units;
+    up_to(digits.size() - places, seconds);
+    up_to(places, units);
     if (!optional_fraction()) return false;
-    set_unix_seconds(milliseconds / 1000);
-    time_.nanosecond = static_cast<int>(milliseconds % 1000) * 1'000'000 + time_.nanosecond / 1000;
+    set_unix_seconds(seconds);
+    for (size_t place = 0; place < 9; ++place) {
+      if (place < places) time_.nanosecond /= 10;
+      if (place >= places) units *= 10;
+    }
+    time_.nanosecond += units;
+    time_.has_zone = true;
+    time_.may_be_compact = (digits.starts_with("19") || digits.starts_with("20")) &&
+                           (digits.size() == 10 || digits.size() == 12) &&
+                           TimeReader(digits).is_compact();
     return true;
+  }
+
+  bool is_compact() {
+    return finish(number(4, time_.year) && number(2, time_.month) && number(2, time_.day) &&
+                  clock())
+        .has_value();
   }
 };
 
@@ -84,6 +137,11 @@ class TimeReader : public TimeScanner {
 int64_t Time::seconds_since_1970() const {
   const int64_t days = chrono::sys_days(date_of(*this)).time_since_epoch().count();
   return ((days * 24 + hour) * 60 + minute) * 60 + second - offset_seconds;
+}
+
+int64_t Time::seconds_in_span() const {
+  const auto last_day = (chrono::year(year) / month / chrono::last).day();
+  return int64_t{24 * 60 * 60} * (span == Span::month ? static_cast<unsigned>(last_day) : 1);
 }
 
 void Time::append_period(size_t size, Bytes& out) const {
@@ -98,6 +156,10 @@ void Time::append_period(size_t size, Bytes& out) const {
   write_two_digits(8, day);
   write_two_digits(11, hour);
   out.append(View(text, std::min(size, sizeof text - 1)));
+}
+
+[[gnu::flatten]] std::optional<Time> read_iso_time(View text) {
+  return TimeReader(text).in_iso_form();
 }
 
 [[gnu::flatten]] std::optional<Time> read_time(View text) {

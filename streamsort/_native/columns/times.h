@@ -9,7 +9,11 @@ namespace streamsort {
 
 // A time as it was written: what the calendar and the clock said, and their offset from UTC.
 struct Time {
+  // What it stands for, if it has no clock, or no day either.
+  enum class Span : uint8_t { instant, day, month };
+
   int64_t seconds_since_1970() const;
+  int64_t seconds_in_span() const;
   // Appends the first `size` bytes of a text like 2026-11-03T14.
   void append_period(size_t size, Bytes& out) const;
 
@@ -21,9 +25,15 @@ struct Time {
   int second = 0;
   int nanosecond = 0;
   int offset_seconds = 0;
+  bool has_zone = false;
+  Span span = Span::instant;
+  bool may_be_compact = false;  // it was read as a Unix time, but also spells YYYYMMDDHH[MM]
 };
 
-// ISO 8601, the form of web logs, or Unix seconds or milliseconds.
+// Only what is a date beyond doubt: 2026-11, 2026-11-03 or 2026/11/03, and then any time of day
+// whose hour has two digits.
+std::optional<Time> read_iso_time(View text);
+// ISO 8601 more loosely, the form of web logs, or a Unix time.
 std::optional<Time> read_time(View text);
 std::optional<Time> read_time(View text, View pattern);
 // The letters that may follow % in a pattern.

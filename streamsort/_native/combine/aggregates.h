@@ -38,7 +38,8 @@ struct Aggregate {
   Pick pick = Pick::none;
   unsigned needs = 0;
   std::optional<Decimal> (*compute)(const Facts& facts) = nullptr;
-  bool skips_markers = true;  // NA and the like are missing, and not text
+  // Among text, NA may be a word or a gap, and the result hangs on which. Otherwise it is a word.
+  bool doubts_markers = true;
 
   bool needs_numbers() const { return (needs & (kNeedsSum | kNeedsPercentile)) != 0; }
   bool needs_order() const { return pick == Pick::least || pick == Pick::greatest; }

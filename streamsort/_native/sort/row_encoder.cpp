@@ -15,7 +15,10 @@ class Pass {
         first_condition_(encoder.columns.size() - encoder.conditions.size()),
         row_(reader.cell_count(), chunk),
         values_(encoder.columns.size()) {
-    out_.findings.censuses.resize(values_.size());
+    out_.findings.statistics.resize(values_.size());
+    for (const size_t column : encoder.watched) {
+      (column < first_condition_ ? watched_ : watched_conditions_).push_back(column);
+    }
   }
 
   void run(uint64_t arrival, size_t block_size) {
@@ -25,7 +28,7 @@ class Pass {
         add_row(arrival + out_.used);
       } else if (outcome == Outcome::empty) {
         add_empty_row();
-      } else if (outcome == Outcome::bad && !encoder_.skips_bad_rows) {
+      } else if (outcome == Outcome::fatal) {
         break;
       }
       out_.used += row_.whole.size();
@@ -36,28 +39,27 @@ class Pass {
  private:
   static constexpr size_t kNoColumn = SIZE_MAX;
 
-  enum class Outcome { kept, dropped, empty, bad };
+  enum class Outcome { kept, dropped, empty, fatal };
 
   [[gnu::always_inline]] Outcome read_row(PaddedView input) {
     try {
       column_ = kNoColumn;
       const Row::Kind kind = reader_.read(input, row_);
-      if (kind != Row::Kind::data)
-        return kind == Row::Kind::empty ? Outcome::empty : Outcome::dropped;
+      if (kind != Row::Kind::data) [[unlikely]] {
+        const bool is_comment = kind == Row::Kind::comment && encoder_.keeps_comments;
+        return kind == Row::Kind::empty || is_comment ? Outcome::empty : Outcome::dropped;
+      }
       const bool is_kept = encoder_.conditions.empty() || meets_conditions();
       for (size_t column = 0; is_kept && column < first_condition_; ++column) read(column);
       if (!out_.findings.first_good_row) out_.findings.first_good_row = out_.used;
       return is_kept ? Outcome::kept : Outcome::dropped;
     } catch (const BadRecord& error) {
-      note_bad_row(error);
-      return Outcome::bad;
+      return note_bad_row(error);
     }
   }
 
   [[gnu::always_inline]] void add_row(uint64_t arrival) {
-    for (const size_t column : encoder_.watched) {
-      out_.findings.censuses[column].note(values_[column], out_.used);
-    }
+    for (const size_t column : watched_) note(column);
     if (encoder_.aggregation) {
       encoder_.aggregation->add_row(values_, arrival, out_.block);
       return;
@@ -75,15 +77,29 @@ class Pass {
     return values_[index];
   }
 
+  [[gnu::always_inline]] void note(size_t index) {
+    const Column& column = encoder_.columns[index];
+    out_.findings.statistics[index].note(column, row_.cells[column.cell], values_[index],
+                                         out_.used);
+  }
+
+  // A row that fails one condition need not be good for the next. But one that takes any cell is
+  // still tried, so that its statistics do not depend on the order of the conditions.
   bool meets_conditions() {
-    size_t column = first_condition_;
-    for (const Condition& condition : encoder_.conditions) {
-      const Value& value = read(column);
-      if (condition.minds_lookalikes()) out_.findings.censuses[column].note(value, out_.used);
-      if (!condition.holds(value, scratch_)) return false;
-      ++column;
+    bool meets_all = true;
+    auto next_watched = watched_conditions_.begin();
+    for (size_t index = first_condition_; index < values_.size(); ++index) {
+      const bool is_watched = next_watched != watched_conditions_.end() && *next_watched == index;
+      next_watched += is_watched;
+      if (!meets_all && !(is_watched && encoder_.columns[index].takes_text())) continue;
+      const Condition& condition = encoder_.conditions[index - first_condition_];
+      const bool holds = condition.holds(read(index), scratch_);
+      meets_all = meets_all && holds;
+      if (!is_watched) continue;
+      note(index);
+      out_.findings.statistics[index].matches += holds != condition.is_negated();
     }
-    return true;
+    return meets_all;
   }
 
   void append_key(Bytes& out) {
@@ -104,7 +120,7 @@ class Pass {
     }
   }
 
-  // It sorts last, but it is in no group and meets no condition.
+  // It sorts last, as a comment does, but it is in no group and meets no condition.
   void add_empty_row() {
     if (encoder_.aggregation || encoder_.is_unique || encoder_.group_size.value_or(0) > 0 ||
         !encoder_.conditions.empty()) {
@@ -116,10 +132,15 @@ class Pass {
     out_.block.add(scratch_.view(), 0, row_.whole);
   }
 
-  void note_bad_row(const BadRecord& error) {
-    if (out_.findings.bad_rows++ > 0) return;
+  Outcome note_bad_row(const BadRecord& error) {
     const auto column = column_ == kNoColumn ? std::nullopt : std::optional(column_);
-    out_.findings.first_bad_row = {out_.used, error.what(), error.cause, error.text, column};
+    const BadRow bad{out_.used, error.what(), error.cause, error.text, column};
+    if (!encoder_.skips_bad_rows || bad.doubts_dialect()) {
+      out_.findings.fatal_row = bad;
+      return Outcome::fatal;
+    }
+    if (out_.findings.bad_rows++ == 0) out_.findings.first_bad_row = bad;
+    return Outcome::dropped;
   }
 
   const RowEncoder& encoder_;
@@ -127,6 +148,8 @@ class Pass {
   PaddedView chunk_;
   RowEncoder::Encoded& out_;
   size_t first_condition_;
+  std::vector<size_t> watched_;
+  std::vector<size_t> watched_conditions_;
   Row row_;
   std::vector<Value> values_;
   size_t column_ = kNoColumn;  // the one being read

@@ -5,14 +5,19 @@
 // comes back as findings.
 #pragma once
 
-#include "columns/census.h"
 #include "columns/condition.h"
+#include "columns/statistics.h"
 #include "combine/aggregation.h"
 #include "formats/rows/row_reader.h"
 
 namespace streamsort {
 
 struct BadRow {
+  // Such a row may be a piece of another, or one of many that are cut wrongly.
+  bool doubts_dialect() const {
+    return cause == BadRecord::Cause::bad_quoting || cause == BadRecord::Cause::other_separator;
+  }
+
   size_t offset;  // in the chunk
   std::string message;
   BadRecord::Cause cause;
@@ -23,9 +28,10 @@ struct BadRow {
 struct Findings {
   std::optional<size_t> first_good_row;  // its offset
   size_t bad_rows = 0;
-  std::optional<BadRow> first_bad_row;
-  std::vector<uint8_t> ever_present;  // for each cell
-  std::vector<Census> censuses;       // for each column
+  std::optional<BadRow> first_bad_row;  // of those that were skipped
+  std::optional<BadRow> fatal_row;      // the one before which it stopped
+  std::vector<uint8_t> ever_present;    // for each cell
+  std::vector<Statistics> statistics;   // for each column
 };
 
 struct RowEncoder {
@@ -38,15 +44,16 @@ struct RowEncoder {
   std::vector<Column> columns;  // the keys come first, and the conditions' columns last
   size_t key_count = 0;
   std::vector<Condition> conditions = {};
-  std::vector<size_t> watched = {};  // the columns that need a census
+  std::vector<size_t> watched = {};  // the columns that need statistics, in order
   std::shared_ptr<const Aggregation> aggregation = {};
   // If set, the key starts with a group of so many columns, as keys/layout.h describes.
   std::optional<size_t> group_size = {};
-  bool is_unique = false;  // so no two spellings of a number tie
-  bool skips_bad_rows = false;
+  bool is_unique = false;       // so no two spellings of a number tie
+  bool skips_bad_rows = false;  // but none that casts doubt on the dialect
+  bool keeps_comments = true;
 
-  // Encodes the rows that start `chunk` into a block of about `block_size`. Unless it skips bad
-  // rows, it stops before the first. `arrival` is the bytes of input before the chunk. It throws
+  // Encodes the rows that start `chunk` into a block of about `block_size`. It stops before a
+  // bad row that it cannot skip. `arrival` is the bytes of input before the chunk. It throws
   // BadRecord only for a row whose frames are past the limit on their size.
   Encoded encode(const RowReader& reader, PaddedView chunk, uint64_t arrival,
                  size_t block_size) const;

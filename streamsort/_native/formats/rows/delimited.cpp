@@ -1,29 +1,37 @@
-// CSV and TSV. A row is searched a window at a time, and its fields are read off the masks.
+// CSV and TSV. A row's fields are read off the scanner's masks, and a row that has not the table's
+// width is checked against what was guessed of the file.
 #include <unordered_set>
 
-#include "base/ascii.h"
-#include "formats/quoting.h"
 #include "formats/rows/row_reader.h"
+#include "formats/tokenizer.h"
 
 namespace streamsort {
 namespace {
 
 class DelimitedReader final : public RowReader {
  public:
-  explicit DelimitedReader(Delimited layout) : layout_(std::move(layout)) {
+  explicit DelimitedReader(Delimited layout)
+      : layout_(std::move(layout)),
+        tokenizer_(layout_.dialect),
+        separator_(layout_.dialect.separators.empty() ? '\n' : layout_.dialect.separators[0]),
+        above_header_(layout_.above_header.begin(), layout_.above_header.end()) {
     for (const size_t field : layout_.fields) fields_needed_ = std::max(fields_needed_, field + 1);
-    std::erase(layout_.header, kQuote);
-    for (View rest = layout_.preamble; !rest.empty(); take_while(rest, is_line_end)) {
-      preamble_.insert(take_while(rest, [](char c) { return !is_line_end(c); }));
+    for (const Quotes quotes : layout_.undecided) {
+      rivals_.emplace_back(Dialect{layout_.dialect.separators, layout_.dialect.terminator, quotes});
     }
-    if (fields_needed_ > layout_.most_fields) throw std::invalid_argument("no such field");
+    if (layout_.names.empty()) return;
+    View first_name = layout_.names[0];
+    first_letters_ = take_while(first_name, [](char c) { return c > kQuote && c != kBackslash; });
   }
 
   size_t cell_count() const override { return layout_.fields.size(); }
 
   Row::Kind read(PaddedView input, Row& row) const override {
-    const bool has_quotes = layout_.has_quotes && row.chunk_has_quotes;
-    return has_quotes ? read_row<true>(input, row) : read_row<false>(input, row);
+    const Quotes quotes = layout_.dialect.quotes;
+    if (quotes == Quotes::escaped) return read_row<Quotes::escaped>(input, row);
+    if (quotes == Quotes::none || !row.chunk_has_quotes) return read_row<Quotes::none>(input, row);
+    return quotes == Quotes::doubled ? read_row<Quotes::doubled>(input, row)
+                                     : read_row<Quotes::backslashed>(input, row);
   }
 
  private:
@@ -32,46 +40,42 @@ class DelimitedReader final : public RowReader {
     size_t fields;
   };
 
-  template <bool kHasQuotes>
+  template <Quotes kQuotes>
   [[gnu::noinline]] Row::Kind read_row(PaddedView input, Row& row) const {
-    const auto [line, fields] = split(kHasQuotes, input, fields_needed_, row);
+    const auto [line, fields] = split(kQuotes, input, fields_needed_, row);
     if (is_empty(line)) return Row::Kind::empty;
-    if (is_header(line) || is_in_preamble(line, fields)) return Row::Kind::repeat;
-    if (layout_.terminator == '\r' && has_unquoted_line_feed(line)) refuse_mixed_line_ends();
-    if (fields < fields_needed_ || fields > layout_.most_fields) [[unlikely]] {
-      refuse_unless_padded(line, fields, row);
+    if (is_header(line) || is_above_header(line, fields)) return Row::Kind::repeat;
+    if (layout_.dialect.terminator == '\r') require_no_line_feed(line);
+    if (fields != layout_.width || fields < fields_needed_) [[unlikely]] {
+      if (is_comment(line, fields)) return Row::Kind::comment;
+      check_other_width(line, fields, row);
     }
     for (size_t cell = 0; cell < layout_.fields.size(); ++cell) {
       PaddedView written = field_of(line, layout_.fields[cell], row);
       if (layout_.has_spaces) take(written, ' ');
-      row.cells[cell] = Cell::of_field(kHasQuotes ? unquoted(written, row.decoded[cell]) : written);
+      row.cells[cell] = Cell::of_field(tokenizer_.text_of(written, kQuotes, row.decoded[cell]));
     }
+    if (!rivals_.empty()) [[unlikely]]
+      require_same_cells(line, row);
     return Row::Kind::data;
   }
 
   // Finds the row's end, counts its fields, and notes where the first `wanted` start and end.
-  [[gnu::always_inline]] Split split(bool has_quotes, PaddedView input, size_t wanted,
+  [[gnu::always_inline]] Split split(Quotes quotes, PaddedView input, size_t wanted,
                                      Row& row) const {
     if (row.field_starts.size() <= wanted) row.field_starts.resize(wanted + 1);
     uint32_t* const starts = row.field_starts.data();
     size_t fields = 1;
-    Quoting quoting;
-    for (size_t at = 0; at < input.size(); at += Window::kSize) {
-      const Window window(input.after(at));
-      uint64_t separators = window.find(layout_.separator);
-      uint64_t ends = window.find(layout_.terminator);
-      if (has_quotes) {
-        quoting.advance(window.find(kQuote), separators | ends);
-        separators &= quoting.outside();
-        ends &= quoting.outside();
-      }
-      separators &= before_first_bit(ends);
+    for (Scanner scan(layout_.dialect, quotes, input); scan.advance();) {
+      const uint64_t ends = scan.row_ends();
+      uint64_t separators = scan.separators() & before_first_bit(ends);
       for (; separators != 0 && fields <= wanted; separators = without_first_bit(separators)) {
-        starts[fields++] = static_cast<uint32_t>(at + first_bit(separators) + 1);
+        starts[fields++] = static_cast<uint32_t>(scan.first(separators) + 1);
       }
       fields += count_bits(separators);
       if (ends != 0) {
-        const PaddedView line = cut_line(input, at + first_bit(ends), row);
+        PaddedView line = cut_line(input, scan.first(ends), row);
+        if (quotes == Quotes::escaped) line = with_escaped_line_ends(line, row.whole);
         if (fields <= wanted) starts[fields] = static_cast<uint32_t>(line.size() + 1);
         return {line, fields};
       }
@@ -79,77 +83,141 @@ class DelimitedReader final : public RowReader {
     throw std::logic_error("a chunk ends in the middle of a row");
   }
 
+  // Cutting off the line end also takes one that ends the last field.
+  static PaddedView with_escaped_line_ends(PaddedView line, PaddedView whole) {
+    const size_t backslashes = line.size() - 1 - line.find_last_not_of(kBackslash);
+    return whole.first(line.size() + backslashes % 2);
+  }
+
   static PaddedView field_of(PaddedView line, size_t field, const Row& row) {
     return line.first(row.field_starts[field + 1] - 1).after(row.field_starts[field]);
   }
 
-  [[gnu::always_inline]] static PaddedView unquoted(PaddedView field, Bytes& scratch) {
-    if (field.size() < 2 || field[0] != kQuote || field.back() != kQuote) return field;
-    const PaddedView inside = field.first(field.size() - 1).after(1);
-    return find_in(inside, 0, kQuote) == inside.size() ? inside : undoubled(inside, scratch);
-  }
-
-  static PaddedView undoubled(View text, Bytes& scratch) {
-    scratch.clear();
-    for (size_t i = 0; i < text.size(); i += text[i] == kQuote ? 2 : 1) scratch.push(text[i]);
-    return scratch.view();
-  }
-
   [[gnu::always_inline]] bool is_empty(View line) const {
-    if (!line.empty() && line[0] > kQuote && line[0] != layout_.separator) return false;
+    if (!line.empty() && line[0] > kQuote && line[0] != separator_) return false;
     do {
-      if (layout_.has_quotes) take(line, "\"\"");
-      take_while(line, [&](char c) { return c != layout_.separator && is_blank(c); });
-    } while (take(line, layout_.separator));
+      if (has_quotes(layout_.dialect.quotes)) take(line, "\"\"");
+      take_while(line, [&](char c) { return c != separator_ && is_blank(c); });
+    } while (take(line, separator_));
     return line.empty();
   }
 
   // The copy may have other quotes and padding, and its own byte order mark.
-  [[gnu::always_inline]] bool is_header(View line) const {
-    View header = layout_.header;
-    if (header.empty()) return false;
+  [[gnu::always_inline]] bool is_header(PaddedView line) const {
+    if (layout_.names.empty()) return false;
     take(line, kByteOrderMark);
-    for (const char c : line) {
-      const bool is_padding = header.empty() && c == layout_.separator;
-      if (c != kQuote && !is_padding && !take(header, c)) return false;
+    View start = line;
+    take(start, kQuote);
+    for (const char c : first_letters_) {
+      if (!take(start, c)) return false;
     }
-    return header.empty();
+    return has_names(line);
   }
 
-  [[gnu::always_inline]] bool is_in_preamble(View line, size_t fields) const {
-    if (preamble_.empty()) return false;
+  bool has_names(PaddedView line) const {
+    bool are_equal = true;
+    size_t index = 0;
+    Bytes scratch;
+    tokenizer_.for_each_field(line, [&](View field) {
+      const View name = index < layout_.names.size() ? layout_.names[index] : View();
+      are_equal = are_equal &&
+                  (tokenizer_.text_of(line.part(field), layout_.dialect.quotes, scratch) == name);
+      ++index;
+    });
+    return are_equal && index >= layout_.names.size();
+  }
+
+  [[gnu::always_inline]] bool is_above_header(View line, size_t fields) const {
+    if (above_header_.empty()) return false;
     take(line, kByteOrderMark);
-    const bool may_be = fields != layout_.most_fields || line.starts_with('#') ||
-                        line.ends_with(layout_.separator) || line.ends_with(kQuote);
-    return may_be && preamble_.contains(line);
+    const bool may_be = fields != layout_.width || line.starts_with('#') ||
+                        line.ends_with(separator_) || line.ends_with(kQuote);
+    return may_be && above_header_.contains(line);
   }
 
-  bool has_unquoted_line_feed(View line) const {
-    Quoting quoting;
-    for (size_t at = 0; at < line.size(); at += Window::kSize) {
-      const Window window(line.substr(at));
-      quoting.advance(layout_.has_quotes ? window.find(kQuote) : 0, window.find(layout_.separator));
-      if ((window.find('\n') & quoting.outside()) != 0) return true;
+  void require_no_line_feed(View line) const {
+    if (line.find('\n') == View::npos) return;
+    const Dialect by_line_feeds{layout_.dialect.separators, '\n', layout_.dialect.quotes};
+    for (Scanner scan(by_line_feeds, line); scan.advance();) {
+      if (scan.row_ends() != 0) refuse_mixed_line_ends();
     }
-    return false;
   }
 
-  // Empty fields past the header's last are harmless.
-  void refuse_unless_padded(PaddedView line, size_t fields, Row& row) const {
+  bool is_comment(View line, size_t fields) const {
+    take(line, kByteOrderMark);
+    if (fields == layout_.width || !line.starts_with('#')) return false;
+    const bool has_directives = layout_.names.size() > layout_.width;
+    if (fields > 1 && !has_directives && !line.starts_with("# ") && !line.starts_with("##")) {
+      return false;
+    }
+    if (line.find(layout_.dialect.terminator) != View::npos) {
+      throw BadRecord("a quote in this comment is not closed", BadRecord::Cause::bad_quoting);
+    }
+    return true;
+  }
+
+  void check_other_width(PaddedView line, size_t fields, Row& row) const {
     const auto refuse = [&](const char* problem, size_t wanted) {
       throw BadRecord("the row has " + std::to_string(fields) +
                       (fields == 1 ? " field, " : " fields, ") + problem + std::to_string(wanted));
     };
+    if (fields != layout_.width) check_guesses(line, fields);
     if (fields < fields_needed_) refuse("too few to reach column ", fields_needed_);
-    split(layout_.has_quotes, row.whole, layout_.most_fields, row);
-    if (!is_empty(line.after(row.field_starts[layout_.most_fields]))) {
-      refuse("and the header only ", layout_.most_fields);
+    if (fields < layout_.width || !layout_.has_header) return;
+    // Empty fields past the header's last are harmless.
+    split(layout_.dialect.quotes, row.whole, layout_.width, row);
+    if (!is_empty(line.after(row.field_starts[layout_.width]))) {
+      refuse("and the header only ", layout_.width);
+    }
+  }
+
+  void check_guesses(View line, size_t fields) const {
+    if (layout_.doubts_quotes && fields < layout_.width && std::ranges::count(line, kQuote) % 2) {
+      throw BadRecord("the row is short and has an odd quote, as a piece of a quoted row would",
+                      BadRecord::Cause::bad_quoting);
+    }
+    if (layout_.other_separators.empty()) return;
+    if (layout_.width == 1 && !layout_.has_header) {
+      throw BadRecord("the first row has one field, and this one has more",
+                      BadRecord::Cause::other_separator);
+    }
+    if (separator_ == '\t' && fields > 1) return;  // no tab is there by chance
+    for (const char other : layout_.other_separators) {
+      size_t count = 0;
+      const Tokenizer rival({{other}, layout_.dialect.terminator, layout_.dialect.quotes});
+      rival.for_each_field(line, [&](View) { ++count; });
+      if (count == layout_.width) {
+        throw BadRecord("this row has another separator than the first rows",
+                        BadRecord::Cause::other_separator);
+      }
+    }
+  }
+
+  // A lone \t or \n is as likely to be in a path, so it stays as written. Two backslashes cannot.
+  void require_same_cells(PaddedView line, Row& row) const {
+    for (size_t cell = 0; cell < layout_.fields.size(); ++cell) {
+      const PaddedView written = field_of(line, layout_.fields[cell], row);
+      for (const Tokenizer& rival : rivals_) {
+        const Quotes quotes = rival.dialect().quotes;
+        if (quotes == Quotes::escaped && written.find("\\\\") == View::npos) continue;
+        const View theirs = rival.text_of(written, quotes, row.scratch);
+        if (theirs.size() < row.cells[cell].text.size()) {
+          const bool is_about_quotes = has_quotes(quotes) != has_quotes(layout_.dialect.quotes);
+          throw BadRecord(is_about_quotes ? "has quotes that may enclose it or be data"
+                                          : "has backslashes that may be escapes or data",
+                          BadRecord::Cause::bad_quoting, written);
+        }
+      }
     }
   }
 
   Delimited layout_;
+  Tokenizer tokenizer_;
+  std::vector<Tokenizer> rivals_;
+  char separator_;  // with none, a byte that is in no unquoted field
+  std::unordered_set<View> above_header_;
+  View first_letters_;  // of the header, as far as every dialect writes them alike
   size_t fields_needed_ = 0;
-  std::unordered_set<View> preamble_;
 };
 
 }  // namespace

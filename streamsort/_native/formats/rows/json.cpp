@@ -114,7 +114,7 @@ class LineParser {
       const Step* member = nullptr;
       if (step) {
         const View name = between(at + 1, name_end - 1);
-        member = step->member(has_escapes ? unescaped(name, row_.member_name) : name);
+        member = step->member(has_escapes ? unescaped(name, row_.scratch) : name);
       }
       if (*(at = skip_blanks(name_end)) != ':') fail(at);
       at = skip_blanks(value(skip_blanks(at + 1), member, depth));

@@ -12,6 +12,7 @@
 #include "base/bad_record.h"
 #include "base/memory.h"
 #include "columns/cell.h"
+#include "formats/scanner.h"
 
 namespace streamsort {
 
@@ -19,7 +20,8 @@ namespace streamsort {
 struct Row {
   enum class Kind {
     data,
-    empty,   // nothing but separators and blanks
+    empty,  // nothing but separators and blanks
+    comment,
     repeat,  // a later copy of the header or of a line above it, as `cat` leaves
   };
 
@@ -38,7 +40,7 @@ struct Row {
   // Scratch space for the readers.
   std::vector<uint32_t> field_starts;
   std::vector<PaddedView> members;
-  Bytes member_name;
+  Bytes scratch;
 };
 
 class RowReader {
@@ -50,16 +52,21 @@ class RowReader {
   virtual Row::Kind read(PaddedView input, Row& row) const = 0;
 };
 
-// CSV, or without quotes TSV.
+// CSV or TSV.
 struct Delimited {
-  char separator;
-  char terminator;
-  bool has_quotes;
+  Dialect dialect;             // with one separator at most
   std::vector<size_t> fields;  // for each cell, counting from 0
-  std::string header = {};     // without its line end, if there is one
-  size_t most_fields = SIZE_MAX;
-  std::string preamble = {};  // the comments and titles above the header
-  bool has_spaces = false;    // a space after a separator belongs to it
+  size_t width;                // the fields of the header, or else of most of the first rows
+  bool has_header = false;
+  // A row that spells these is a copy of the header. Zeek's has one more than the table's width.
+  std::vector<std::string> names = {};
+  std::vector<std::string> above_header = {};  // comments and titles, whose copies are no rows
+  bool has_spaces = false;                     // a space after a separator belongs to it
+
+  // What was only guessed, so that a row may yet contradict it.
+  std::string other_separators = {};
+  bool doubts_quotes = false;          // that quotes are data
+  std::vector<Quotes> undecided = {};  // other ways, in which every wanted cell must be the same
 };
 
 std::shared_ptr<RowReader> delimited_reader(Delimited layout);

@@ -36,14 +36,14 @@ std::optional<std::string> as_json_number(PaddedView field, DecimalMark mark) {
   return is_json_number(text) ? std::optional(text) : std::nullopt;
 }
 
-// TSV has no quotes, so tabs and line ends are escaped as Miller and PostgreSQL do it.
-void append_tsv(View text, bool escapes_cr, Bytes& out) {
+// As Miller and PostgreSQL do it.
+void append_escaped(View text, View needing_escapes, Bytes& out) {
   for (const char c : text) {
-    if (c == '\t' || c == '\n' || (c == '\r' && escapes_cr)) {
-      out.push('\\');
-      out.push("tnr"[View("\t\n\r").find(c)]);
-    } else {
+    if (needing_escapes.find(c) == View::npos) {
       out.push(c);
+    } else {
+      out.push(kBackslash);
+      out.push("tnr\\"[View("\t\n\r\\").find(c)]);
     }
   }
 }
@@ -88,10 +88,12 @@ void RowWriter::append_delimited(const Cell& cell, Bytes& out) const {
   }
   if (style == Style::csv) {
     append_csv(text, is_converted && spreadsheet_would_run(text, decimal_mark), out);
-  } else if (separator != '\t' && text.find(separator) != View::npos) {
+  } else if (has_quotes(quotes) || (separator != '\t' && text.find(separator) != View::npos)) {
     append_csv(text, false, out);
+  } else if (quotes == Quotes::escaped) {
+    append_escaped(text, "\t\n\r\\", out);
   } else if (has_byte_below(cell.text, ' ')) {
-    append_tsv(text, is_converted, out);
+    append_escaped(text, is_converted ? "\t\n\r" : "\t\n", out);
   } else {
     out.append(text);
   }

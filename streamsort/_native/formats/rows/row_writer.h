@@ -7,6 +7,7 @@
 
 #include "columns/cell.h"
 #include "columns/numbers.h"
+#include "formats/scanner.h"
 
 namespace streamsort {
 
@@ -19,6 +20,7 @@ struct RowWriter {
   DecimalMark decimal_mark = DecimalMark::unstated;
   // The cells come from another format, so they may hold what this one gives a meaning to.
   bool is_converted = false;
+  Quotes quotes = Quotes::none;  // of TSV, which is written as it was read
 
   // There is a cell for each name.
   void write(std::span<const Cell> cells, Bytes& out) const;

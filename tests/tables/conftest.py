@@ -1,0 +1,20 @@
+import random
+
+import pytest
+
+from streamsort.cli import filter
+from streamsort.pipeline.budget import Budget
+
+
+@pytest.fixture
+def rng(request, monkeypatch):
+    """It also gives a filter in this process smaller chunks and buffers than -S allows."""
+    rng = random.Random(request.node.name)
+    budget = Budget(threads=rng.choice([1, 2, 3]), width=rng.choice([2, 256]))
+    budget.chunk_size = rng.choice([16, 100, 4000])
+    budget.block_size = rng.choice([64, 1000])
+    size = rng.choice([2000, 20_000, 1_000_000])
+    budget.buffers = lambda one_each: (budget.threads, size)
+    budget.share = lambda fraction: budget
+    monkeypatch.setattr(filter, "Budget", lambda *_: budget)
+    return rng
