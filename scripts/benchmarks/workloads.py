@@ -116,6 +116,24 @@ def table(random: Generator, count: int = 5_000_000) -> Iterator[bytes]:
         yield b"".join(b"id%03d,id%03d,id%010d,%d,%d,%d,%d,%d,%a\n" % row for row in rows)
 
 
+def orders(random: Generator, count: int = 5_000_000) -> Iterator[bytes]:
+    yield b"order_id,customer,store,placed,amount,note\n"
+    words = vocabulary(random, 1000)
+    notes = [b'"%s, %s"' % pair for pair in zip(words, reversed(words), strict=True)]
+    notes += [b'"say ""%s"""' % word for word in words[:100]] + words[:200]
+    for first in range(0, count, BATCH):
+        seconds = np.datetime64("2026-01-01") + random.integers(365 * 86400, size=BATCH).astype(
+            "m8[s]"
+        )
+        placed = np.char.replace(seconds.astype("S19"), b"T", b" ").tolist()
+        rows = with_numbers(random, placed, count * 2 // 5, 500, 50_000, len(notes))
+        yield b"".join(
+            b"%d,C%07d,%d,%s,%.2f,%s\n"
+            % (number, customer, store, time, cents / 100, notes[note - 1])
+            for number, (time, customer, store, cents, note) in enumerate(rows, first + 1)
+        )
+
+
 def events(random: Generator) -> Iterator[bytes]:
     line = (
         b'{"id":%d,"ts":"2024-03-%02dT10:%02d:00Z","type":"page_view",'
@@ -163,6 +181,7 @@ GENERATORS: dict[str, Callable[[Generator], Iterator[bytes]]] = {
     "tera-4g": lambda random: tera(random, 40_000_000),
     "table.csv": table,
     "table-50m.csv": lambda random: table(random, 50_000_000),
+    "orders.csv": orders,
     "events.jsonl": events,
     **{f.__name__: f for f in (weblog, numbers, ordered, long)},
 }

@@ -16,6 +16,12 @@ class RecordError(StreamsortError, ValueError):
     """A record that cannot be read, or a result that cannot be written as one."""
 
 
+class OverlongRecord(RecordError):
+    """Found by a reader that cannot name the record's place."""
+
+    problem = "the record is past the limit of 1 GiB"
+
+
 class StorageError(StreamsortError):
     """A file, a spill or memory that could not be had, read or written."""
 

@@ -86,16 +86,18 @@ class RecordInputs(Inputs):
     def _chunks(self, index: int, size: int) -> Iterator[Chunk]:
         if file := self.open(index):
             with closing(file):
-                self._refuse_wide_text(file)
+                self._examine(file)
                 if self._format.is_text and file.codec is None:
                     self._may_fail[index] = False
                 source, format = label(file.path), self._format
                 yield from read_chunks(file.read_into, format, source, size, self._drops_bom)
         self._may_fail[index] = False
 
-    def _refuse_wide_text(self, file: InputFile) -> None:
+    def _examine(self, file: InputFile) -> None:
         if self._goes_by_content and self._format.is_text:
             file.refuse_wide_text(self._has_nuls)
+        if self._format.is_text:
+            file.look_for_overlong_line(self._format.terminator)
 
     def _mapped(self, command: str, size: int) -> Iterator[Chunk]:
         from streamsort.system.child import Feed, shell

@@ -87,7 +87,7 @@ class RowInputs(RecordInputs):
         self._quoting.freeze()
 
     def _opening_of(self, file: InputFile) -> Opening:
-        self._refuse_wide_text(file)
+        self._examine(file)
         opening = Opening(file.read_into, label(file.path), self._format.terminator)
         if (
             self._format.is_csv

@@ -47,7 +47,9 @@ class TableInputs(Inputs):
 
     def _opening_of(self, file: InputFile) -> Opening:
         file.refuse_wide_text(has_nuls=self._hints.separator == b"\0")
-        return Opening(file.read_into, label(file.path))
+        opening = Opening(file.read_into, label(file.path))
+        file.look_for_overlong_line(opening.terminator)
+        return opening
 
     def _start_of(self, opening: Opening, path: str) -> Start | None:
         top = self._recognition.top_of(opening)

@@ -18,7 +18,7 @@ from streamsort._core import (
     LineEnds,
     keep_memory_of_long_records,
 )
-from streamsort.base.errors import RecordError, StreamsortError
+from streamsort.base.errors import OverlongRecord, RecordError, StreamsortError
 from streamsort.records.formats import RecordFormat
 from streamsort.system.descriptors import ReadInto, reader_of
 
@@ -107,8 +107,10 @@ class ChunkReader:
         while not (ended or self._has_stopped):
             try:
                 ended = not self._read_more(read_into)
-            except StreamsortError:
+            except StreamsortError as error:
                 yield from self._whole_records()
+                if isinstance(error, OverlongRecord):
+                    raise self._bad_record(error.problem) from None
                 raise
             if ended:
                 yield from self._last_records()
@@ -154,7 +156,7 @@ class ChunkReader:
         yield from self._deliver(*whole)
         left = self._end - self._start
         if left > MAX_RECORD:
-            raise self._bad_record("the record is past the limit of 1 GiB")
+            raise self._bad_record(OverlongRecord.problem)
         self._next_look = min(left + left // 8, MAX_RECORD + 1) if left > self._size else 0
 
     def _last_records(self) -> Iterator[Chunk]:

@@ -12,6 +12,7 @@ from streamsort.pipeline.budget import COPIES_IN_MERGE, Budget
 from streamsort.pipeline.chunks import Chunk
 from streamsort.pipeline.encoding import AnyEncoder, Encoded, encode, pieces
 from streamsort.pipeline.intake import with_head_start
+from streamsort.pipeline.plan import Plan
 from streamsort.pipeline.runs import Run
 from streamsort.system.threads import ordered_map
 
@@ -99,22 +100,22 @@ class PresortedRun(Run):
         self,
         source: Source,
         encoder: AnyEncoder,
-        key_fields: int,
+        plan: Plan,
         budget: Budget,
         earlier: Iterable[PresortedRun],
-        refuses_disorder: bool,
+        on_descent: Callable[[], object],
     ) -> None:
         self._source = source
         self._earlier = earlier
-        read = _encoded_in_order if refuses_disorder else Encoded
+        read = _encoded_in_order if plan.refuses_disorder else Encoded
         self._blocks = iter(read(source.chunks, encoder, budget.encoded_size))
         self._reading = Lock()
         self._read_ahead = budget.encoded_size
         self.may_read_ahead = not source.is_live  # or a thread might wait on another program
-        self.has_descended = False
+        self._on_descent = on_descent
         self._failure: StreamsortError | None = None
         # Nothing is known of its records yet, and each key field may copy one.
-        self.largest_block = LARGEST_ORDINARY_RECORD * (1 + key_fields)
+        self.largest_block = LARGEST_ORDINARY_RECORD * (1 + plan.key_field_count)
 
     @property
     def footprint(self) -> int:
@@ -122,10 +123,7 @@ class PresortedRun(Run):
         return 2 * COPIES_IN_MERGE * self.largest_block + self._read_ahead + self._source.memory
 
     def blocks(self, consume: bool = False) -> Iterator[Block]:
-        def note_descent() -> None:
-            self.has_descended = True
-
-        return glued(iter(self._next_block, None), note_descent)
+        return glued(iter(self._next_block, None), self._on_descent)
 
     def after_failure(self) -> None:
         for run in self._earlier:

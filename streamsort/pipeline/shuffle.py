@@ -8,8 +8,9 @@ called; the other stages work as their output is drawn.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from threading import Event
 
 from streamsort._core import Block
 from streamsort.pipeline.chunks import Chunk, as_chunks
@@ -21,10 +22,12 @@ from streamsort.pipeline.plan import Method, Plan, UserCombiner
 from streamsort.pipeline.presorted import PresortedRun, Source, require_sorted
 from streamsort.pipeline.ranking import Ranker, require_groups
 from streamsort.pipeline.resources import Resources
+from streamsort.pipeline.runs import Run
 from streamsort.pipeline.sorting import sort
 
 # Totals are ranked while their merge still runs, so the two share the budget.
 _SHARE_FOR_RANKING_TOTALS = 1 / 8
+_MOST_AWAITING_A_MERGE = 1024  # inputs, each of which takes nearly 2 KiB
 
 
 def shuffle(sources: Iterable[Source], plan: Plan, resources: Resources) -> Iterable[Block]:
@@ -90,29 +93,28 @@ def _merged(
     sources: Iterable[Source], plan: Plan, encoder: AnyEncoder, resources: Resources
 ) -> Iterable[Block]:
     """As GNU's -m, this never sorts: a record that is out of order stays after its neighbour."""
-    budget = resources.budget
-    runs: list[PresortedRun] = []
-    for source in sources:
-        earlier = islice(runs, len(runs))
-        runs.append(
-            PresortedRun(
-                source, encoder, plan.key_field_count, budget, earlier, plan.refuses_disorder
-            )
-        )
-    merged = merge_runs(runs, resources)
-    return _unglued(merged, runs, encoder, plan, budget.block_size) if plan.unique else merged
+    budget, unopened, descended = resources.budget, iter(sources), Event()
+
+    def next_runs() -> list[PresortedRun]:
+        runs: list[PresortedRun] = []
+        for source in islice(unopened, _MOST_AWAITING_A_MERGE):
+            earlier = islice(runs, len(runs))
+            runs.append(PresortedRun(source, encoder, plan, budget, earlier, descended.set))
+        return runs
+
+    spilled: list[Run] = []
+    while len(runs := next_runs()) == _MOST_AWAITING_A_MERGE:
+        spilled.append(resources.store.write(merge_runs(runs, resources)))
+    merged = merge_runs([*spilled, *runs], resources)
+    return _unglued(merged, descended, encoder, plan, budget.block_size) if plan.unique else merged
 
 
 def _unglued(
-    merged: Iterable[Block],
-    runs: Sequence[PresortedRun],
-    encoder: AnyEncoder,
-    plan: Plan,
-    size: int,
+    merged: Iterable[Block], descended: Event, encoder: AnyEncoder, plan: Plan, size: int
 ) -> Iterator[Block]:
     """Records that descended must come apart again, to be compared with their neighbours."""
     for block in merged:
-        if any(run.has_descended for run in runs):
+        if descended.is_set():
             yield from Encoded(as_chunks([block], plan.format, "the merge"), encoder, size)
         else:
             yield block

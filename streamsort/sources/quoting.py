@@ -60,11 +60,8 @@ class Quoting:
 
     def first_doubt(self, rows: memoryview) -> int | None:
         """The start of the first row that needs a decision."""
-        ours = self.dialect.tokenizer()
-        doubts = (
-            ours.first_doubt(rows, each.tokenizer(), self.allows(each)) for each in self._rivals
-        )
-        return min((doubt for doubt in doubts if doubt is not None), default=None)
+        rivals = [(each.quotes, each not in self._outdated) for each in self._rivals]
+        return self.dialect.tokenizer().first_doubt(rows, rivals)
 
     def likeliest(self, opening: Opening, start: int) -> Sample:
         """The sample from `start` on, without deciding anything."""

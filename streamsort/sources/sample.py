@@ -98,7 +98,7 @@ class Sample:
     def first_doubt(self, rival: Dialect, minds_text: bool = True) -> int | None:
         """The start of the first row that a rival dialect reads otherwise."""
         text = self._opening.view(self.start, self.end)
-        doubt = self.dialect.tokenizer().first_doubt(text, rival.tokenizer(), minds_text)
+        doubt = self.dialect.tokenizer().first_doubt(text, [(rival.quotes, minds_text)])
         return None if doubt is None else self.start + doubt
 
     @property

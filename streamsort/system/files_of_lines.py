@@ -11,6 +11,7 @@ from streamsort._core import FileFault, JoinedFiles
 from streamsort.base.errors import StorageError, quoted, reporting
 from streamsort.system import limits, recognition
 from streamsort.system.compression import codec_named_by
+from streamsort.system.long_lines import start_of_overlong_line
 from streamsort.system.reading import STDIN, open_raw
 from streamsort.system.snapshots import InputChanged, Snapshot
 
@@ -24,6 +25,7 @@ class FilesOfLines:
 
     def __init__(self, terminator: bytes) -> None:
         self.joined = JoinedFiles(ord(terminator))
+        self._terminator = terminator
         self._snapshots: list[Snapshot] = []
 
     def add(self, path: str, drop_bom: bool) -> bool:
@@ -32,6 +34,9 @@ class FilesOfLines:
             snapshot, start = Snapshot(path, file.fileno()), file.tell()
             head = os.pread(file.fileno(), _ENOUGH_TO_RECOGNISE, start)
             if snapshot.size - start <= _LARGEST_PAGE or not recognition.is_plain_text(head):
+                return False
+            terminator = self._terminator
+            if start_of_overlong_line(file.fileno(), snapshot.size, terminator) is not None:
                 return False
             if drop_bom and head.startswith(BOM_UTF8):
                 start += len(BOM_UTF8)

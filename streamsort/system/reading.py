@@ -13,13 +13,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO, FileIO
 
-from streamsort.base.errors import quoted, reporting
+from streamsort._core import MAX_RECORD
+from streamsort.base.errors import OverlongRecord, quoted, reporting
 from streamsort.system import descriptors, linux, recognition, standard_streams
 from streamsort.system.compression import Codec, codec_named_by
 from streamsort.system.descriptors import ReadInto
 from streamsort.system.snapshots import Snapshot
 
 STDIN = "-"
+_MOST_LOOKED_AHEAD = 9 << 20  # by those who guess a layout, and could not name the line
 
 
 def check_readable(path: str) -> os.stat_result:
@@ -70,6 +72,7 @@ class InputFile:
         self.path = path
         self.codec: Codec | None = None
         self._snapshot = None
+        self._overlong_line: int | None = None
         with reporting(f"read {quoted(path)}"):
             self._file = open_raw(path)
             if start:
@@ -100,6 +103,15 @@ class InputFile:
         """Fail if what would be read is UTF-16 or UTF-32."""
         recognition.refuse_wide_text(self._content, self.path, has_nuls)
 
+    def look_for_overlong_line(self, terminator: bytes) -> None:
+        """Have reading fail near the start of one, and not once a gigabyte of it is held."""
+        if self._snapshot and self._snapshot.size > MAX_RECORD and self.codec is None:
+            from streamsort.system.long_lines import start_of_overlong_line
+
+            with reporting(f"read {quoted(self.path)}"):
+                descriptor, size = self._file.fileno(), self._snapshot.size
+                self._overlong_line = start_of_overlong_line(descriptor, size, terminator)
+
     def close(self) -> None:
         self._file.close()
 
@@ -110,8 +122,14 @@ class InputFile:
         decompressor = Decompressor(self._content.read_into, codec, self.path)
         self._content = recognition.Lookahead(decompressor.read_into)
 
+    def _require_short_of(self, overlong_line: int) -> None:
+        if self._file.tell() > overlong_line + _MOST_LOOKED_AHEAD:
+            raise OverlongRecord(f"{self.path}: {OverlongRecord.problem}")
+
     def _read_raw(self, buffer: memoryview) -> int:
         with reporting(f"read {quoted(self.path)}"):
+            if self._overlong_line is not None:
+                self._require_short_of(self._overlong_line)
             count = descriptors.read_into(self._file.fileno(), buffer)
             if count == 0 and self._snapshot:
                 self._snapshot.require_intact(self._file.fileno())

@@ -3,6 +3,7 @@
 #include "formats/csv.h"
 #include "formats/rows/json_strings.h"
 #include "formats/text.h"
+#include "formats/tokenizer.h"
 #include "merge/group_fold.h"
 #include "sort/map_buffer.h"
 #include "sort/row_encoder.h"
@@ -28,6 +29,7 @@ Column any_column(bool has_types, Trial& trial) {
   column.reverse = trial.flag();
   column.fold_case = column.reading == Reading::text && trial.flag();
   column.is_version = column.reading == Reading::text && trial.flag();
+  column.skips_markers = trial.flag();
   column.decimal_mark = any_mark(trial);
   return column;
 }
@@ -36,7 +38,8 @@ Column any_column(bool has_types, Trial& trial) {
 RowEncoder any_encoder(bool has_types, Trial& trial) {
   RowEncoder encoder{.columns = {}, .key_count = 2, .watched = {0, 2}, .skips_bad_rows = true};
   for (int i = 0; i < 3; ++i) encoder.columns.push_back(any_column(has_types, trial));
-  encoder.columns.push_back({.cell = trial.below(kCells), .reading = Reading::number});
+  encoder.columns.push_back(
+      {.cell = trial.below(kCells), .reading = Reading::number, .is_finite = true});
   std::vector<Aggregation::Call> calls;
   for (int i = 0; i < 2; ++i) {
     const Aggregate& aggregate = kAggregates[trial.below(kAggregates.size())];
@@ -75,27 +78,59 @@ void query(const Format& format, const RowReader& reader, RowEncoder encoder, Tr
   trial.note(rows.block.view());
 }
 
-// One row's fields, a byte at a time.
-std::vector<std::string> plain_fields(View row, bool has_quotes) {
-  while (!row.empty() && is_line_end(row.back())) row.remove_suffix(1);
+// The text of a field, a byte at a time. `rest` is left at what ends the field.
+std::string plain_field(View& rest, const Dialect& dialect) {
+  std::string text;
+  const auto take_escape = [&](View letters) {
+    if (rest.size() < 2 || rest[0] != '\\') return false;
+    const char c = rest[1];
+    if (const size_t letter = letters.find(c); letter != View::npos) {
+      text += View("\t\n\r\0", 4)[letter];
+    } else if (c == '\\' || c == '"' || c == '\r' || dialect.is_boundary(c)) {
+      text += c;
+    } else {
+      text += rest.substr(0, 2);
+    }
+    rest.remove_prefix(2);
+    return true;
+  };
+  const auto take_byte = [&] { text += std::exchange(rest, rest.substr(1))[0]; };
+  View after_spaces = rest;
+  take_while(after_spaces, [](char c) { return c == ' '; });
+  if (has_quotes(dialect.quotes) && after_spaces.starts_with('"')) {
+    rest = after_spaces.substr(1);
+    while (!rest.starts_with('"') || rest.starts_with("\"\"")) {
+      if (dialect.quotes == Quotes::backslashed && take_escape("")) continue;
+      take(rest, '"');
+      take_byte();
+    }
+    rest.remove_prefix(1);
+  }
+  while (!dialect.is_boundary(rest[0])) {
+    const View after_returns = rest.substr(std::min(rest.find_first_not_of("\r\n"), rest.size()));
+    if (after_returns.empty()) break;
+    if (dialect.quotes != Quotes::escaped || !take_escape("tnr0")) take_byte();
+  }
+  return text;
+}
+
+std::vector<std::string> plain_fields(View row, const Dialect& dialect) {
   std::vector<std::string> fields;
   do {
-    std::string& field = fields.emplace_back();
-    while (has_quotes && take(row, '"')) {
-      field += take_while(row, [](char c) { return c != '"'; });
-      take(row, '"');
-      if (row.starts_with('"')) field += '"';
-    }
-    field += take_while(row, [](char c) { return c != ','; });
+    fields.push_back(plain_field(row, dialect));
   } while (take(row, ','));
+  require(row.find_first_not_of("\r\n") == View::npos, "a row ends where its last field does");
   return fields;
 }
 
-void check_cells(const Format& format, const RowReader& reader, bool has_quotes, View input) {
+void check_cells(const Format& format, const RowReader& reader, const Dialect& dialect,
+                 View input) {
   const Bytes chunk = padded(input.substr(0, format.measure(input).size));
   Row row(kCells, chunk.view());
   format.for_all(chunk.view(), [&](const Record& record) {
-    const auto fields = plain_fields(record.whole, has_quotes);
+    const bool mixes_line_ends =
+        dialect.terminator == '\r' && record.whole.find('\n') != View::npos;
+    const auto fields = plain_fields(record.whole, dialect);
     try {
       const size_t offset = record.whole.data() - chunk.data();
       if (reader.read(chunk.view().after(offset), row) == Row::Kind::data) {
@@ -104,12 +139,26 @@ void check_cells(const Format& format, const RowReader& reader, bool has_quotes,
         }
       }
     } catch (const BadRecord&) {
-      require(fields.size() != kCells ||
-                  (record.whole.ends_with('\r') && record.whole.find('\n') != View::npos),
-              "a good row is read");
+      require(fields.size() != kCells || mixes_line_ends, "a good row is read");
     }
     require(row.whole == record.whole, "a row ends where its record does");
   });
+}
+
+// Up to the first doubt, a rival reads the same rows and the same cells.
+void check_doubt(const Dialect& dialect, Quotes other_quotes, View input) {
+  const Dialect other{dialect.separators, dialect.terminator, other_quotes};
+  const Tokenizer ours(dialect), theirs(other);
+  const Tokenizer::Rival rivals[] = {{other_quotes, true}};
+  input = input.substr(0, ours.measure(input).size);
+  input = input.substr(0, ours.first_doubt(input, rivals).value_or(input.size()));
+  while (!input.empty()) {
+    const View row = input.substr(0, ours.shape_of_first(input)->size);
+    require_no_refusal([&] { require(theirs.size_of_first(input) == row.size(), "rows agree"); },
+                       "a rival reads a row that is not in doubt");
+    require(plain_fields(row, dialect) == plain_fields(row, other), "cells agree");
+    input.remove_prefix(row.size());
+  }
 }
 
 std::shared_ptr<Format> lines_ending_in(char terminator) {
@@ -122,11 +171,13 @@ int sign_of(int comparison) { return std::clamp(comparison, -1, 1); }
 
 void delimited_rows(Trial& trial) {
   const char terminator = trial.one_of({'\n', '\r'});
-  const bool has_quotes = trial.flag();
-  const auto format = has_quotes ? csv_format(",", terminator, "", 1) : lines_ending_in(terminator);
-  const auto reader = delimited_reader({',', terminator, has_quotes, {0, 1, 2}, "a,b,c", kCells});
+  const Dialect dialect{",", terminator, trial.one_of(kAllQuotes)};
+  const Quotes rival = trial.one_of(kAllQuotes);
+  const auto format = csv_format(dialect, "", 1);
+  const auto reader = delimited_reader({dialect, {0, 1, 2}, kCells, true, {"a", "b", "c"}});
   const RowEncoder encoder = any_encoder(false, trial);
-  check_cells(*format, *reader, has_quotes, trial.input);
+  check_cells(*format, *reader, dialect, trial.input);
+  if (rival != dialect.quotes) check_doubt(dialect, rival, trial.input);
   query(*format, *reader, encoder, trial);
 }
 
@@ -165,7 +216,10 @@ void numbers_in_cells(Trial& trial) {
   std::vector<Decimal> values;
   std::vector<std::string> keys;
   for (const View text : {first, trial.input}) {
-    trial.note(std::to_string(static_cast<int>(likeness_of(text))));
+    const Likeness likeness = likeness_of(text, mark);
+    require(!starts_as_words(text) || likeness == Likeness::words,
+            "words are known by their start");
+    trial.note(std::to_string(static_cast<int>(likeness)));
     const Bytes cell = padded(text);
     Bytes scratch, plain_scratch, key, plain_key, spelling;
     Number number, plain;

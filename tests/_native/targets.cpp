@@ -153,7 +153,8 @@ void text(Trial& trial) {
 void csv(Trial& trial) {
   const std::string separator(trial.one_of(kSeparators));
   const size_t key_fields = 1 + trial.below(3);
-  Encoder encoder{.format = csv_format("," + separator, '\n', separator, key_fields)};
+  Encoder encoder{.format = csv_format({"," + separator, '\n', trial.one_of(kAllQuotes)}, separator,
+                                       key_fields)};
   const Measure quick = encoder.format->measure(trial.input);
   const Measure plain = encoder.format->Format::measure(trial.input);
   require(quick.size == plain.size && quick.records == plain.records, "rows are counted");

@@ -6,6 +6,7 @@
 
 #include "base/bad_record.h"
 #include "base/memory.h"
+#include "formats/scanner.h"
 
 namespace streamsort {
 
@@ -24,6 +25,9 @@ void require_no_refusal(Read read, const char* what) {
     require(false, what);
   }
 }
+
+constexpr Quotes kAllQuotes[] = {Quotes::doubled, Quotes::none, Quotes::backslashed,
+                                 Quotes::escaped};
 
 inline Bytes padded(View text) {
   Bytes bytes(text.size());

@@ -75,7 +75,12 @@ void bind_tokenizer(nb::module_& m) {
           },
           "separators"_a, "terminator"_a, "quotes"_a)
       .def("shape_of_first", &Tokenizer::shape_of_first, "text"_a)
-      .def("first_doubt", &Tokenizer::first_doubt, "text"_a, "rival"_a, "minds_text"_a)
+      .def(
+          "first_doubt",
+          [](const Tokenizer& self, View text, const std::vector<Tokenizer::Rival>& rivals) {
+            return self.first_doubt(text, rivals);
+          },
+          "text"_a, "rivals"_a, kWithoutGil)
       .def("fields", &fields_of, "row"_a, "as_written"_a = false)
       .def(
           "without_needless_quotes",

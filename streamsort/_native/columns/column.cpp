@@ -15,7 +15,7 @@ size_t size_of_period(Column::Reading period) {
 
 }  // namespace
 
-bool Column::is_missing_word(View text) const {
+[[gnu::noinline]] bool Column::is_missing_word(View text) const {
   return std::ranges::count(*missing_words, trimmed(text)) > 0;
 }
 
@@ -24,7 +24,7 @@ bool Column::is_marker(View text) const {
   return missing_words ? trimmed(text).empty() : is_missing_marker(text);
 }
 
-void Column::read_other(Value& value) const {
+[[gnu::noinline]] void Column::read_other(Value& value) const {
   const View text = value.cell.text;
   if ((skips_markers || !takes_text()) && is_marker(text)) {
     value.kind = Value::Kind::missing;

@@ -65,7 +65,7 @@ struct Column {
   [[gnu::always_inline]] void read(const Cell& from, Value& value) const {
     // A member at a time, since one wide copy would stall on the stores that just made them.
     value.cell = {from.text.first(from.text.size()), from.type};
-    if (from.is_missing() || (missing_words && is_missing_word(from.text))) {
+    if (from.is_missing() || (missing_words && is_missing_word(from.text))) [[unlikely]] {
       value.kind = Value::Kind::missing;
       value.cell = {};
     } else if (reading <= Reading::number &&
@@ -94,13 +94,14 @@ struct Column {
   [[gnu::always_inline]] void append_identity(const Value& value, Bytes& out) const {
     if (value.kind == Value::Kind::number) {
       append_spelt_number(value.number, value.cell.text, reverse, out);
+    } else if (value.kind == Value::Kind::text && !fold_case && !is_version) {
+      out.push(kText);
+      append_terminated(value.cell.text, reverse, out);
     } else {
-      append_order(value, out);
+      append_other(value, out);
+      if (value.is_missing() || merges_spellings()) return;
+      append_terminated(value.cell.text, reverse, out);
     }
-    if (value.is_missing() || merges_spellings()) return;
-    const bool is_spelt_out =
-        value.kind == Value::Kind::number || (value.kind == Value::Kind::text && !is_version);
-    if (!is_spelt_out) append_terminated(value.cell.text, reverse, out);
     if (keeps_types()) out.push(static_cast<uint8_t>(value.cell.type) ^ (reverse ? 0xff : 0));
   }
 
@@ -109,9 +110,11 @@ struct Column {
   Cell take_identity(View& key, Bytes& scratch) const;
 
  private:
-  // A shortcut, which rules out a time or an infinity by the first byte.
-  static bool is_only_text(View text) {
-    return text.empty() || text[0] == '/' || (text[0] > '9' && to_upper(text[0]) != 'I');
+  // A shortcut, which rules out a time or an infinity by how the text starts.
+  [[gnu::always_inline]] static bool is_only_text(PaddedView text) {
+    if (text.size() < 2) return true;
+    const bool may_be_infinity = (load<uint16_t>(text.data()) | 0x2020) == load<uint16_t>("in");
+    return (text[0] > '9' || text[0] == '/') && !may_be_infinity;
   }
 
   bool keeps_types() const { return has_types && reading <= Reading::number; }

@@ -24,9 +24,8 @@ Condition::Condition(Column column, Test test, View constant)
   kind_ = comparable_kind(value);
   time_ = value.time;
   ignores_zones_ = column_.is_implied && !time_.has_zone;
-  Bytes comparable;
-  append_comparable(value, comparable);
-  constant_ = comparable.view();
+  constant_ = std::make_shared<Bytes>();
+  append_comparable(value, *constant_);
 }
 
 bool Condition::holds(const Value& value, Bytes& scratch) const {
@@ -35,7 +34,7 @@ bool Condition::holds(const Value& value, Bytes& scratch) const {
   if (test_ == Test::contains) {
     scratch.clear();
     append_comparable(value, scratch);
-    return scratch.view().find(constant_) != View::npos;
+    return scratch.view().find(constant_->view()) != View::npos;
   }
   const int sign = compare_with_constant(value, scratch);
   if (sign == 0) return test_ == Test::equal || test_ == Test::at_most || test_ == Test::at_least;
@@ -48,7 +47,7 @@ int Condition::compare_with_constant(const Value& value, Bytes& scratch) const {
   if (kind_ != Value::Kind::time) {
     scratch.clear();
     append_comparable(value, scratch);
-    return scratch.view().compare(constant_);
+    return compare(scratch.view(), constant_->view());
   }
   const Time& time = value.time;
   const int64_t seconds = time.seconds_since_1970() + (ignores_zones_ ? time.offset_seconds : 0);

@@ -2,6 +2,8 @@
 // compare, so a number is neither less nor greater than text.
 #pragma once
 
+#include <memory>
+
 #include "columns/column.h"
 
 namespace streamsort {
@@ -26,7 +28,7 @@ class Condition {
   Column column_;
   Test test_;
   Value::Kind kind_;
-  std::string constant_;  // as `append_comparable` gives it
+  std::shared_ptr<Bytes> constant_;  // as `append_comparable` gives it
   Time time_;
   bool ignores_zones_;  // times compare as they are written
 };

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/decimal.h"
+#include "base/window.h"
 #include "columns/calendar.h"
 #include "columns/times.h"
 
@@ -44,13 +45,15 @@ constexpr auto kTellingStarts = [] {
 }();
 
 bool take_any(View& text, std::span<const View> choices) {
-  return std::ranges::any_of(choices, [&](View choice) { return take(text, choice); });
+  return std::ranges::any_of(
+      choices, [&](View choice) { return text.starts_with(choice[0]) && take(text, choice); });
 }
 
 // Removes what may stand beside an amount's digits, and returns whether a unit was among it.
 bool take_trimmings(View& text) {
   bool has_unit = false;
   while (!text.empty() && !is_digit(text[0])) {
+    if (is_letter(text[0]) && !text.starts_with('R') && !text.starts_with('U')) break;
     if (take_any(text, kUnits)) {
       has_unit = true;
     } else if (!take_any(text, kSigns) && !take_any(text, kSpacers)) {
@@ -64,7 +67,7 @@ bool take_trimmings(View& text) {
 size_t take_groups(View& text, View mark) {
   size_t groups = 0;
   View rest = text;
-  for (size_t seen = 1; take(rest, mark); ++seen) {
+  for (size_t seen = 1; rest.starts_with(mark[0]) && take(rest, mark); ++seen) {
     const size_t digits = take_while(rest, is_digit).size();
     if (digits == 3) {
       text = rest;
@@ -96,6 +99,11 @@ std::optional<Likeness> as_amount(View text) {
   return Likeness::separated;
 }
 
+bool is_unit_of_time(View unit) {
+  return std::ranges::any_of(kUnitsOfTime,
+                             [&](View each) { return unit.starts_with(each[0]) && unit == each; });
+}
+
 // K, kB, Mi, GiB and so on.
 bool is_unit_of_size(View unit) {
   if (unit.empty() || View("KMGTP").find(to_upper(unit[0])) == View::npos) return false;
@@ -115,7 +123,7 @@ std::optional<Likeness> as_measure(View text) {
     take(text, ' ');
     if (is_first && text.empty() && unit == "B") return Likeness::unclear;
     if (is_first && text.empty() && is_unit_of_size(unit)) break;
-    if (std::ranges::count(kUnitsOfTime, unit) == 0) return {};
+    if (!is_unit_of_time(unit)) return {};
   }
   return Likeness::measure;
 }
@@ -163,11 +171,13 @@ std::optional<Likeness> as_date_in_digits(View text) {
 
 // A month's name and digits, with no other words than a date may have.
 bool is_date_in_words(View text) {
-  constexpr size_t kLongestSuffix = 4;  // as in 1st, 3pm or 14:05 CEST
+  constexpr size_t kLongestSuffix = 4;     // as in 1st, 3pm or 14:05 CEST
+  constexpr size_t kMostWordsToMonth = 3;  // as in Tuesday 3rd November
   bool has_month = false;
   bool has_digits = false;
   if (text.starts_with('/')) return false;
-  while (!text.empty()) {
+  for (size_t words = 0; !text.empty(); ++words) {
+    if (words == kMostWordsToMonth && !has_month) return false;
     const View between = take_while(text, [](char c) { return !is_letter(c); });
     has_digits = has_digits || std::ranges::any_of(between, is_digit);
     const View word = take_while(text, is_letter);
@@ -179,6 +189,14 @@ bool is_date_in_words(View text) {
     }
   }
   return has_month && has_digits;
+}
+
+// No amount or date is this long without a space, a comma or a colon.
+bool is_like_a_hash(View text) {
+  constexpr size_t kShortestHash = 24;
+  if (text.size() < kShortestHash) return false;
+  const Window window(text);
+  return (window.find(' ') | window.find(',') | window.find(':')) == 0;
 }
 
 }  // namespace
@@ -195,13 +213,16 @@ Likeness likeness_of(View text, DecimalMark mark) {
 Likeness likeness_of_text(View text) {
   text = trimmed(text);
   if (is_missing_marker(text)) return text.empty() ? Likeness::blank : Likeness::marker;
-  if (text.size() > kLongestLookalike) return Likeness::words;
+  if (text.size() > kLongestLookalike || is_like_a_hash(text)) return Likeness::words;
   if (text.size() > 2 && text.front() == '"' && text.back() == '"') {
     return Decimal::parse(text.substr(1, text.size() - 2)) ? Likeness::quoted : Likeness::words;
   }
-  for (const auto as_one_kind : {as_date_in_digits, as_clock, as_amount, as_measure}) {
-    if (const auto likeness = as_one_kind(text)) return *likeness;
+  if (is_digit(text[0]) || text[0] == '-') {
+    if (const auto likeness = as_date_in_digits(text)) return *likeness;
+    if (const auto likeness = as_clock(text)) return *likeness;
+    if (const auto likeness = as_measure(text)) return *likeness;
   }
+  if (const auto likeness = as_amount(text)) return *likeness;
   return is_date_in_words(text) ? Likeness::date : Likeness::words;
 }
 

@@ -48,11 +48,8 @@ class Csv final : public Format {
 
   Key unquote(PaddedView written, Bytes& scratch) const override {
     scratch.clear();
-    bool is_ambiguous = false;
-    tokenizer_.for_each_part(written, [&](View part, bool is_shielded) {
-      scratch.append(part);
-      is_ambiguous = is_ambiguous || (is_shielded && holds_boundary(part));
-    });
+    const bool is_ambiguous =
+        tokenizer_.for_each_part(written, [&](View part, bool) { scratch.append(part); });
     if (!is_ambiguous) return Key::as_written(scratch.view());
 
     // The identity is the text and then the outline. No other kind of key holds a line end.
@@ -60,7 +57,10 @@ class Csv final : public Format {
     scratch.push(0);
     scratch.push(dialect().terminator);
     tokenizer_.for_each_part(written, [&](View part, bool is_shielded) {
-      for (const char c : part) scratch.push(is_shielded && dialect().is_separator(c) ? kQuote : c);
+      scratch.append(part);
+      if (!is_shielded) return;
+      char* const end = scratch.data() + scratch.size();
+      for (const char c : dialect().separators) std::replace(end - part.size(), end, c, kQuote);
     });
     const PaddedView both = scratch.view();
     return {.text = both.first(size), .outline = both.after(both.size() - size), .identity = both};
@@ -99,13 +99,6 @@ class Csv final : public Format {
     const char mark = dialect().quotes == Quotes::escaped ? kBackslash : kQuote;
     return dialect().quotes == Quotes::none ||
            find_byte(text.data(), end_of(text), mark) == end_of(text);
-  }
-
-  bool holds_boundary(View text) const {
-    const auto holds = [&](char c) {
-      return find_byte(text.data(), end_of(text), c) != end_of(text);
-    };
-    return holds(dialect().terminator) || std::ranges::any_of(dialect().separators, holds);
   }
 
   // The nth separator that is not shielded, in the first `size` bytes of `text`; or else `size`.

@@ -42,10 +42,12 @@ struct Dialect {
 template <class Text>
 class Scanner {
  public:
-  // A caller that passes `quotes` as a constant gets a loop with nothing in it for the others.
-  Scanner(const Dialect& dialect, Quotes quotes, Text text)
-      : dialect_(dialect), quotes_(quotes), text_(text) {}
-  Scanner(const Dialect& dialect, Text text) : Scanner(dialect, dialect.quotes, text) {}
+  // A caller that passes constants for the dialect's quotes and its number of separators gets a
+  // loop with nothing in it for any others.
+  Scanner(const Dialect& dialect, Quotes quotes, View separators, Text text)
+      : dialect_(dialect), quotes_(quotes), separator_bytes_(separators), text_(text) {}
+  Scanner(const Dialect& dialect, Text text)
+      : Scanner(dialect, dialect.quotes, dialect.separators, text) {}
 
   // Moves to the next window. False at the end of the text.
   [[gnu::always_inline]] bool advance() {
@@ -56,7 +58,7 @@ class Scanner {
     const Window window(rest);
     const uint64_t starts_after_boundary = (separators_ | line_ends_) >> kLastBit;
     separators_ = 0;
-    for (const char separator : dialect_.separators) separators_ |= window.find(separator);
+    for (const char separator : separator_bytes_) separators_ |= window.find(separator);
     line_ends_ = window.find(dialect_.terminator);
     present_ = window.present();
     if (has_escapes(quotes_)) find_escaped(window.find(kBackslash));
@@ -76,6 +78,7 @@ class Scanner {
   uint64_t separators() const { return separators_ & ~shielded(); }
   uint64_t row_ends() const { return line_ends_ & ~shielded(); }
   uint64_t line_ends() const { return line_ends_; }
+  uint64_t shielded_boundaries() const { return (separators_ | line_ends_) & shielded(); }
 
   // The quotes that open or close. Of a doubled quote, the first closes and the second reopens.
   uint64_t quotes() const { return quoting_; }
@@ -131,6 +134,7 @@ class Scanner {
 
   const Dialect& dialect_;
   const Quotes quotes_;
+  const View separator_bytes_;
   const Text text_;
   size_t at_ = 0 - Window::kSize;
   uint64_t present_ = 0;

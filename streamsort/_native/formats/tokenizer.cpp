@@ -15,7 +15,7 @@ template <Quotes kQuotes>
 Measure Tokenizer::measure_rows(View text, bool stops_at_first) const {
   Measure found;
   size_t lines = 0;
-  for (Scanner scan(dialect_, kQuotes, text); scan.advance();) {
+  for (Scanner scan(dialect_, kQuotes, dialect_.separators, text); scan.advance();) {
     uint64_t wanted = stops_at_first ? through_first_bit(scan.row_ends()) : ~uint64_t{0};
     size_t broken = View::npos;
     for (uint64_t odd = scan.after_quoted_field() & wanted; odd != 0;
@@ -124,19 +124,32 @@ View Tokenizer::unescaped(const char* escaped) const {
   return letter == View::npos ? View() : kControls.substr(letter, 1);
 }
 
+std::optional<size_t> Tokenizer::first_doubt(View text, std::span<const Rival> rivals) const {
+  if (rivals.empty()) return {};
+  const bool holds_backslash = text.find(kBackslash) != View::npos;
+  std::optional<bool> holds_quote;
+  std::optional<size_t> first;
+  for (const auto& [quotes, minds_text] : rivals) {
+    const bool differs_in_quotes = has_quotes(quotes) != has_quotes(dialect_.quotes);
+    if (differs_in_quotes && !holds_quote) holds_quote = text.find(kQuote) != View::npos;
+    if (!holds_backslash && !(differs_in_quotes && *holds_quote)) continue;
+    const Tokenizer rival({dialect_.separators, dialect_.terminator, quotes});
+    if (const auto doubt =
+            first_doubt(text.substr(0, first.value_or(View::npos)), rival, minds_text)) {
+      first = doubt;
+    }
+  }
+  return first;
+}
+
 std::optional<size_t> Tokenizer::first_doubt(View text, const Tokenizer& rival,
                                              bool minds_text) const {
-  const Quotes our_quotes = dialect_.quotes, their_quotes = rival.dialect_.quotes;
-  const auto holds = [&](char byte) { return text.find(byte) != View::npos; };
-  const bool differ_in_quotes = has_quotes(our_quotes) != has_quotes(their_quotes);
-  const bool differ_in_escapes = has_escapes(our_quotes) || has_escapes(their_quotes);
-  if (!(differ_in_quotes && holds(kQuote)) && !(differ_in_escapes && holds(kBackslash))) return {};
   size_t row_start = 0;
   Scanner theirs(rival.dialect_, text);
   for (Scanner ours(dialect_, text); ours.advance() && theirs.advance();) {
     uint64_t doubts =
         (ours.separators() ^ theirs.separators()) | (ours.row_ends() ^ theirs.row_ends());
-    if (their_quotes == Quotes::none) doubts |= ours.strays();
+    if (rival.dialect_.quotes == Quotes::none) doubts |= ours.strays();
     if (minds_text) {
       doubts |= ours.quotes() ^ theirs.quotes();
       doubts |= meaningful_escapes(ours, text) ^ rival.meaningful_escapes(theirs, text);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "base/ascii.h"
 #include "formats/format.h"
@@ -37,9 +38,11 @@ class Tokenizer {
   size_t size_of_first(View text) const;
   std::optional<Shape> shape_of_first(View text) const;
 
-  // The start of the first row that a rival dialect cuts at other places, or that has a stray quote
-  // which the rival takes for data. With `minds_text`, it is enough that a field's text differs.
-  std::optional<size_t> first_doubt(View text, const Tokenizer& rival, bool minds_text) const;
+  // Other quotes, and whether it matters that a field has other text under them.
+  using Rival = std::pair<Quotes, bool>;
+  // The start of the first row that a rival reads otherwise, or that has a stray quote which a
+  // rival with no quotes takes for data.
+  std::optional<size_t> first_doubt(View text, std::span<const Rival> rivals) const;
 
   View without_line_end(View row) const;
   // The one spelling of some fields.
@@ -72,11 +75,14 @@ class Tokenizer {
   }
 
   // Visits the parts that make up the text of some fields, saying of each whether it was shielded.
+  // Returns whether a shielded one holds a separator or a line end.
   template <class Visit>
-  [[gnu::always_inline]] void for_each_part(PaddedView written, Visit visit) const {
+  [[gnu::always_inline]] bool for_each_part(PaddedView written, Visit visit) const {
     size_t start = 0;
     bool is_quoted = false;
+    bool hides_boundary = false;
     for (Scanner scan(dialect_, written); scan.advance();) {
+      hides_boundary = hides_boundary || scan.shielded_boundaries() != 0;
       for (uint64_t marks = scan.quotes() | scan.escaped(); marks != 0;
            marks = without_first_bit(marks)) {
         const size_t at = scan.first(marks);
@@ -86,6 +92,7 @@ class Tokenizer {
           if (meaning.empty()) continue;
           visit(part.substr(0, part.size() - 1), is_quoted);
           visit(meaning, true);
+          hides_boundary = hides_boundary || dialect_.is_boundary(meaning[0]);
           start = at + 1;
           continue;
         }
@@ -98,6 +105,7 @@ class Tokenizer {
       }
     }
     visit(written.after(start), is_quoted);
+    return hides_boundary;
   }
 
  private:
@@ -106,6 +114,7 @@ class Tokenizer {
   template <Quotes kQuotes>
   Measure measure_rows(View text, bool stops_at_first) const;
   Measure measure_rows(View text, bool stops_at_first) const;
+  std::optional<size_t> first_doubt(View text, const Tokenizer& rival, bool minds_text) const;
   bool may_follow_quote(View rest) const;
   void refuse_long_fields(View row, size_t offset) const;
   PaddedView decoded(PaddedView field, Bytes& scratch) const;

@@ -13,15 +13,18 @@ class DelimitedReader final : public RowReader {
   explicit DelimitedReader(Delimited layout)
       : layout_(std::move(layout)),
         tokenizer_(layout_.dialect),
-        separator_(layout_.dialect.separators.empty() ? '\n' : layout_.dialect.separators[0]),
+        separator_(layout_.dialect.separators.empty() ? layout_.dialect.terminator
+                                                      : layout_.dialect.separators[0]),
         above_header_(layout_.above_header.begin(), layout_.above_header.end()) {
     for (const size_t field : layout_.fields) fields_needed_ = std::max(fields_needed_, field + 1);
     for (const Quotes quotes : layout_.undecided) {
       rivals_.emplace_back(Dialect{layout_.dialect.separators, layout_.dialect.terminator, quotes});
     }
-    if (layout_.names.empty()) return;
-    View first_name = layout_.names[0];
-    first_letters_ = take_while(first_name, [](char c) { return c > kQuote && c != kBackslash; });
+    for (const std::string& name : layout_.names) {
+      if (&name != &layout_.names[0]) bare_header_ += separator_;
+      bare_header_ += name;
+    }
+    std::erase_if(bare_header_, is_quoting);
   }
 
   size_t cell_count() const override { return layout_.fields.size(); }
@@ -66,7 +69,7 @@ class DelimitedReader final : public RowReader {
     if (row.field_starts.size() <= wanted) row.field_starts.resize(wanted + 1);
     uint32_t* const starts = row.field_starts.data();
     size_t fields = 1;
-    for (Scanner scan(layout_.dialect, quotes, input); scan.advance();) {
+    for (Scanner scan(layout_.dialect, quotes, View(&separator_, 1), input); scan.advance();) {
       const uint64_t ends = scan.row_ends();
       uint64_t separators = scan.separators() & before_first_bit(ends);
       for (; separators != 0 && fields <= wanted; separators = without_first_bit(separators)) {
@@ -104,17 +107,19 @@ class DelimitedReader final : public RowReader {
 
   // The copy may have other quotes and padding, and its own byte order mark.
   [[gnu::always_inline]] bool is_header(PaddedView line) const {
-    if (layout_.names.empty()) return false;
+    View header = bare_header_;
+    if (header.empty()) return false;
     take(line, kByteOrderMark);
-    View start = line;
-    take(start, kQuote);
-    for (const char c : first_letters_) {
-      if (!take(start, c)) return false;
+    for (const char c : line) {
+      if (header.empty()) break;
+      if (!take(header, c) && !is_quoting(c)) return false;
     }
-    return has_names(line);
+    return header.empty() && has_names(line);
   }
 
-  bool has_names(PaddedView line) const {
+  static bool is_quoting(char c) { return c == kQuote || c == kBackslash || c == ' '; }
+
+  [[gnu::noinline]] bool has_names(PaddedView line) const {
     bool are_equal = true;
     size_t index = 0;
     Bytes scratch;
@@ -135,7 +140,7 @@ class DelimitedReader final : public RowReader {
     return may_be && above_header_.contains(line);
   }
 
-  void require_no_line_feed(View line) const {
+  [[gnu::noinline]] void require_no_line_feed(View line) const {
     if (line.find('\n') == View::npos) return;
     const Dialect by_line_feeds{layout_.dialect.separators, '\n', layout_.dialect.quotes};
     for (Scanner scan(by_line_feeds, line); scan.advance();) {
@@ -143,7 +148,7 @@ class DelimitedReader final : public RowReader {
     }
   }
 
-  bool is_comment(View line, size_t fields) const {
+  [[gnu::noinline]] bool is_comment(View line, size_t fields) const {
     take(line, kByteOrderMark);
     if (fields == layout_.width || !line.starts_with('#')) return false;
     const bool has_directives = layout_.names.size() > layout_.width;
@@ -156,7 +161,7 @@ class DelimitedReader final : public RowReader {
     return true;
   }
 
-  void check_other_width(PaddedView line, size_t fields, Row& row) const {
+  [[gnu::noinline]] void check_other_width(PaddedView line, size_t fields, Row& row) const {
     const auto refuse = [&](const char* problem, size_t wanted) {
       throw BadRecord("the row has " + std::to_string(fields) +
                       (fields == 1 ? " field, " : " fields, ") + problem + std::to_string(wanted));
@@ -194,7 +199,7 @@ class DelimitedReader final : public RowReader {
   }
 
   // A lone \t or \n is as likely to be in a path, so it stays as written. Two backslashes cannot.
-  void require_same_cells(PaddedView line, Row& row) const {
+  [[gnu::noinline]] void require_same_cells(PaddedView line, Row& row) const {
     for (size_t cell = 0; cell < layout_.fields.size(); ++cell) {
       const PaddedView written = field_of(line, layout_.fields[cell], row);
       for (const Tokenizer& rival : rivals_) {
@@ -216,7 +221,7 @@ class DelimitedReader final : public RowReader {
   std::vector<Tokenizer> rivals_;
   char separator_;  // with none, a byte that is in no unquoted field
   std::unordered_set<View> above_header_;
-  View first_letters_;  // of the header, as far as every dialect writes them alike
+  std::string bare_header_;  // without what dialects write differently
   size_t fields_needed_ = 0;
 };
 
