@@ -62,6 +62,11 @@ class Row:
     def holds_figure(self) -> bool:
         return any(map(is_figure, self.fields))
 
+    @property
+    def may_end_a_field(self) -> bool:
+        """One that was opened by a quote on an earlier line."""
+        return any(field.count(b'"') == 1 and field.endswith(b'"') for field in self.written_fields)
+
     def is_comment(self, width: int) -> bool:
         """In a table of this width."""
         if self.width == width or not self.text.startswith(b"#"):
@@ -116,8 +121,9 @@ class Sample:
 
     def misfits(self, width: int, start: int = 0) -> int:
         """The rows from `start` on that have not this width."""
-        rows = (row for row in self.rows if row.start >= start and not row.is_comment(width))
-        return sum(row.width != width or row.is_broken for row in rows)
+        odd = (row for row in self.rows if row.width != width or row.is_broken)
+        no_comments = (row for row in odd if not row.is_comment(width) or row.may_end_a_field)
+        return sum(row.start >= start for row in no_comments)
 
 
 def _without_quotes(field: bytes) -> bytes:

@@ -159,6 +159,8 @@ class Recognition:
         start, width = (header.start, header.width) if header else (start, sample.width)
         quoting = sniffer.quoting(separator)
         layout = DelimitedLayout(opening, format, start, quoting, width, header, not sniffer.stated)
+        for name in self._names:  # a wrong one is the likelier cause of any other trouble
+            layout.field_of(name)
         quoting.decide(opening, start, width if header else 0, has_header=bool(header))
         if header is None:
             layout.start = layout.rows_start = _start_of_rows(top, layout)

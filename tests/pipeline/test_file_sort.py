@@ -214,6 +214,7 @@ def test_a_line_past_the_limit_is_named(before, options):
     Path("f").write_bytes(b"\n" * before)
     os.truncate("f", before + 2**30 + 2**20)
     assert f"f:{before + 1}: the record is past the limit of 1 GiB" in refusal(*options, "f")
+    assert peak_mib(STREAMSORT, *options, "f", status=2) < 124
 
 
 def test_a_reducer_that_ends_early_ends_the_merge():

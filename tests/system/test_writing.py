@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import ENVIRONMENT, STREAMSORT, eventually, lines, run, succeed
+from support import ENVIRONMENT, STREAMSORT, eventually, lines, run, streamsort, succeed
 
 NAMES = {
     "a descriptor": "streamsort {} -o /dev/fd/3 f 3<>f",
@@ -83,3 +83,22 @@ def test_a_copy_in_place_where_space_cannot_be_reserved():
     script = "mount -t ramfs none . && cd $PWD && seq 3000 > f && ln f g && streamsort -nr -o f f"
     output = succeed("unshare", "--map-root-user", "--mount", "sh", "-c", f"{script} && cat g")
     assert output.stdout == lines(b"%d" % n for n in range(3000, 0, -1))
+
+
+@pytest.mark.parametrize("posix", ["", "1"])
+def test_what_is_written_later_through_an_open_descriptor_is_not_lost(posix):
+    script = "printf 'b\\na\\n' >log; exec 7>>log; streamsort -o log log; echo later >&7; cat log"
+    assert succeed("bash", "-c", script, env={"STREAMSORT_POSIX": posix}).stdout == b"a\nb\nlater\n"
+
+
+def test_nor_is_what_another_process_writes():
+    Path("log").write_bytes(b"b\na\n")
+    with open("log", "ab") as logger:
+        streamsort("-o", "log", "log")
+        logger.write(b"later\n")
+    assert Path("log").read_bytes() == b"a\nb\nlater\n"
+
+
+def test_zstd_output_has_a_checksum():
+    streamsort("-o", "a.zst", stdin=b"b\na\n")
+    assert b"Check: XXH64" in succeed("zstd", "-lv", "a.zst").stdout

@@ -11,7 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from table_writers import WRITERS, mysql_plain, postgresql_text, r_write_table
+from table_writers import WRITERS, mysql_plain, postgresql_text, r_write_table, spark
 
 from streamsort.base.errors import StreamsortError
 from streamsort.cli import filter
@@ -35,7 +35,7 @@ AWKWARD = [
     ),
     *("x\n7,tea,jam,3\ny", "x\n7\ttea\tjam\t3\ny", "a;b;c;d", "a|b|c|d"),
 ]
-SEEDS = range(int(os.environ.get("SEEDS", 25)))
+SEEDS = range(25)
 
 
 class Table:
@@ -142,7 +142,9 @@ def check(table, *options):
 def test_an_awkward_table_is_read_rightly_or_refused_until_it_is_described(rng, writer, seed):
     table = Table(rng, writer, AWKWARD + ORDINARY)
     if not check(table):
-        assert check(table, f"--quotes={WRITERS[writer]}", "-t", table.separator)
+        escapes_nothing = writer is spark and b'"' not in table.text(table.rows)
+        quotes = "none" if escapes_nothing else WRITERS[writer]
+        assert check(table, "--quotes", quotes, "-t", table.separator)
 
 
 @pytest.mark.parametrize("writer", WRITERS)

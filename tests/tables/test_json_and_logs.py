@@ -128,3 +128,13 @@ def test_logs_as_other_servers_leave_them():
 def test_an_unknown_column_of_a_log_lists_the_known_ones():
     listed = ", ".join(f"'{name}'" for name in LOG_FIELDS.split(","))
     assert listed in refusal("--by", "referer", stdin=lines([ENTRY]))
+
+
+def test_an_unquoted_null_is_what_is_missing():
+    rows = ['{"e":null}', '{"e":"null"}', '{"e":"x"}', "{}"]
+    assert streamsort("--where=e!=null", stdin=lines(rows)) == lines(rows[1:3])
+    assert streamsort('--where=e="null"', stdin=lines(rows)) == lines(rows[1:2])
+
+
+def test_as_text_a_number_and_a_string_are_one_key():
+    assert values("id:s", '{"id":1}', '{"id":"1"}') == ["1"]

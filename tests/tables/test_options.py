@@ -62,9 +62,16 @@ def test_merge_and_check():
     assert streamsort(*both, "-u") == b"k,v\n01,b\n1,a\n1.0,e\n9,f\n10,d\n"
     assert streamsort(*both, "--combine=last(v)", "--limit=2") == b"k,last_v\n01,b\n1,c\n"
     assert "a.csv:5: the input is not sorted" in refusal(*both, "-r", "--combine=count")
+    assert "a.csv:5: the input is not sorted" in refusal(*both, "-r")
     assert streamsort("--by=k", "-c", "a.csv") == b""
     result = run(STREAMSORT, "--by=k:s", "-c", "a.csv")
     assert (result.returncode, result.stderr) == (1, b"streamsort: a.csv:3: disorder: 01,b\n")
+
+
+def test_a_check_shows_only_the_row_at_fault_and_as_text():
+    table = lines(["k,v,w", "5,a,", *["0,b,"] * 100_000, '2,a,"\x1b[2J\n"'])
+    result = run(STREAMSORT, "-S1M", "-c", "--by=k", "--where=v=a", stdin=table)
+    assert result.stderr == b'streamsort: -:100003: disorder: 2,a,"\\x1b[2J\\n"\n'
 
 
 @pytest.mark.parametrize("resources", [(), TINY])
@@ -121,6 +128,9 @@ def test_aggregates_are_refused_on_the_map_side():
         ("--where v", "COLUMN OP VALUE"),
         ("--where v==1", "but not =="),
         ("--where 'v=1 and k=b'", "once for each condition"),
+        ("--where 'v=1 or v=2'", "it has no 'or'"),
+        ("--by k -o out.jsonl", "would hold csv"),
+        ("--by k --no-header", "give their numbers"),
         ("--where v>1,v<3", "once for each condition"),
         ("--where v=1.5 --decimal-mark ,", "may only group threes"),
         ("--where v>1,5", "--decimal-mark"),

@@ -116,6 +116,7 @@ def test_numbers_and_text_have_no_least_even_in_different_groups_and_chunks():
         *("2023-11-14T22:13:20Z", "2023/11/14 22:13:20", "2023-11-14 23:13:20.000+01"),
         *("2023-11-14T16:43:20-0530", "20231114T221320Z", "2023-11-14 22:13:20 UTC"),
         *("14/Nov/2023:14:13:20 -0800", "1700000000", "1700000000000", " 1700000000.0 "),
+        *("1700000000000000", "1700000000000000000"),
     ],
 )
 def test_the_forms_of_one_instant(cell):
@@ -195,3 +196,141 @@ def test_a_sum_outgrows_any_word_and_a_percentile_counts_every_copy():
 )
 def test_a_deviation_is_rounded_half_to_even(middle, rounded):
     assert result("--combine=stddev(x)", cells=[f"-{middle}", "0", middle]) == [rounded]
+
+
+def test_infinities_are_numbers_except_in_arithmetic():
+    cells = ["-Infinity", "-inf", "-1e999", "5", "+INF", "inf"]
+    assert result("--by=x", cells=["a", *cells[2:], *cells[:2]]) == [*cells, "a"]
+    assert result("--by=x:nr", "--combine=count", cells=cells) == ["inf", "+INF", *cells[3::-1]]
+    assert result("--where=x>1e1999", cells=cells) == ["+INF", "inf"]
+    assert result("--combine=min(x)", cells=cells[1:]) == ["-inf"]
+    assert "'inf' in column 'x' is not a finite" in refusal("--combine=sum(x)", stdin=column("inf"))
+
+
+def test_iso_times_go_by_their_instant_between_numbers_and_text():
+    times = ["2026-08", "2026-08-27T17:00+03:00", "2026-08-27 15:00:00Z", "2026/08/28"]
+    assert result("--by=x", cells=["2026-x", *times[::-1], "9999"]) == ["9999", *times, "2026-x"]
+    assert result("--combine=max(x)", cells=times[:3]) == [times[2]]
+    same = ["2026-08-27 15:00Z", "2026-08-27T15:00"]
+    assert result("--by=x", "--combine=count", cells=same) == same
+    assert "both times and text" in refusal("--combine=max(x)", stdin=column(*times, "TBD"))
+
+
+def test_seasons_keep_their_order_although_some_are_months():
+    seasons = [f"{year}-{(year + 1) % 100:02}" for year in range(1995, 2015)]
+    assert result("--by=x", cells=seasons[::-1]) == seasons
+    assert result("--where=x=2011-12", cells=seasons) == ["2011-12"]
+
+
+DAYS = ["2026-10-31T23:59:59Z", "2026-11-03", "2026-11-03 23:30-08:00", "1793793600", "2026-12-01"]
+
+
+@pytest.mark.parametrize(
+    ("condition", "kept"),
+    [
+        ("x=2026-11-03", DAYS[1:3]),
+        ("x!=2026/11/03", [DAYS[0], *DAYS[3:]]),
+        ("x<='2026-11-03'", DAYS[:3]),
+        ("x>2026-11-03", DAYS[3:]),
+        ("x<2026-11", DAYS[:1]),
+        ("x<=2026-11", DAYS[:4]),
+        ("x>=2026-11-04 01:00", DAYS[3:]),
+        ("x>=2026-11-04 01:00Z", DAYS[2:]),
+        ("time(x)=2026-11-04", DAYS[2:4]),
+    ],
+)
+def test_a_date_in_a_condition_is_a_whole_period_of_times(condition, kept):
+    assert result("--where", condition, cells=DAYS) == kept
+
+
+def test_a_date_in_another_form_is_not_passed_over():
+    assert "--time-format" in refusal("--where=x=2026-11-03", stdin=column("11/3/2026"))
+
+
+def test_unix_times_that_spell_dates_are_refused_if_most_do():
+    assert "--time-format %Y%m%d%H%M" in refusal("--by=day(x)", stdin=column("202611031405"))
+    assert "--time-format %Y%m%d%H," in refusal("--where=x>2020-01", stdin=column("2026110314"))
+    assert len(result("--by=time(x)", cells=["2026110314", "2026119999"])) == 2
+
+
+def test_twelve_comes_before_one_on_a_twelve_hour_clock():
+    assert result("--by=time(x)", "--time-format=%I:%M", cells=["01:00", "12:30"])[0] == "12:30"
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["10:05:00", "9:30:00"],
+        ["950ms", "1.2s"],
+        ["9K", "512B"],
+        ["1h30m"],
+        ["1,200", "950", "TBD"],
+    ],
+)
+def test_clocks_and_measures_are_not_ordered_as_text(cells):
+    assert "'x:s'" in refusal("--by=x", stdin=column(*cells))
+
+
+@pytest.mark.parametrize("cells", [["09:30", "10:05"], ["3:05", "4:45"], ["12A", "12B", "3C"]])
+def test_even_clocks_and_seats_are(cells):
+    assert result("--by=x", cells=cells[::-1]) == cells
+
+
+def totals(calls, *options, cells):
+    return streamsort("--combine", calls, *options, stdin=column(*cells)).split()[1].decode()
+
+
+def test_markers_are_missing_among_numbers_and_times_and_text_among_words():
+    calls = "distinct(x),first(x),last(x)"
+    assert totals(calls, cells=["NA", "5", "null"]) == "1,5,5"
+    assert totals(calls, cells=["NA", "2026-11", "-"]) == "1,2026-11,2026-11"
+    assert totals(calls, cells=["NA", "EU", "-"]) == "3,NA,-"
+    assert result("--where=x=", cells=["NA", "5"]) == ["NA"]
+
+
+@pytest.mark.parametrize(
+    ("call", "cells"), [("count(x)", ["EU", "NA"]), ("last(x)", ["1"] * 200 + ["EU", "NA"])]
+)
+def test_a_marker_that_may_be_either_names_both_options(call, cells):
+    message = refusal("--combine", call, stdin=column(*cells))
+    assert "--missing 'NA'" in message
+    assert "'x:s'" in message
+
+
+def test_the_user_says_which_words_are_missing():
+    cells = ["EU", "NA", "?", "-999"]
+    assert totals("count(x:s)", cells=cells) == "4"
+    assert totals("count(x),count(x:s)", "--missing=?,-999", cells=cells) == "2,4"
+    assert totals("sum(x)", "--missing=?,-999", cells=["1", "?", "-999"]) == "1"
+    assert result("--by=x", "--combine=count", "--missing=NA,?", cells=cells) == ["-999", "EU", ""]
+    assert "not a number" in refusal("--combine=sum(x)", "--missing=?", stdin=column("NA"))
+
+
+@pytest.mark.parametrize(
+    ("condition", "cells"),
+    [
+        *((condition, ["404", "NA"]) for condition in ("x<y", "x=y", "x!=y", "x>many", 'x>"5"')),
+        *((f"x={value}", ["404", "500"]) for value in ("404,500", "4xx", "1M", "400-499")),
+        *((f"x~{value}", ["/blog/a"]) for value in ("^/blog", "a$", "b.*g", "blog|news", "[ab]")),
+        ("x=/blog/*", ["/blog/a"]),
+        ("x>2025", ["2026-11-03"]),
+        ("x>5", ["7 kg"]),
+    ],
+)
+def test_a_condition_that_was_meant_otherwise_is_an_error(condition, cells):
+    assert "in --where" in refusal("--where", condition, stdin=column(*cells))
+
+
+@pytest.mark.parametrize(
+    ("condition", "cells", "kept"),
+    [
+        ("x=y", ["y", "n"], ["y"]),
+        ('x="y"', ["n"], []),
+        ("x=4xx", ["4xx", "500"], ["4xx"]),
+        ("x~a|b", ["a|b", "a"], ["a|b"]),
+        ("x=TBD", ["404"], []),
+        ("x=7", ["404"], []),
+    ],
+)
+def test_one_that_matches_or_is_plain_is_not(condition, cells, kept):
+    assert result("--where", condition, cells=cells) == kept

@@ -50,6 +50,7 @@ class DelimitedReader final : public RowReader {
     if (is_header(line) || is_above_header(line, fields)) return Row::Kind::repeat;
     if (layout_.dialect.terminator == '\r') require_no_line_feed(line);
     if (fields != layout_.width || fields < fields_needed_) [[unlikely]] {
+      if (layout_.doubts_quotes) require_even_quotes_if_short(line, fields);
       if (is_comment(line, fields)) return Row::Kind::comment;
       check_other_width(line, fields, row);
     }
@@ -166,7 +167,7 @@ class DelimitedReader final : public RowReader {
       throw BadRecord("the row has " + std::to_string(fields) +
                       (fields == 1 ? " field, " : " fields, ") + problem + std::to_string(wanted));
     };
-    if (fields != layout_.width) check_guesses(line, fields);
+    if (fields != layout_.width) check_separator(line, fields);
     if (fields < fields_needed_) refuse("too few to reach column ", fields_needed_);
     if (fields < layout_.width || !layout_.has_header) return;
     // Empty fields past the header's last are harmless.
@@ -176,11 +177,14 @@ class DelimitedReader final : public RowReader {
     }
   }
 
-  void check_guesses(View line, size_t fields) const {
-    if (layout_.doubts_quotes && fields < layout_.width && std::ranges::count(line, kQuote) % 2) {
+  void require_even_quotes_if_short(View line, size_t fields) const {
+    if (fields < layout_.width && std::ranges::count(line, kQuote) % 2) {
       throw BadRecord("the row is short and has an odd quote, as a piece of a quoted row would",
                       BadRecord::Cause::bad_quoting);
     }
+  }
+
+  void check_separator(View line, size_t fields) const {
     if (layout_.other_separators.empty()) return;
     if (layout_.width == 1 && !layout_.has_header) {
       throw BadRecord("the first row has one field, and this one has more",
