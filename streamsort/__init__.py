@@ -22,6 +22,7 @@ __all__ = [
     "repeatable",
     "sort",
     "sorted",
+    "table",
     "top",
 ]
 
@@ -32,6 +33,7 @@ _MODULE_OF = {
     "repeatable": "streamsort.base.plugins",
     "sort": "streamsort.library.pairs",
     "sorted": "streamsort.library.objects",
+    "table": "streamsort.library.tables",
     "top": "streamsort.library.top",
 }
 
@@ -41,6 +43,7 @@ if TYPE_CHECKING:
     from streamsort.library.groups import grouped
     from streamsort.library.objects import Collector, sorted
     from streamsort.library.pairs import sort
+    from streamsort.library.tables import table
     from streamsort.library.top import top
     from streamsort.records.sorters import SorterBase
 else:

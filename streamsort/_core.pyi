@@ -1,7 +1,7 @@
 """The C++ core, whose headers say what each call does. scripts/stub writes this file."""
 
 import enum
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Final, Self
 
 import _typeshed
@@ -19,7 +19,9 @@ class Cause(enum.Enum):
 
     NOT_A_TIME = 5
 
-    RESULT = 6
+    NOT_UTF8 = 6
+
+    RESULT = 7
 
 class BadRecord(Exception):
     args: tuple[str, Cause, bytes, int]  # message, cause, the text at fault, offset in the chunk
@@ -478,33 +480,37 @@ class Condition:
 class Likeness(enum.Enum):
     NUMBER = 0
 
-    TIME = 1
+    INFINITY = 1
 
-    COMPACT_TIME = 2
+    NEAR_TIME = 4
 
-    WORDS = 3
+    TIME = 2
 
-    BLANK = 4
+    COMPACT_TIME = 3
 
-    MARKER = 5
+    WORDS = 5
 
-    UNCLEAR = 6
+    BLANK = 6
 
-    CLOCK = 7
+    MARKER = 7
 
-    SHORT_CLOCK = 8
+    UNCLEAR = 8
 
-    LONG_CLOCK = 9
+    CLOCK = 9
 
-    SEPARATED = 10
+    SHORT_CLOCK = 10
 
-    AMOUNT = 11
+    LONG_CLOCK = 11
 
-    MEASURE = 12
+    SEPARATED = 12
 
-    QUOTED = 13
+    AMOUNT = 13
 
-    DATE = 14
+    MEASURE = 14
+
+    QUOTED = 15
+
+    DATE = 16
 
 def is_time(text: _typeshed.ReadableBuffer, pattern: _typeshed.ReadableBuffer) -> bool: ...
 def likeness_of(text: _typeshed.ReadableBuffer, mark: DecimalMark) -> Likeness: ...
@@ -515,8 +521,10 @@ class RowReader:
 def delimited_reader(
     tokenizer: Tokenizer,
     fields: Sequence[int],
+    least_fields: int,
     width: int,
     has_header: bool,
+    loses_no_field: bool,
     names: Sequence[bytes],
     above_header: Sequence[bytes],
     has_spaces: bool,
@@ -524,29 +532,32 @@ def delimited_reader(
     doubts_quotes: bool,
     undecided: Sequence[Quotes],
 ) -> RowReader: ...
-def json_reader(terminator: _typeshed.ReadableBuffer, names: Sequence[bytes]) -> RowReader: ...
+def json_reader(
+    terminator: _typeshed.ReadableBuffer, paths: Sequence[Sequence[Sequence[bytes]]]
+) -> RowReader: ...
 def log_reader(terminator: _typeshed.ReadableBuffer, fields: Sequence[int]) -> RowReader: ...
 
 LOG_FIELDS: tuple[str, ...]
 
-class Style(enum.Enum):
-    CSV = 0
-
-    TSV = 1
-
-    JSONL = 2
+def packed_reader(width: int, fields: Sequence[int]) -> RowReader: ...
 
 class RowWriter:
-    def __init__(
-        self,
-        style: Style,
-        separator: _typeshed.ReadableBuffer,
-        names: Sequence[bytes],
-        decimal_mark: DecimalMark,
-        is_converted: bool,
-        quotes: Quotes,
-    ) -> None: ...
-    def header(self) -> Bytes: ...
+    @property
+    def needs_utf8(self) -> bool: ...
+    def written(self, fields: Sequence[bytes]) -> Bytes: ...
+
+class Formulas(enum.Enum):
+    KEEP = 0
+
+    GUARD_EQUALS = 1
+
+    GUARD_ALL = 2
+
+def delimited_writer(
+    separator: _typeshed.ReadableBuffer, quotes: Quotes, mark: DecimalMark, formulas: Formulas
+) -> RowWriter: ...
+def json_writer(names: Sequence[bytes], mark: DecimalMark) -> RowWriter: ...
+def packed_writer() -> RowWriter: ...
 
 class Aggregate:
     @property
@@ -578,16 +589,11 @@ class Aggregation(Absorber):
     ) -> None: ...
 
 class GroupFold:
-    def __init__(
-        self,
-        aggregation: Aggregation,
-        writer: RowWriter,
-        group_size: int | None,
-        rank: Rank,
-        block_size: int,
-    ) -> None: ...
-    def feed(self, block: Block) -> list[Block]: ...
-    def finish(self) -> list[Block]: ...
+    def __init__(self, aggregation: Aggregation) -> None: ...
+    def feed(self, block: Block, start: int, size: int) -> int: ...
+    def take(self) -> tuple[Bytes, int]: ...
+    def __len__(self) -> int: ...
+    def finish(self) -> None: ...
 
 class Statistics:
     @property
@@ -625,18 +631,28 @@ class RowEncoder:
     def __init__(
         self,
         columns: Sequence[Column],
-        key_count: int,
-        conditions: Sequence[Condition],
-        watched: Sequence[int],
-        aggregation: Aggregation | None,
-        group_size: int | None,
-        is_unique: bool,
-        skips_bad_rows: bool,
-        keeps_comments: bool,
+        key_count: int = 0,
+        conditions: Sequence[Condition] = (),
+        watched: Sequence[int] = (),
+        aggregation: Aggregation | None = None,
+        group_size: int | None = None,
+        is_unique: bool = False,
+        skips_bad_rows: bool = False,
+        keeps_comments: bool = True,
+        writer: RowWriter | None = None,
+        in_utf8: Sequence[int] = (),
     ) -> None: ...
     def encode(
         self, reader: RowReader, chunk: _typeshed.ReadableBuffer, arrival: int, block_size: int
     ) -> tuple[Block, int, Findings]: ...
+
+def object_writer(mark: DecimalMark) -> RowWriter: ...
+def dicts_of(
+    written: _typeshed.ReadableBuffer,
+    names: dict[str, None],
+    most: int,
+    loads: Callable[[str], object],
+) -> tuple[list[dict[str, Any]], int]: ...
 
 class Packer:
     def __init__(self, reverse: bool, dumps: object, block_size: int) -> None: ...

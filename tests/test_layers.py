@@ -1,6 +1,7 @@
 """Each folder imports only from those before it, and no files form a cycle, even lazily."""
 
 import ast
+import re
 from graphlib import TopologicalSorter
 
 import pytest
@@ -10,9 +11,12 @@ LAYERS = [
     "base",
     "system",
     "records",
-    "pipeline",
+    "engine",
+    "columns",
     "sources",
-    "tables",
+    "stages",
+    "sinks",
+    "query",
     "hadoop",
     "runner",
     "mrjob",
@@ -62,6 +66,23 @@ def test_every_module_says_what_it_is_for():
         name for name, path in SOURCES.items() if not ast.get_docstring(ast.parse(path.read_text()))
     ]
     assert silent == []
+
+
+def test_no_message_below_the_command_line_names_a_flag():
+    flag = re.compile(r"(?<![\w-])--[a-z]|(?<![\w'-])-[tkmcuoS]\b(?! '| UTF)")
+    for name, path in SOURCES.items():
+        if name.split(".")[1:2] and name.split(".")[1] in (
+            *LAYERS[2 : LAYERS.index("hadoop")],
+            "library",
+        ):
+            texts = (
+                n.value
+                for n in ast.walk(ast.parse(path.read_text()))
+                if isinstance(n, ast.Constant)
+            )
+            assert [text for text in texts if isinstance(text, str) and flag.search(text)] == [], (
+                name
+            )
 
 
 def test_calls_that_only_linux_has_live_in_one_module():

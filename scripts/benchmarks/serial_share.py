@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 
 from streamsort import _core
 from streamsort.cli import filter
-from streamsort.pipeline.merge import Merge
+from streamsort.engine.merge import Merge
 from streamsort.system.threads import is_one_of_ours
 
 _WITHOUT_THE_GIL = {

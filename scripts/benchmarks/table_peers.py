@@ -1,6 +1,6 @@
 """The questions about tables, as a user of DuckDB or Polars would put them.
 
-`python -m benchmarks.table_peers TOOL QUESTION FILE` writes the answer to stdout, as CSV.
+`python -m benchmarks.table_peers TOOL QUESTION FILE` writes the answer to stdout.
 """
 
 from __future__ import annotations
@@ -22,6 +22,9 @@ _SQL = {
     "weblog": f"""SELECT day, path, count(*) AS hits FROM {_LOG} GROUP BY day, path
         QUALIFY row_number() OVER (PARTITION BY day ORDER BY hits DESC, path) <= 50
         ORDER BY day, hits DESC, path""",
+    "columns": "SELECT order_id, placed, amount FROM read_csv($path, all_varchar = true)",
+    "to-jsonl": "FROM read_csv($path)",
+    "to-csv": "SELECT order_id, customer, store, placed, amount, note FROM read_json($path)",
     "groups": """SELECT id3, id6, count(*), sum(v1) FROM read_csv($path)
         GROUP BY ALL ORDER BY id3, id6""",
 }
@@ -32,7 +35,8 @@ def run_duckdb(question: str, path: str) -> None:
 
     with duckdb.connect(config={"threads": 2}) as connection:
         connection.execute("SET enable_progress_bar = false")
-        target = "'/dev/stdout' (header, use_tmp_file false)"
+        style = "format json" if question == "to-jsonl" else "header"
+        target = f"'/dev/stdout' ({style}, use_tmp_file false)"
         connection.execute(f"COPY ({_SQL[question]}) TO {target}", {"path": path})
 
 
@@ -43,7 +47,14 @@ def run_polars(question: str, path: str) -> None:
     def grouped(rows: polars.LazyFrame, keys: str, *aggregates: polars.Expr) -> polars.LazyFrame:
         return rows.group_by(keys.split()).agg(aggregates).sort(keys.split())
 
-    if question == "events":
+    if question == "to-jsonl":
+        polars.scan_csv(path).sink_ndjson(sys.stdout.buffer)
+        return
+    if question == "to-csv":
+        answer = polars.scan_ndjson(path)
+    elif question == "columns":
+        answer = polars.scan_csv(path, infer_schema=False).select("order_id", "placed", "amount")
+    elif question == "events":
         rows = polars.scan_ndjson(path).select(col("user").struct["country"], "ms")
         answer = grouped(rows, "country", polars.len(), col("ms").sum())
     elif question == "weblog":

@@ -70,6 +70,18 @@ QUESTIONS = {
         "then sort -f day -nr count -f path then head -n 50 -g day",
     ),
 }
+CONVERSIONS = {
+    "columns": ("orders, three columns", "orders.csv", "--columns order_id,placed,amount"),
+    "to-jsonl": ("orders, CSV to JSON Lines", "orders.csv", "--to jsonl"),
+    "to-csv": (
+        "orders, JSON Lines to CSV",
+        "orders.jsonl",
+        "--to csv --columns order_id,customer,store,placed,amount,note",
+    ),
+}
+_PRELUDE = "import csv, sys, streamsort; path = sys.argv[1]"
+_LONGEST_NOTE = "print(max(len(row['note']) for row in {}))"
+_BY_STORE = "by='store', combine='count,mean(amount)'"
 GROUPS = Question(
     "table-50m, a group for nearly every row",
     "table-50m.csv",
@@ -80,7 +92,9 @@ GROUPS = Question(
 
 def _digest_of_values(tied_on: tuple[str, ...]) -> bytes:
     """Tools name their results and spell their numbers differently, so only values count."""
-    answer = polars.read_csv(OUTPUT, infer_schema_length=100_000)
+    with OUTPUT.open("rb") as file:
+        read = polars.read_ndjson if file.read(1) == b"{" else polars.read_csv
+    answer = read(OUTPUT, infer_schema_length=100_000)
     answer = answer.with_columns(polars.selectors.numeric().cast(polars.Float64))
     parts = [answer.select(tied_on), answer.sort(polars.all())] if tied_on else [answer]
     return hashlib.sha1(b"".join(part.hash_rows().to_numpy().tobytes() for part in parts)).digest()
@@ -101,6 +115,30 @@ def tables() -> None:
         digest = partial(_digest_of_values, question.tied_on)
         rows += versus(question.title, ours, peers, digest=digest)
     print_table(HEADER, rows)
+
+
+def conversions() -> None:
+    rows: list[Row] = []
+    for name, (title, input_name, options) in CONVERSIONS.items():
+        path = workload(input_name)
+        peers = {tool: _peer(tool, name, path) for tool in ("DuckDB", "Polars")}
+        ours: Command = (*OURS, *shlex.split(options), path)
+        rows += versus(title, ours, peers, digest=partial(_digest_of_values, ()))
+    print_table(HEADER, rows)
+
+
+def python_tables() -> None:
+    path = workload("orders.csv")
+
+    def python(code: str) -> Command:
+        return sys.executable, "-c", f"{_PRELUDE}; {code}", path
+
+    iterating = python(_LONGEST_NOTE.format("streamsort.table(path)"))
+    reader = python(_LONGEST_NOTE.format("csv.DictReader(open(path, newline=''))"))
+    asking = python(f"streamsort.table(path, {_BY_STORE}).write('/dev/stdout')")
+    command: Command = (*OURS, "--by", "store", "--combine", "count,mean(amount)", path)
+    rows = versus("orders, every row as a dict", iterating, {"csv.DictReader": reader})
+    print_table(HEADER, rows + versus("orders, a mean by store", asking, {"the command": command}))
 
 
 def groups() -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import csv
+import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -134,6 +136,13 @@ def orders(random: Generator, count: int = 5_000_000) -> Iterator[bytes]:
         )
 
 
+def orders_as_json(_random: Generator) -> Iterator[bytes]:
+    with workload("orders.csv").open(newline="") as file:
+        for row in csv.DictReader(file):
+            numbers = {name: json.loads(row[name]) for name in ("order_id", "store", "amount")}
+            yield json.dumps(row | numbers, separators=(",", ":")).encode() + b"\n"
+
+
 def events(random: Generator) -> Iterator[bytes]:
     line = (
         b'{"id":%d,"ts":"2024-03-%02dT10:%02d:00Z","type":"page_view",'
@@ -182,6 +191,7 @@ GENERATORS: dict[str, Callable[[Generator], Iterator[bytes]]] = {
     "table.csv": table,
     "table-50m.csv": lambda random: table(random, 50_000_000),
     "orders.csv": orders,
+    "orders.jsonl": orders_as_json,
     "events.jsonl": events,
     **{f.__name__: f for f in (weblog, numbers, ordered, long)},
 }
@@ -190,7 +200,7 @@ GENERATORS: dict[str, Callable[[Generator], Iterator[bytes]]] = {
 def workload(name: str) -> Path:
     path = FOLDER / name
     if not path.exists():
-        unfinished = path.with_suffix(".part")
+        unfinished = path.with_name(f"{name}.part")
         with unfinished.open("wb") as file:
             file.writelines(GENERATORS[name](np.random.default_rng(1)))
         unfinished.rename(path)

@@ -3,9 +3,38 @@
 A message is one line, which names the cause and the place.
 """
 
+from collections.abc import Callable
+
+# Private characters, which `quoted` never lets through, mark the options in a message.
+_OPTION_START, _BEFORE_VALUE, _OPTION_END = "\ue000", "\ue001", "\ue002"
+
+
+def option(name: str, value: str | bytes | int | None = None) -> str:
+    """Names an option in a message, for `worded` to spell as the user would. True sets a flag."""
+    shown = quoted(value) if isinstance(value, str | bytes) else "" if value is None else value
+    return f"{_OPTION_START}{name}{_BEFORE_VALUE}{shown}{_OPTION_END}"
+
+
+def as_keyword(name: str, value: str) -> str:
+    return name.replace("-", "_") + (f"={value}" if value else "")
+
+
+def worded(message: str, spell: Callable[[str, str], str] = as_keyword) -> str:
+    """`spell` is given an option's name, and any value as Python would write it."""
+    start, *parts = message.split(_OPTION_START)
+    for part in parts:
+        name_and_value, _, rest = part.partition(_OPTION_END)
+        name, _, value = name_and_value.partition(_BEFORE_VALUE)
+        start += spell(name, value) + rest
+    return start
+
 
 class StreamsortError(Exception):
-    """A failure whose message is one line, fit to show to a user."""
+    """A failure whose message is one line, fit to show to a user. Its options are keywords."""
+
+    def __init__(self, message: str = "") -> None:
+        super().__init__(worded(message))
+        self.unworded = message
 
 
 class UsageError(StreamsortError, ValueError):
@@ -16,10 +45,12 @@ class RecordError(StreamsortError, ValueError):
     """A record that cannot be read, or a result that cannot be written as one."""
 
 
-class OverlongRecord(RecordError):
-    """Found by a reader that cannot name the record's place."""
+class UnplacedError(RecordError):
+    """Found by a reader of bytes. One that counts lines raises it again, with its place."""
 
-    problem = "the record is past the limit of 1 GiB"
+    def __init__(self, path: str, problem: str) -> None:
+        super().__init__(f"{quoted(path)}: {problem}")
+        self.problem = problem
 
 
 class StorageError(StreamsortError):

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 
-from streamsort.base.errors import StreamsortError
+from streamsort.base.errors import StreamsortError, worded
 from streamsort.system import standard_streams
 from streamsort.system.descriptors import write_all
 from streamsort.system.lifeline import cut_all, die_of
@@ -32,9 +32,12 @@ def clean_up_before_dying() -> None:
 
 
 def run_command(
-    name: str, main: Callable[[], int], status: Callable[[BaseException], int]
+    name: str,
+    main: Callable[[], int],
+    status: Callable[[BaseException], int],
+    word: Callable[[str], str] = worded,
 ) -> NoReturn:
-    """`status` gives the exit status for an error."""
+    """`status` gives the exit status for an error, and `word` spells the options in its message."""
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     standard_streams.occupy_if_closed()
@@ -44,7 +47,7 @@ def run_command(
         die_of(signal.SIGPIPE)
     except (StreamsortError, MemoryError, OSError) as error:
         cause = "out of memory; try a smaller buffer" if isinstance(error, MemoryError) else error
-        say(f"{name}: {cause}\n")
+        say(f"{name}: {word(error.unworded) if isinstance(error, StreamsortError) else cause}\n")
         code = status(error)
     except BaseException as error:
         sys.excepthook(type(error), error, error.__traceback__)

@@ -1,48 +1,67 @@
-"""The `streamsort` command: options become a plan, and the inputs go through one shuffle."""
+"""The `streamsort` command: options become a query, which runs from the inputs to an output."""
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Sequence
 from contextlib import closing
-from functools import partial
 
 from streamsort import __version__
 from streamsort._core import keep_more_freed_memory
-from streamsort.base.errors import UsageError
+from streamsort.base.errors import UsageError, quoted
 from streamsort.base.sizes import KIB, parse_size
-from streamsort.cli import checking, exits, progress, shortcuts
+from streamsort.cli import exits, progress
 from streamsort.cli.arguments import Arguments, BadChoice
-from streamsort.cli.checking import CHECKS
-from streamsort.cli.inputs import Paths, input_paths
-from streamsort.cli.outputs import Output
-from streamsort.cli.plan import given_separator, plan_from
-from streamsort.cli.record_inputs import RecordInputs
-from streamsort.hadoop.ordering import Ordering
+from streamsort.cli.inputs import input_paths
+from streamsort.cli.options import CHECKS, as_flags
+from streamsort.cli.record_options import query_about_records
+from streamsort.engine.budget import Budget
+from streamsort.engine.plan import Method
+from streamsort.engine.presorted import Disorder
+from streamsort.engine.resources import Resources
+from streamsort.engine.spills import CODECS, SpillStore
+from streamsort.engine.stats import Stats
 from streamsort.hadoop.tuning import Tuning
-from streamsort.pipeline.budget import Budget
-from streamsort.pipeline.plan import Plan
-from streamsort.pipeline.presorted import Disorder
-from streamsort.pipeline.resources import Resources
-from streamsort.pipeline.shuffle import shuffle
-from streamsort.pipeline.spills import CODECS, SpillStore
-from streamsort.pipeline.stats import Stats
-from streamsort.records.dialect import Dialect
-from streamsort.records.formats import TABLE_FORMATS
+from streamsort.query.query import RecordQuery
+from streamsort.query.records import check_records, shuffle_plan, write_records
 from streamsort.records.sorters import find_sorter
+from streamsort.sinks.destination import Destination
+from streamsort.sources.files import Files, Paths
+from streamsort.sources.formats import MODULES
 from streamsort.system import limits, standard_streams
 from streamsort.system.writing import writer
 
-_WRITING = ("output", "output-dir", "combine", "combiner", "reducer", "top", "bottom", "limit")
+_WRITING = (
+    "output",
+    "output-dir",
+    "combine",
+    "combiner",
+    "reducer",
+    "top",
+    "bottom",
+    "limit",
+    "columns",
+    "to",
+)
 _STARTS_PROCESSES = ("mapper", "combiner", "reducer", "output-dir")
-_FOR_TABLES = ("to", "skip", "skip-bad", "decimal-mark", "time-format", "missing", "no-header")
+_MAKES_A_TABLE = ("by", "where", "columns", "to", "encoding")
+_FOR_TABLES = (
+    "skip",
+    "skip-bad",
+    "decimal-mark",
+    "time-format",
+    "missing",
+    "no-header",
+    "keep-formulas",
+)
 _TOO_LITTLE_TO_SHARE = 64 * KIB
 _SHARES_FOR_FREED_MEMORY = 20
 _MOST_BATCH_SIZE = 2**32 - 1  # GNU sort refuses more
 
 
 def main() -> None:
-    exits.run_command("streamsort", lambda: run(sys.argv[1:]), _status_for)
+    exits.run_command("streamsort", lambda: run(sys.argv[1:]), _status_for, as_flags)
 
 
 def _status_for(error: BaseException) -> int:
@@ -56,21 +75,17 @@ def run(words: Sequence[str]) -> int:
         return 0
     _refuse_conflicts(arguments)
     paths = input_paths(arguments)
-    if arguments.among(CHECKS):
-        checking.require_one_file(paths)
+    if arguments.among(CHECKS) and len(paths) > 1:
+        raise UsageError(f"-c checks one file, so {quoted(paths[1])} is one too many")
     if arguments.among(_STARTS_PROCESSES):
         exits.clean_up_before_dying()
-    if not _is_about_table(arguments):
-        return _run_on_records(arguments, paths)
-    from streamsort.cli.table import run_on_table
-
-    return run_on_table(arguments, paths, _resources(arguments, Tuning()))
+    return (_run_on_table if _is_about_table(arguments) else _run_on_records)(arguments, paths)
 
 
 def _is_about_table(arguments: Arguments) -> bool:
-    if arguments.among(("by", "where")) or arguments.only("format") in TABLE_FORMATS:
+    if arguments.among(_MAKES_A_TABLE) or arguments.only("format") in MODULES:
         return True
-    if any("(" in text or "," in text for text in arguments.all("combine")):
+    if any(mark in text for text in arguments.all("combine") for mark in "(,="):
         return True
     if names := arguments.among(_FOR_TABLES):
         raise UsageError(
@@ -79,67 +94,87 @@ def _is_about_table(arguments: Arguments) -> bool:
     return False
 
 
-def _run_on_records(arguments: Arguments, paths: Paths) -> int:
-    plan, parts, tuning, separator = _read_options(arguments, paths)
-    resources = _resources(arguments, tuning)
-    if plan.format.is_csv or "header" in arguments:
-        from streamsort.cli.row_inputs import RowInputs
+def _run_on_table(arguments: Arguments, paths: Paths) -> int:
+    from streamsort.cli.table_options import query_about_table
+    from streamsort.query.writing import check_table, write_table
 
-        inputs: RecordInputs
-        inputs = rows = RowInputs(arguments, paths, plan.format, resources.stats, separator)
-        # The options were read first, so that a bad one is refused before any input is awaited.
-        if (dialect := rows.sniffed_dialect()) != plan.format.dialect:
-            plan, *_ = _read_options(arguments, paths, dialect)
-    else:
-        inputs = RecordInputs(arguments, paths, plan.format, resources.stats)
-    if inputs.is_small:
+    query, resources = query_about_table(arguments), _resources(arguments, Tuning())
+    files = Files(paths, are_merged=query.method is Method.MERGE)
+    if "combine" in arguments and progress.is_in_task():
+        from streamsort.hadoop.stage import refuse_parts_of_aggregates
+
+        refuse_parts_of_aggregates(arguments.words)
+    with progress.reports(arguments, files, resources.stats), closing(resources.store):
+        try:
+            if query.method is Method.CHECK:
+                table = check_table(query, files, resources)
+            else:
+                table = write_table(query, files, _destination(arguments, resources), resources)
+        except Disorder as disorder:
+            if query.method is not Method.CHECK:
+                raise
+            return _report(disorder, _printable(disorder.record), arguments)
+    if report := table.bad_rows.report():
+        exits.say(f"streamsort: {as_flags(report)}\n")
+    return 0
+
+
+def _run_on_records(arguments: Arguments, paths: Paths) -> int:
+    query, parts, tuning = query_about_records(arguments, paths)
+    assert isinstance(query.about, RecordQuery)
+    format, resources = query.about.format, _resources(arguments, tuning)
+    # Under --order gnu bytes are bytes, and a mapper that writes a binary format may read any.
+    are_bytes = (
+        arguments.only("order") == "gnu"
+        or bool(format.binary and format.binary.takes_any_bytes)
+        or ("mapper" in arguments and not format.is_text)
+    )
+    files = Files(paths, query.method is Method.MERGE, goes_by_content=not are_bytes)
+    if files.is_small:
         resources.budget.use_small_blocks()
-        if inputs.stored_size < _TOO_LITTLE_TO_SHARE and "mapper" not in arguments:
+        if files.stored_size < _TOO_LITTLE_TO_SHARE and "mapper" not in arguments:
             resources.budget.threads = 0
     else:
         keep_more_freed_memory(resources.budget.memory // _SHARES_FOR_FREED_MEMORY)
     if progress.is_in_task():
         from streamsort.hadoop.stage import refuse_wrong_results
 
-        refuse_wrong_results(plan, arguments.words)
-
-    with progress.reports(arguments, inputs, resources.stats), closing(resources.store):
-        sources = inputs.sources(resources.budget.chunk_size)
-        if arguments.among(CHECKS):
-            try:
-                with inputs.blamed_first():
-                    if not shortcuts.try_to_check(inputs, plan, resources):
-                        checking.check(next(sources), plan, resources.budget)
-            except Disorder as disorder:
-                return checking.report(disorder, plan, arguments, not plan.format.is_csv)
+        refuse_wrong_results(shuffle_plan(query, format), arguments.words)
+    with progress.reports(arguments, files, resources.stats), closing(resources.store):
+        if query.method is not Method.CHECK:
+            write_records(query, files, _destination(arguments, resources, parts), resources)
             return 0
-        output = Output(arguments, inputs, resources.stats, partial(inputs.heading, plan), parts)
-        with inputs.blamed_first():
-            shortcut = partial(shortcuts.try_to_sort, inputs, plan, resources, output)
-            output.write(lambda: shuffle(sources, plan, resources), shortcut)
+        try:
+            check_records(query, files, resources)
+        except Disorder as disorder:
+            # As in GNU sort, a line is shown as it is.
+            line = _printable(disorder.record) if format.is_csv else disorder.record
+            return _report(disorder, line if format.is_text else b"", arguments)
     return 0
 
 
-def _read_options(
-    arguments: Arguments, paths: Sequence[str], dialect: Dialect | None = None
-) -> tuple[Plan, int, Tuning, bytes]:
-    """The plan, the number of part files, what Hadoop's properties say about resources, and any
-    separator that was given.
-    """
-    defines, ordering = None, Ordering()
-    if "define" in arguments:
-        from streamsort.hadoop.defines import Defines
+def _report(disorder: Disorder, line: bytes, arguments: Arguments) -> int:
+    """Returns the exit status."""
+    if "check" in arguments:
+        start = os.fsencode(f"streamsort: {disorder.place}: disorder")
+        exits.say(start + (b": " + line if line else b"\n"))
+    return 1
 
-        defines = Defines(arguments.all("define"))
-        ordering = defines.ordering
-    plan, parts = plan_from(arguments, paths, ordering, dialect)
-    if defines:
-        defines.refuse_the_rest(plan.format)
-    return (
-        plan,
+
+def _printable(row: bytes) -> bytes:
+    fields = row.rstrip(b"\r\n").split(b"\t")
+    return os.fsencode("\t".join(quoted(field, len(field))[1:-1] for field in fields) + "\n")
+
+
+def _destination(arguments: Arguments, resources: Resources, parts: int = 1) -> Destination:
+    return Destination(
+        resources,
+        arguments.only("output"),
+        arguments.only("output-dir"),
         parts,
-        defines.tuning if defines else Tuning(),
-        given_separator(arguments, ordering),
+        arguments.only("reducer"),
+        minds_case=arguments.only("order") == "gnu",
+        defers_signals=True,
     )
 
 

@@ -1,159 +1,22 @@
-"""The filter's input files, whatever they hold.
-
-Every file is checked at the start, and opened only when its first chunk is wanted.
-"""
+"""The files that the command line names."""
 
 from __future__ import annotations
 
 import os
-import stat
-from array import array
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Iterator
+from contextlib import closing
 
 from streamsort.base.errors import UsageError, quoted
-from streamsort.base.sizes import MIB
 from streamsort.cli.arguments import Arguments
-from streamsort.pipeline.budget import staggered
-from streamsort.pipeline.chunks import Chunk
-from streamsort.pipeline.presorted import Source
-from streamsort.pipeline.stats import BYTES_IN, RECORDS_IN, Stats
-from streamsort.system.compression import Codec, codec_named_by
-from streamsort.system.descriptors import default_temporary_folder, pieces_of
-from streamsort.system.reading import (
-    STDIN,
-    InputFile,
-    check_readable,
-    peek_at_compression,
-    visible_entries,
-)
-
-_SMALL_INPUT = 8 * MIB
-
-
-class Paths(Sequence[str]):
-    """There may be very many, so they are kept as one string."""
-
-    def __init__(self, paths: Iterable[str]) -> None:
-        self._joined = bytearray()
-        self._starts = array("Q", [0])
-        for path in paths:
-            self._joined += os.fsencode(path)
-            self._starts.append(len(self._joined))
-
-    def __len__(self) -> int:
-        return len(self._starts) - 1
-
-    def __getitem__(self, index: int) -> str:  # type: ignore[override]
-        return os.fsdecode(bytes(self._joined[self._starts[index] : self._starts[index + 1]]))
-
-
-class Inputs:
-    """A subclass says how a file becomes chunks. Files are known by their index."""
-
-    def __init__(
-        self, arguments: Arguments, paths: Paths, stats: Stats, goes_by_content: bool = True
-    ) -> None:
-        self.paths = paths
-        self.stored_size = 0
-        self._inodes = array("Q")
-        self._live: set[int] = set()  # pipes and terminals, which may keep a reader waiting
-        for index, status in enumerate(map(check_readable, paths)):
-            self.stored_size += status.st_size
-            self._inodes.append(status.st_ino)
-            if not stat.S_ISREG(status.st_mode):
-                self._live.add(index)
-        self._stats = stats
-        self._merging = "merge" in arguments
-        self._goes_by_content = goes_by_content  # in telling what is compressed
-
-    @property
-    def is_live(self) -> bool:
-        return bool(self._live)
-
-    @property
-    def is_small(self) -> bool:
-        """Whether it is known to be too little to repay large blocks, or a shortcut's set-up."""
-        return not self.is_live and self.stored_size < _SMALL_INPUT
-
-    def expected_size(self) -> int | None:
-        """The bytes that will be sorted, if that is known."""
-        if self.is_live or any(map(self.codec, self._indexes())):
-            return None
-        return self.stored_size
-
-    def rest_matters(self) -> bool:
-        """Whether what has not been read yet might hold an error or a header."""
-        return True
-
-    def index_of(self, file: str | int) -> int | None:
-        """Which input a path or a descriptor is, under whatever name. Only regular files count."""
-        try:
-            status = os.stat(file)
-        except OSError:
-            return None
-        likely = (index for index, inode in enumerate(self._inodes) if inode == status.st_ino)
-        matches = (i for i in likely if os.path.samestat(status, check_readable(self.paths[i])))
-        return next(matches, None) if stat.S_ISREG(status.st_mode) else None
-
-    def codec(self, index: int) -> Codec | None:
-        """An input's compression, as far as that can be told without disturbing it."""
-        path = self.paths[index]
-        if not self._goes_by_content:
-            return codec_named_by(path)
-        is_regular = index not in self._live
-        return codec_named_by(path.lower()) or (peek_at_compression(path) if is_regular else None)
-
-    def sources(self, chunk_size: int) -> Iterator[Source]:
-        for index in self._indexes():
-            codec = self.codec(index) if self._merging else None
-            size = staggered(chunk_size, index) if self._merging else chunk_size
-            chunks = self._counted(self._chunks(index, size))
-            yield Source(chunks, codec.memory if codec else 0, index in self._live)
-
-    def _indexes(self) -> range:
-        return range(len(self.paths))
-
-    def _chunks(self, index: int, size: int) -> Iterator[Chunk]:
-        raise NotImplementedError
-
-    def open(self, index: int) -> InputFile | None:
-        """None for standard input's second name, since a merge would read it twice at once."""
-        path = self.paths[index]
-        if path == STDIN and self.paths.index(STDIN) != index:
-            return None
-        with ExitStack() as on_failure:
-            file = on_failure.enter_context(closing(InputFile(path)))
-            if self._goes_by_content:
-                file.decompress_by_content()
-                file.refuse_packed()
-            on_failure.pop_all()
-        return file
-
-    def can_be_read_again(self, index: int) -> bool:
-        return index not in self._live and self.paths[index] != STDIN
-
-    def _counted(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
-        for chunk in chunks:
-            self._stats.add(RECORDS_IN, chunk.records)
-            self._stats.add(BYTES_IN, len(chunk.data))
-            yield chunk
+from streamsort.sources.files import Paths, label
+from streamsort.system.descriptors import pieces_of
+from streamsort.system.reading import STDIN, InputFile
 
 
 def input_paths(arguments: Arguments) -> Paths:
     named = _listed_paths(arguments) if "files0-from" in arguments else arguments.files or [STDIN]
-    if arguments.only("order") == "gnu":  # and GNU sort refuses a folder
-        return Paths(named)
-    return Paths(path for name in named for path in _files_for(name)) or Paths([os.devnull])
-
-
-def temporary_folder(arguments: Arguments) -> str:
-    return arguments.last("temporary-directory", default_temporary_folder())
-
-
-def label(path: str) -> str:
-    """How a message names the place of a record."""
-    return path if path.isprintable() else quoted(path)
+    is_as_gnu = arguments.only("order") == "gnu"  # which refuses a folder
+    return Paths(named) if is_as_gnu else Paths.with_folders(named)
 
 
 def _listed_paths(arguments: Arguments) -> Iterator[str]:
@@ -169,17 +32,3 @@ def _listed_paths(arguments: Arguments) -> Iterator[str]:
             raise UsageError(f"{label(listing)}:{number}: {quoted(name)} is not a file name")
         start += len(name) + 1
         yield os.fsdecode(name)
-
-
-def _files_for(name: str) -> Iterator[str]:
-    """A folder stands for the files that a job would read in it."""
-    if name == STDIN or not os.path.isdir(name):
-        yield name
-        return
-    for path in visible_entries(name):
-        if os.path.isdir(path):
-            raise UsageError(
-                f"the input {quoted(path)} is a folder inside a folder; name each one, as the "
-                f"shell does for {quoted(os.path.join(name, '*'))[1:-1]}"
-            )
-        yield path

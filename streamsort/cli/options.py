@@ -7,11 +7,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from streamsort.pipeline.spills import CODECS
+from streamsort.base.errors import worded
+from streamsort.engine.spills import CODECS
 from streamsort.records.combiners import OPERATIONS
-from streamsort.records.formats import FORMAT_NAMES, TABLE_FORMATS
+from streamsort.records.formats import FORMAT_NAMES
 from streamsort.records.order import COLLATIONS
 from streamsort.records.sorters import BUILT_IN
+from streamsort.sources.formats import MODULES, QUOTE_STYLES, WRITTEN_FORMATS
+
+CHECKS = ("check", "check-quietly")
 
 
 class Option:
@@ -50,13 +54,20 @@ SECTIONS = {
             "month(x), day(x) or hour(x)",
         ),
         Option("where", "'COLUMN OP VALUE'", help="keep these rows; OP is = != < <= > >= or ~"),
-        Option("to", "NAME", choices=("csv", "tsv", "jsonl"), help="write results as {choices}"),
+        Option("columns", "COLUMNS", help="write only these, in this order; new=old renames one"),
+        Option(
+            "to", "NAME", choices=WRITTEN_FORMATS, help="convert to {choices}, as -o out.csv does"
+        ),
+        Option("keep-formulas", help="put no apostrophe before text that a spreadsheet would run"),
+        Option(
+            "encoding", "NAME", help="the input's, such as cp1252 or utf-16; the output is UTF-8"
+        ),
         Option("skip", "N", help="N lines come before the header"),
         Option("no-header", help="the first line is a row, even if it looks like a header"),
         Option(
             "quotes",
             "STYLE",
-            choices=("double", "backslash", "none"),
+            choices=QUOTE_STYLES,
             help="how fields are quoted: {choices}. By default the file shows it",
         ),
         Option("missing", "WORDS", help="these words, such as 'NA,?', are missing values"),
@@ -77,7 +88,7 @@ SECTIONS = {
         Option(
             "format",
             "NAME",
-            choices=(*FORMAT_NAMES, *TABLE_FORMATS),
+            choices=(*FORMAT_NAMES, *MODULES),
             help="the records' or the table's format: {choices}",
         ),
         Option("define", "NAME=VALUE", letter="D", help="set a Hadoop property"),
@@ -158,3 +169,16 @@ def spelling(name: str) -> str:
     """How a message names an option."""
     letter = OPTIONS[name].letter
     return f"-{letter}" if letter else f"--{name}"
+
+
+def as_flags(message: str) -> str:
+    """With the options that the layers below have named, as they are typed here."""
+    return worded(message, _as_flag)
+
+
+def _as_flag(name: str, value: str) -> str:
+    if value in ("", "True"):
+        return spelling(name)
+    bare = value.strip("'")
+    needs_no_quotes = bool(bare) and all(c.isalnum() or c in ",.:%-" for c in bare)
+    return f"{spelling(name)} {bare if needs_no_quotes else value}"

@@ -1,21 +1,14 @@
-"""The filter's options as a question about a table. One that does not fit is refused by name."""
+"""The filter's options as a query about a table. One that does not fit is refused by name."""
 
 from __future__ import annotations
 
-import re
-
-from streamsort._core import MOST_AGGREGATES, TIME_DIRECTIVES, DecimalMark, GroupBy, Rank
-from streamsort.base.errors import UsageError, quoted
+from streamsort.base.errors import UsageError
 from streamsort.cli.arguments import Arguments
-from streamsort.cli.checking import CHECKS
 from streamsort.cli.gnu import field_separator
-from streamsort.cli.options import KEY_TYPES, OPTIONS, spelling
-from streamsort.cli.plan import RANKS
-from streamsort.pipeline.plan import Method, Ranking
-from streamsort.records.formats import TABLE_FORMATS
-from streamsort.tables.question import Question
-from streamsort.tables.recognition import Hints
-from streamsort.tables.syntax import parse_calls, parse_columns, parse_condition
+from streamsort.cli.options import CHECKS, KEY_TYPES, spelling
+from streamsort.engine.plan import Method
+from streamsort.query.options import table_query
+from streamsort.query.query import Query
 
 _ON_RECORDS = "to have it, sort key/value records, with no --by or --where"
 _WITH_LETTERS = "after a column of --by, :n sorts numbers, :f ignores case and :V sorts versions"
@@ -37,109 +30,43 @@ _INSTEAD = {
     **dict.fromkeys(("ignore-leading-blanks", "ignore-nonprinting"), _WITH_LETTERS),
     "random-sort": "to shuffle CSV rows, write --header -t, -R with no --by",
 }
-_NEED_KEYS = ("reverse", "unique", "merge", *CHECKS)
-_DECIMAL_MARKS = {None: DecimalMark.UNSTATED, ".": DecimalMark.POINT, ",": DecimalMark.COMMA}
+_VERBS = ("by", "where", "combine", "columns", "to")
 
 
-def question_from(arguments: Arguments) -> Question:
-    _refuse_misfits(arguments)
-    keys = [column for text in arguments.all("by") for column in parse_columns(text)]
-    if "reverse" in arguments:
-        keys = [key.replace(reverse=not key.reverse) for key in keys]
-    calls = [call for text in arguments.all("combine") for call in parse_calls(text)]
-    if len(calls) > MOST_AGGREGATES:
-        raise UsageError(f"--combine takes at most {MOST_AGGREGATES} aggregates")
-    return Question(
-        tuple(keys),
-        tuple(map(parse_condition, arguments.all("where"))),
-        tuple(calls),
-        _decimal_mark(arguments),
-        _time_format(arguments),
-        _missing(arguments),
-    )
-
-
-def hints_from(arguments: Arguments) -> Hints:
-    separator = field_separator(arguments)
-    if separator is not None and (len(separator) > 1 or separator in b'"\r\n'):
-        raise UsageError(
-            f"a table's separator is one byte, and no quote or line end, so not "
-            f"{quoted(separator)}; turn it into a tab with sed"
-        )
-    format = arguments.choice("format", OPTIONS["format"].choices)
-    if format is not None and format not in TABLE_FORMATS:
-        raise UsageError(f"a table's --format is {', '.join(TABLE_FORMATS)}, not {quoted(format)}")
-    skip, has_decimal_commas = arguments.number("skip", 0), arguments.only("decimal-mark") == ","
-    arguments.refuse_together(["header"], ["no-header"])
-    has_header = "header" in arguments if arguments.among(("header", "no-header")) else None
-    quotes = arguments.choice("quotes", OPTIONS["quotes"].choices) or ""
-    return Hints(format, separator, quotes, has_header, skip, has_decimal_commas)
-
-
-def method_from(arguments: Arguments) -> Method:
-    if "merge" in arguments:
-        return Method.MERGE
-    return Method.SORT if arguments.among(("by", "combine", "limit")) else Method.NEIGHBOURS
-
-
-def ranking_from(arguments: Arguments, question: Question) -> Ranking | None:
-    arguments.refuse_together(RANKS, RANKS)
-    per, keys = arguments.number("per", 0), len(question.keys)
-    if not (options := arguments.among(RANKS)):
-        if per is not None:
-            raise UsageError("--per needs --top, --bottom or --limit")
-        return None
-    limit, rank = arguments.number(options[0], 0) or 0, RANKS[options[0]]
-    if rank is not Rank.NONE and not question.calls:
-        column = "COLUMN:r" if rank is Rank.LARGEST else "COLUMN"
-        raise UsageError(
-            f"{spelling(options[0])} ranks a table by its first aggregate, so it needs --combine; "
-            f"for rows, write --by {column} --limit {limit}"
-        )
-    if per and per > keys:
-        raise UsageError(f"--per {per} needs at least that many columns in --by")
-    if per and per == keys and question.calls:
-        raise UsageError(
-            f"--per {per} is all of --by, which leaves one result in each group and nothing to "
-            f"rank; add a column to --by, or use --per {per - 1}"
-        )
-    return Ranking(limit, rank, GroupBy.ORDER_FIELDS, per or 0)
-
-
-def _refuse_misfits(arguments: Arguments) -> None:
+def query_about_table(arguments: Arguments) -> Query:
     for name in arguments.among(_INSTEAD):
         raise UsageError(f"{spelling(name)} is not for tables; {_INSTEAD[name]}")
-    if not arguments.among(("by", "where", "combine")):
+    if not arguments.among((*_VERBS, "encoding", "output")):
         raise UsageError(
-            "say what to do with the table: sort it with --by COLUMN, keep rows with --where, or "
-            "sum it up with --combine"
+            "say what to do with the table: sort it with --by COLUMN, keep rows with --where, "
+            "choose --columns, convert it with --to, or sum it up with --combine"
         )
-    if "by" not in arguments:
-        for name in arguments.among(_NEED_KEYS):
-            raise UsageError(f"{spelling(name)} needs the table's keys; name them with --by")
-    arguments.refuse_together(["unique"], ["combine"], "each key has one result already")
-
-
-def _decimal_mark(arguments: Arguments) -> DecimalMark:
-    mark = arguments.only("decimal-mark")
-    if mark not in _DECIMAL_MARKS:
-        raise UsageError(f"--decimal-mark takes a comma or a point, not {quoted(mark or '')}")
-    return _DECIMAL_MARKS[mark]
-
-
-def _missing(arguments: Arguments) -> tuple[str, ...] | None:
-    words = (word.strip() for text in arguments.all("missing") for word in text.split(","))
-    return tuple(words) if "missing" in arguments else None
-
-
-def _time_format(arguments: Arguments) -> str:
-    pattern = arguments.only("time-format")
-    if pattern is None:
-        return ""
-    letters = re.findall("%(.?)", pattern, re.DOTALL)
-    if not letters or not all(letter and letter in TIME_DIRECTIVES for letter in letters):
-        raise UsageError(
-            f"--time-format takes a pattern like '%d/%m/%Y %H:%M', not {quoted(pattern)}; "
-            f"after % come only the letters {TIME_DIRECTIVES}"
-        )
-    return pattern
+    for name in arguments.among(CHECKS) if "by" not in arguments else ():
+        raise UsageError(f"{spelling(name)} needs the table's keys; name them with --by")
+    query = table_query(
+        by=arguments.all("by"),
+        where=arguments.all("where"),
+        combine=arguments.all("combine"),
+        columns=arguments.all("columns"),
+        reverse="reverse" in arguments,
+        unique="unique" in arguments,
+        merge="merge" in arguments,
+        top=arguments.number("top", 0),
+        bottom=arguments.number("bottom", 0),
+        limit=arguments.number("limit", 0),
+        per=arguments.number("per", 0),
+        to=arguments.only("to"),
+        keep_formulas="keep-formulas" in arguments,
+        format=arguments.only("format"),
+        encoding=arguments.only("encoding"),
+        field_separator=field_separator(arguments),
+        quotes=arguments.only("quotes"),
+        header="header" in arguments,
+        no_header="no-header" in arguments,
+        skip=arguments.number("skip", 0),
+        skip_bad="skip-bad" in arguments,
+        missing=arguments.all("missing") or None,
+        decimal_mark=arguments.only("decimal-mark"),
+        time_format=arguments.only("time-format"),
+    )
+    return query.replace(method=Method.CHECK) if arguments.among(CHECKS) else query

@@ -11,12 +11,12 @@ from collections.abc import Sequence
 
 from streamsort._core import Operation, Recombine
 from streamsort.base.errors import UsageError
+from streamsort.engine.plan import Method, Plan
+from streamsort.engine.stats import OF_FILTER, RECORDS_IN, RECORDS_OUT, Stats
 from streamsort.hadoop import names
 from streamsort.hadoop.old_names import CURRENT_NAMES
 from streamsort.hadoop.properties import variable_name
 from streamsort.hadoop.words import split_command
-from streamsort.pipeline.plan import Method, Plan
-from streamsort.pipeline.stats import OF_FILTER, RECORDS_IN, RECORDS_OUT, Stats
 
 
 def _property(name: str) -> str:

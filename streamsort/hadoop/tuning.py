@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from streamsort.base.errors import UsageError, quoted
 from streamsort.base.sizes import MIB
+from streamsort.engine.budget import DEFAULT_MEMORY
 from streamsort.hadoop import names
-from streamsort.pipeline.budget import DEFAULT_MEMORY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,1 +1,1 @@
-"""What `import streamsort` offers: objects.py sorts any items, and pairs.py and top.py pairs."""
+"""What `import streamsort` offers: objects.py sorts items, pairs.py pairs, and tables.py tables."""

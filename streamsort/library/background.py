@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterator
 from queue import SimpleQueue
 
 from streamsort._core import Block
-from streamsort.pipeline.combining import Shrinking
-from streamsort.pipeline.merge import Merge
-from streamsort.pipeline.resources import Resources
-from streamsort.pipeline.sorting import Sorting
+from streamsort.engine.combining import Shrinking
+from streamsort.engine.merge import Merge
+from streamsort.engine.resources import Resources
+from streamsort.engine.sorting import Sorting
 from streamsort.system import threads
 
 _MOST_BLOCKS_WAITING = 4

@@ -15,10 +15,10 @@ from operator import itemgetter, lt
 from typing import Any
 
 from streamsort._core import Block
+from streamsort.engine.budget import COPIES_IN_MERGE
+from streamsort.engine.resources import Resources
+from streamsort.engine.runs import Run
 from streamsort.library.packing import by_block, packed
-from streamsort.pipeline.budget import COPIES_IN_MERGE
-from streamsort.pipeline.resources import Resources
-from streamsort.pipeline.runs import Run
 
 Key = Callable[[Any], Any]
 Keyed = tuple[Any, Any]  # a key and its item

@@ -6,9 +6,9 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from itertools import groupby
 from typing import Any, Generic, Self, TypeVar, overload
 
+from streamsort.engine.budget import DEFAULT_MEMORY
 from streamsort.library import objects
 from streamsort.library.objects import Folder, Item
-from streamsort.pipeline.budget import DEFAULT_MEMORY
 
 Key = TypeVar("Key")
 

@@ -15,14 +15,14 @@ from typing import Any, Generic, Self, TypeVar, cast
 
 from streamsort._core import BadRecord, Block
 from streamsort.base.errors import RecordError, UsageError, quoted
+from streamsort.engine.budget import DEFAULT_MEMORY, Budget
+from streamsort.engine.resources import Resources
+from streamsort.engine.spills import SpillStore
+from streamsort.engine.stats import Stats
 from streamsort.library import comparing
 from streamsort.library.arguments import bytes_in
 from streamsort.library.background import BackgroundSort
 from streamsort.library.packing import by_block, new_packer
-from streamsort.pipeline.budget import DEFAULT_MEMORY, Budget
-from streamsort.pipeline.resources import Resources
-from streamsort.pipeline.spills import SpillStore
-from streamsort.pipeline.stats import Stats
 from streamsort.records.sorters import find_sorter
 
 Item = TypeVar("Item")

@@ -14,17 +14,17 @@ import msgpack
 
 from streamsort._core import Operation
 from streamsort.base.errors import RecordError, UsageError, quoted
+from streamsort.engine.budget import DEFAULT_MEMORY, Budget
+from streamsort.engine.chunks import Chunk
+from streamsort.engine.delivery import rendered
+from streamsort.engine.function_combiner import FunctionCombiner
+from streamsort.engine.plan import Plan, UserCombiner
+from streamsort.engine.presorted import Source
+from streamsort.engine.resources import Resources
+from streamsort.engine.shuffle import shuffle
+from streamsort.engine.spills import SpillStore
+from streamsort.engine.stats import Stats
 from streamsort.library.arguments import bytes_in, refuse_mapping
-from streamsort.pipeline.budget import DEFAULT_MEMORY, Budget
-from streamsort.pipeline.chunks import Chunk
-from streamsort.pipeline.delivery import rendered
-from streamsort.pipeline.function_combiner import FunctionCombiner
-from streamsort.pipeline.plan import Plan, UserCombiner
-from streamsort.pipeline.presorted import Source
-from streamsort.pipeline.resources import Resources
-from streamsort.pipeline.shuffle import shuffle
-from streamsort.pipeline.spills import SpillStore
-from streamsort.pipeline.stats import Stats
 from streamsort.records.combiners import OPERATIONS
 from streamsort.records.formats import RecordFormat
 from streamsort.records.order import natural_order

@@ -13,9 +13,9 @@ import msgpack
 
 from streamsort._core import BadRecord, GroupBy, Grouping
 from streamsort.base.errors import RecordError, UsageError, shown
+from streamsort.engine.plan import Plan
 from streamsort.library.arguments import refuse_mapping
 from streamsort.library.pairs import CANNOT_PACK, MSGPACK, ORDER
-from streamsort.pipeline.plan import Plan
 from streamsort.records.values import as_pair
 
 Key = TypeVar("Key")

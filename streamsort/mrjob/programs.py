@@ -13,11 +13,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from streamsort.base.errors import quoted, reporting
+from streamsort.engine import stats
+from streamsort.engine.chunks import Chunk, converted, from_pairs, pairs_of
 from streamsort.mrjob.batches import Batching
 from streamsort.mrjob.notes import Notes
 from streamsort.mrjob.server import WORKER
-from streamsort.pipeline import stats
-from streamsort.pipeline.chunks import Chunk, converted, from_pairs, pairs_of
 from streamsort.records.formats import RecordFormat
 from streamsort.runner.job import Job
 from streamsort.runner.programs import Command, Given, start_command

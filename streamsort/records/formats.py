@@ -13,7 +13,6 @@ from streamsort.records.dialect import Dialect
 
 BINARY_FORMATS = {format.name: format for format in _core.BINARY_FORMATS}
 FORMAT_NAMES = ("text", *BINARY_FORMATS)
-TABLE_FORMATS = ("csv", "tsv", "jsonl", "log")
 
 
 class RecordFormat(Frozen):

@@ -17,8 +17,8 @@ from operator import add, itemgetter
 from typing import TypeAlias
 
 from streamsort.base.errors import RecordError, quoted
+from streamsort.engine.chunks import Chunk, from_pairs, pairs_of
 from streamsort.hadoop.java import decode, double_text
-from streamsort.pipeline.chunks import Chunk, from_pairs, pairs_of
 from streamsort.runner.pairs import PAIRS
 from streamsort.runner.task import Task
 

@@ -22,7 +22,7 @@ from tempfile import mkdtemp
 from typing import NamedTuple
 
 from streamsort.base.errors import TaskError, UsageError, quoted, reporting
-from streamsort.pipeline.chunks import Chunk, converted
+from streamsort.engine.chunks import Chunk, converted
 from streamsort.runner.console import Console
 from streamsort.runner.engine import Phases, with_what_it_needs
 from streamsort.runner.failures import TaskFailed

@@ -13,7 +13,7 @@ from itertools import chain, groupby, zip_longest
 from operator import itemgetter
 from pathlib import Path
 
-from streamsort.pipeline.chunks import pairs_of
+from streamsort.engine.chunks import pairs_of
 from streamsort.records.formats import RecordFormat
 from streamsort.runner.pairs import read_file, sorted_pairs
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from streamsort.pipeline.stats import Counts
+from streamsort.engine.stats import Counts
 
 _COUNTER = re.compile(r"([^,]*),([^,]*),([-+]?[0-9]{1,19}),*")
 _LONGEST_GROUP, _LONGEST_NAME = 127, 63  # Hadoop cuts them to these

@@ -18,8 +18,8 @@ from tempfile import gettempdir
 from typing import NamedTuple, TypeVar
 
 from streamsort.base.errors import UsageError, quoted
+from streamsort.engine.stats import OF_MAPPING, OF_REDUCING, Counts
 from streamsort.hadoop import names
-from streamsort.pipeline.stats import OF_MAPPING, OF_REDUCING, Counts
 from streamsort.records.sorters import find_sorter
 from streamsort.runner import key_counts
 from streamsort.runner.console import Console

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from streamsort.base.errors import quoted
+from streamsort.engine.chunks import Chunk, from_pairs
 from streamsort.hadoop import java
 from streamsort.hadoop.job_settings import InputSettings
-from streamsort.pipeline.chunks import Chunk, from_pairs
 from streamsort.records import typedbytes
 from streamsort.runner.pairs import PAIRS
 from streamsort.runner.split_reader import SplitReader

@@ -13,7 +13,7 @@ from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
-from streamsort.pipeline.chunks import Chunk, from_pairs, pairs_of
+from streamsort.engine.chunks import Chunk, from_pairs, pairs_of
 from streamsort.runner.job import Job
 from streamsort.runner.pairs import PAIRS, read_file, sorted_pairs
 from streamsort.runner.task import Spent, Task

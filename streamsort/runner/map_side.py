@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from streamsort._core import Block, Encoder, Hash, Partitioner
-from streamsort.pipeline.chunks import Chunk, as_chunks, converted
-from streamsort.pipeline.delivery import by_partition
-from streamsort.pipeline.encoding import Encoded
-from streamsort.pipeline.plan import Plan, UserCombiner
-from streamsort.pipeline.presorted import Source
-from streamsort.pipeline.resources import Resources
-from streamsort.pipeline.shuffle import shuffle
-from streamsort.pipeline.stats import COMBINE_INPUT_RECORDS, COMBINE_OUTPUT_RECORDS
+from streamsort.engine.chunks import Chunk, as_chunks, converted
+from streamsort.engine.delivery import by_partition
+from streamsort.engine.encoding import Encoded
+from streamsort.engine.plan import Plan, UserCombiner
+from streamsort.engine.presorted import Source
+from streamsort.engine.resources import Resources
+from streamsort.engine.shuffle import shuffle
+from streamsort.engine.stats import COMBINE_INPUT_RECORDS, COMBINE_OUTPUT_RECORDS
 from streamsort.runner.job import Combining, Job
 from streamsort.runner.pairs import PAIRS
 from streamsort.runner.slices import combine_in_slices

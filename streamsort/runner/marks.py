@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 
 from streamsort._core import MAX_RECORD
 from streamsort.base.errors import RecordError, quoted
-from streamsort.pipeline.chunks import BOM
+from streamsort.engine.chunks import BOM
 
 
 def unambiguous(delimiter: bytes) -> bytes:

@@ -7,8 +7,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from streamsort.base.errors import quoted, reporting
-from streamsort.pipeline.chunks import Chunk, converted, from_pairs, pairs_of
-from streamsort.pipeline.stats import BYTES_WRITTEN
+from streamsort.engine.chunks import Chunk, converted, from_pairs, pairs_of
+from streamsort.engine.stats import BYTES_WRITTEN
 from streamsort.records.formats import RecordFormat
 from streamsort.runner.task import Task
 from streamsort.system.folders import part_name

@@ -7,14 +7,14 @@ from contextlib import closing
 from pathlib import Path
 
 from streamsort.base.sizes import KIB, MIB
-from streamsort.pipeline.budget import Budget
-from streamsort.pipeline.chunks import Chunk, as_chunks, from_pairs, pairs_of, read_chunks
-from streamsort.pipeline.plan import Plan
-from streamsort.pipeline.presorted import Source
-from streamsort.pipeline.resources import Resources
-from streamsort.pipeline.shuffle import shuffle
-from streamsort.pipeline.spills import SpillStore
-from streamsort.pipeline.stats import Stats
+from streamsort.engine.budget import Budget
+from streamsort.engine.chunks import Chunk, as_chunks, from_pairs, pairs_of, read_chunks
+from streamsort.engine.plan import Plan
+from streamsort.engine.presorted import Source
+from streamsort.engine.resources import Resources
+from streamsort.engine.shuffle import shuffle
+from streamsort.engine.spills import SpillStore
+from streamsort.engine.stats import Stats
 from streamsort.records.formats import RecordFormat
 from streamsort.records.order import Order
 from streamsort.records.sorters import find_sorter

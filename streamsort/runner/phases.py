@@ -10,15 +10,15 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from streamsort._core import Block, FirstOfEach
 from streamsort.base.errors import quoted, reporting
-from streamsort.pipeline.budget import Budget
-from streamsort.pipeline.chunks import Chunk, as_chunks, converted
-from streamsort.pipeline.delivery import by_partition
-from streamsort.pipeline.encoding import encode
-from streamsort.pipeline.merge import merge_runs
-from streamsort.pipeline.plan import Plan
-from streamsort.pipeline.resources import Resources
-from streamsort.pipeline.spills import Extent, SpillFile, SpillStore, StoredRun
-from streamsort.pipeline.stats import (
+from streamsort.engine.budget import Budget
+from streamsort.engine.chunks import Chunk, as_chunks, converted
+from streamsort.engine.delivery import by_partition
+from streamsort.engine.encoding import encode
+from streamsort.engine.merge import merge_runs
+from streamsort.engine.plan import Plan
+from streamsort.engine.resources import Resources
+from streamsort.engine.spills import Extent, SpillFile, SpillStore, StoredRun
+from streamsort.engine.stats import (
     BYTES_READ,
     MAP_INPUT_RECORDS,
     MAP_OUTPUT_BYTES,

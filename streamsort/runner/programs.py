@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from streamsort.base.errors import PluginError, quoted
-from streamsort.pipeline.chunks import Chunk, converted, pairs_of, read_chunks
+from streamsort.engine.chunks import Chunk, converted, pairs_of, read_chunks
 from streamsort.records.formats import RecordFormat
 from streamsort.runner.failures import ProgramFailed
 from streamsort.runner.task import Spent, Task

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from streamsort.base.errors import quoted
-from streamsort.pipeline import stats
+from streamsort.engine import stats
 from streamsort.runner.engine import Finished
 from streamsort.runner.job import Job
 from streamsort.runner.task import Spent

@@ -13,7 +13,7 @@ from itertools import chain, groupby, repeat
 from pathlib import Path
 
 from streamsort.base.errors import quoted, reporting
-from streamsort.pipeline.chunks import Chunk, converted, pairs_of
+from streamsort.engine.chunks import Chunk, converted, pairs_of
 from streamsort.runner.pairs import PAIRS, read_file
 
 

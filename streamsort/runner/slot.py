@@ -16,7 +16,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from streamsort.base.errors import StreamsortError
-from streamsort.pipeline.stats import Counts
+from streamsort.engine.stats import Counts
 from streamsort.runner import mentions
 from streamsort.runner.counters import TaskLog
 from streamsort.runner.failures import ProgramFailed, TaskFailed

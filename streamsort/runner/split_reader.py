@@ -14,8 +14,8 @@ from contextlib import contextmanager
 
 from streamsort._core import LineEnds
 from streamsort.base.errors import quoted, reporting
+from streamsort.engine.chunks import Chunk, read_chunks
 from streamsort.hadoop.job_settings import InputSettings
-from streamsort.pipeline.chunks import Chunk, read_chunks
 from streamsort.runner import marks
 from streamsort.runner.splits import Split
 from streamsort.system.compression import is_compressed

@@ -15,11 +15,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
+from streamsort.engine.chunks import Chunk
+from streamsort.engine.stats import Name, Stats
 from streamsort.hadoop import names
 from streamsort.hadoop.job_settings import TaskSettings
 from streamsort.hadoop.properties import Properties, as_variables
-from streamsort.pipeline.chunks import Chunk
-from streamsort.pipeline.stats import Name, Stats
 from streamsort.runner.inputs import InputFormat
 from streamsort.runner.splits import Split
 from streamsort.runner.workspace import Workspace

@@ -12,10 +12,10 @@ from itertools import groupby, pairwise
 from operator import itemgetter
 
 from streamsort._core import GroupBy, Grouping
-from streamsort.pipeline.budget import LARGEST_BLOCK
-from streamsort.pipeline.chunks import Chunk, converted, from_pairs
-from streamsort.pipeline.encoding import Encoded
-from streamsort.pipeline.plan import Plan
+from streamsort.engine.budget import LARGEST_BLOCK
+from streamsort.engine.chunks import Chunk, converted, from_pairs
+from streamsort.engine.encoding import Encoded
+from streamsort.engine.plan import Plan
 from streamsort.records.order import Order
 from streamsort.runner.job import Job
 from streamsort.runner.pairs import PAIRS, sorted_pairs

@@ -1,4 +1,1 @@
-"""What a file shows of its own layout. Each guess is made once, and every later row is checked.
-
-Start reading at sniffing.py.
-"""
+"""Where rows come from: a file's dialect and schema, and then its rows. Start at rows.py."""

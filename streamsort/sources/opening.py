@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from streamsort._core import LONGEST_WITH_LINE_ENDS, BadRecord, Shape, Tokenizer
 from streamsort.base.errors import RecordError
 from streamsort.base.sizes import KIB, MIB
-from streamsort.pipeline.chunks import BOM
+from streamsort.engine.chunks import BOM
 from streamsort.records.dialect import USUAL_SEPARATORS, Dialect
 from streamsort.system.descriptors import ReadInto, reader_of
 

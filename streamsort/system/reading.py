@@ -14,13 +14,14 @@ from contextlib import contextmanager
 from io import BytesIO, FileIO
 
 from streamsort._core import MAX_RECORD
-from streamsort.base.errors import OverlongRecord, quoted, reporting
+from streamsort.base.errors import UnplacedError, quoted, reporting
 from streamsort.system import descriptors, linux, recognition, standard_streams
 from streamsort.system.compression import Codec, codec_named_by
-from streamsort.system.descriptors import ReadInto
+from streamsort.system.descriptors import ReadInto, reader_of
 from streamsort.system.snapshots import Snapshot
 
 STDIN = "-"
+PAST_THE_LIMIT = "the record is past the limit of 1 GiB"
 _MOST_LOOKED_AHEAD = 9 << 20  # by those who guess a layout, and could not name the line
 
 
@@ -65,12 +66,60 @@ def _target(path: str) -> str | int:
     return standard_streams.stdin() if path == STDIN else standard_streams.follow(path)
 
 
-class InputFile:
-    """An open input, which is decompressed if its name asks for that."""
+class InputStream:
+    """An open input. `path` is what to call it."""
 
-    def __init__(self, path: str, start: int = 0) -> None:
+    def __init__(self, path: str, read_into: ReadInto) -> None:
         self.path = path
         self.codec: Codec | None = None
+        self._content = recognition.Lookahead(read_into)
+        self._is_as_stored = True
+
+    def read_into(self, buffer: memoryview) -> int:
+        return self._content.read_into(buffer)
+
+    def decompress_by_content(self) -> None:
+        """For compressed data under any other name. Call this before reading."""
+        if self.codec is None and (codec := self._codec_of_content()):
+            self._decompress(codec)
+
+    def decode(self, encoding: str) -> None:
+        """From here on, give UTF-8."""
+        from streamsort.system.decoding import as_utf8
+
+        pieces = as_utf8(self._content.read_into, encoding, self.path)
+        self._content, self._is_as_stored = recognition.Lookahead(reader_of(pieces)), False
+
+    def refuse_packed(self) -> None:
+        """Fail if what would be read is still compressed."""
+        recognition.refuse_packed(self._content, self.path)
+
+    def refuse_wide_text(self, has_nuls: bool, can_decode: bool = False) -> None:
+        """Fail if what would be read is UTF-16 or UTF-32."""
+        recognition.refuse_wide_text(self._content, self.path, has_nuls, can_decode)
+
+    def look_for_overlong_line(self, terminator: bytes) -> None:
+        """Have reading fail near the start of one, and not once a gigabyte of it is held."""
+
+    def close(self) -> None:
+        pass
+
+    def _codec_of_content(self) -> Codec | None:
+        return recognition.compression_of(self._content)
+
+    def _decompress(self, codec: Codec) -> None:
+        from streamsort.system.codec_streams import Decompressor
+
+        self.codec, self._is_as_stored = codec, False
+        decompressor = Decompressor(self._content.read_into, codec, self.path)
+        self._content = recognition.Lookahead(decompressor.read_into)
+
+
+class InputFile(InputStream):
+    """It is decompressed if its name asks for that."""
+
+    def __init__(self, path: str, start: int = 0) -> None:
+        super().__init__(path, self._read_raw)
         self._snapshot = None
         self._overlong_line: int | None = None
         with reporting(f"read {quoted(path)}"):
@@ -81,31 +130,11 @@ class InputFile:
                 self._snapshot = Snapshot(path, self._file.fileno())
             else:
                 linux.widen_pipe(self._file.fileno())
-        self._content = recognition.Lookahead(self._read_raw)
         if codec := codec_named_by(path):
             self._decompress(codec)
 
-    def read_into(self, buffer: memoryview) -> int:
-        return self._content.read_into(buffer)
-
-    def decompress_by_content(self) -> None:
-        """For compressed data under any other name. Call this before reading."""
-        if self.codec is None:
-            codec = codec_named_by(self.path.lower()) or recognition.compression_of(self._content)
-            if codec:
-                self._decompress(codec)
-
-    def refuse_packed(self) -> None:
-        """Fail if what would be read is still compressed."""
-        recognition.refuse_packed(self._content, self.path)
-
-    def refuse_wide_text(self, has_nuls: bool) -> None:
-        """Fail if what would be read is UTF-16 or UTF-32."""
-        recognition.refuse_wide_text(self._content, self.path, has_nuls)
-
     def look_for_overlong_line(self, terminator: bytes) -> None:
-        """Have reading fail near the start of one, and not once a gigabyte of it is held."""
-        if self._snapshot and self._snapshot.size > MAX_RECORD and self.codec is None:
+        if self._snapshot and self._snapshot.size > MAX_RECORD and self._is_as_stored:
             from streamsort.system.long_lines import start_of_overlong_line
 
             with reporting(f"read {quoted(self.path)}"):
@@ -115,21 +144,14 @@ class InputFile:
     def close(self) -> None:
         self._file.close()
 
-    def _decompress(self, codec: Codec) -> None:
-        from streamsort.system.codec_streams import Decompressor
-
-        self.codec = codec
-        decompressor = Decompressor(self._content.read_into, codec, self.path)
-        self._content = recognition.Lookahead(decompressor.read_into)
-
-    def _require_short_of(self, overlong_line: int) -> None:
-        if self._file.tell() > overlong_line + _MOST_LOOKED_AHEAD:
-            raise OverlongRecord(f"{self.path}: {OverlongRecord.problem}")
+    def _codec_of_content(self) -> Codec | None:
+        return codec_named_by(self.path.lower()) or super()._codec_of_content()
 
     def _read_raw(self, buffer: memoryview) -> int:
         with reporting(f"read {quoted(self.path)}"):
-            if self._overlong_line is not None:
-                self._require_short_of(self._overlong_line)
+            overlong = self._overlong_line
+            if overlong is not None and self._file.tell() > overlong + _MOST_LOOKED_AHEAD:
+                raise UnplacedError(self.path, PAST_THE_LIMIT)
             count = descriptors.read_into(self._file.fileno(), buffer)
             if count == 0 and self._snapshot:
                 self._snapshot.require_intact(self._file.fileno())

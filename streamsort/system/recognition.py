@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from io import BytesIO
 
-from streamsort.base.errors import StorageError, quoted
+from streamsort.base.errors import StorageError, option, quoted
 from streamsort.system.compression import CODECS, Codec
 from streamsort.system.descriptors import ReadInto
 
@@ -88,7 +88,9 @@ def refuse_packed(content: Lookahead, path: str) -> None:
             raise StorageError(f"{quoted(path)} is compressed with {name}; unpack it first")
 
 
-def refuse_wide_text(content: Lookahead, path: str, has_nuls: bool) -> None:
+def refuse_wide_text(
+    content: Lookahead, path: str, has_nuls: bool, can_decode: bool = False
+) -> None:
     """`has_nuls` says that NUL divides the lines or fields, so that it is no sign of UTF-16."""
     marked = (name for mark, name in _BYTE_ORDER_MARKS.items() if content.starts_with(mark))
     encoding = next(marked, None)
@@ -98,9 +100,10 @@ def refuse_wide_text(content: Lookahead, path: str, has_nuls: bool) -> None:
         elif _is_unmarked_utf16(content, low=1, high=0):
             encoding = "UTF-16BE"
     if encoding:
-        raise StorageError(
-            f"{quoted(path)} is {encoding} text; convert it with iconv -f {encoding} -t UTF-8"
-        )
+        advice = f"convert it with iconv -f {encoding} -t UTF-8"
+        if can_decode:
+            advice = f"say {option('encoding', encoding.lower())}"
+        raise StorageError(f"{quoted(path)} is {encoding} text; {advice}")
 
 
 def is_plain_text(head: bytes) -> bool:

@@ -11,7 +11,7 @@ import errno
 import fcntl
 import os
 import stat
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 
 from streamsort.system import linux
 from streamsort.system.descriptors import private_file
@@ -38,8 +38,9 @@ class StagedFile:
         else:
             self.descriptor = stack.enter_context(private_file(temporary_folder)).fileno()
 
-    def commit(self) -> None:
-        with signals_deferred():
+    def commit(self, defers_signals: bool) -> None:
+        """A command that would die of a signal defers it. A library leaves that to its caller."""
+        with signals_deferred() if defers_signals else nullcontext():
             if not (self._is_beside and self._resemble_target() and self._rename()):
                 self._copy_in_place()
 

@@ -21,6 +21,41 @@ if TYPE_CHECKING:
     Result = TypeVar("Result")
 
 _NAME = "streamsort"
+_SECONDS_FOR_A_THREAD = 5  # to end; one that takes longer is waiting for a pipe
+_current = threading.local()
+
+
+class Crew:
+    """The threads that are started inside its `with` blocks, and by those.
+
+    A library must see them end, since one that was in the core when Python exits would abort it.
+    """
+
+    def __init__(self) -> None:
+        self.threads: list[threading.Thread] = []
+        self._outer: list[Crew | None] = []
+
+    def __enter__(self) -> None:
+        self._outer.append(getattr(_current, "crew", None))
+        _current.crew = self
+
+    def __exit__(self, *_error: object) -> None:
+        _current.crew = self._outer.pop()
+
+    def next(self, items: Iterator[Item]) -> Item | None:
+        with self:
+            return next(items, None)
+
+    def dismiss(self, stop: Callable[[], object]) -> None:
+        """The garbage collector may call this on any thread, and none can wait for itself."""
+        if is_one_of_ours():
+            threading.Thread(target=stop).start()
+        else:
+            stop()
+
+    def join(self) -> None:
+        while self.threads:
+            self.threads.pop().join(_SECONDS_FOR_A_THREAD)
 
 
 def is_one_of_ours() -> bool:
@@ -28,11 +63,21 @@ def is_one_of_ours() -> bool:
 
 
 def start(work: Callable[[], object]) -> threading.Thread:
-    thread = threading.Thread(target=work, name=_NAME, daemon=True)
+    crew: Crew | None = getattr(_current, "crew", None)
+
+    def work_in_crew() -> None:
+        _current.crew = crew
+        work()
+
+    thread = threading.Thread(target=work_in_crew, name=_NAME, daemon=True)
     try:
         thread.start()
     except RuntimeError as error:
-        raise StorageError("cannot start a thread; try a smaller --parallel or -S") from error
+        raise StorageError(
+            "cannot start a thread; try a smaller buffer, or fewer threads"
+        ) from error
+    if crew:
+        crew.threads.append(thread)
     return thread
 
 

@@ -67,7 +67,7 @@ def open_standard_output(is_input: bool, temporary_folder: str) -> Iterator[Writ
 
 @contextmanager
 def open_output(
-    path: str, codec: Codec | None, is_input: bool, temporary_folder: str
+    path: str, codec: Codec | None, is_input: bool, temporary_folder: str, defers_signals: bool
 ) -> Iterator[Write]:
     target, action = standard_streams.follow(path), f"write {quoted(path)}"
     with ExitStack() as stack:
@@ -89,7 +89,7 @@ def open_output(
                 if not is_untouched(original, os.stat(target)):
                     raise InputChanged(path)  # what was added would be lost
             if staged:
-                staged.commit()
+                staged.commit(defers_signals)
 
 
 @contextmanager

@@ -50,27 +50,49 @@ RowEncoder any_encoder(bool has_types, Trial& trial) {
   return encoder;
 }
 
-std::string results_of(const Block& block, const RowEncoder& encoder, bool absorbs, Rank rank) {
+// The packed rows of the groups.
+Bytes results_of(const Block& block, const RowEncoder& encoder, bool absorbs) {
   MapBuffer buffer(kBufferSize, absorbs ? encoder.aggregation : nullptr);
   require(buffer.add(block, 0) == block.view().size(), "the frames fit");
   buffer.sort(kRadix);
-  const auto style = rank == Rank::none ? RowWriter::Style::jsonl : RowWriter::Style::csv;
-  const RowWriter writer{style, ',', {"a", "b", "c", "d"}, DecimalMark::comma, true};
-  GroupFold fold(encoder.aggregation, writer, 1, rank, kBlockSize);
-  std::string results;
-  for (const Block& rows : fold.feed(buffer.gather(0, kBufferSize).first)) results += rows.view();
-  for (const Block& rows : fold.finish()) results += rows.view();
-  return results;
+  GroupFold fold(encoder.aggregation);
+  fold.feed(buffer.gather(0, kBufferSize).first, 0, SIZE_MAX);
+  fold.finish();
+  return fold.take().first;
+}
+
+// Rows with each of their first cells written anew.
+Bytes rewritten(const RowReader& reader, PaddedView chunk, std::shared_ptr<RowWriter> writer) {
+  RowEncoder encoder{.columns = {}, .skips_bad_rows = true, .writer = std::move(writer)};
+  for (size_t cell = 0; cell < kCells; ++cell) encoder.columns.push_back({.cell = cell});
+  return render(encoder.encode(reader, chunk, 0, kBufferSize).block);
+}
+
+// Whatever cells hold, they come back from CSV, and make JSON that can be read.
+void convert(const RowReader& reader, PaddedView chunk, Trial& trial) {
+  const auto to_csv = delimited_writer(',', Quotes::doubled, DecimalMark::unstated, Formulas::keep);
+  const auto from_csv = delimited_reader({{",", '\n', Quotes::doubled}, {0, 1, 2}, kCells, kCells});
+  const Bytes csv = rewritten(reader, chunk, to_csv);
+  require(rewritten(*from_csv, csv.view(), to_csv).view() == csv.view(), "CSV reads back");
+
+  const Bytes json = rewritten(reader, chunk, json_writer({"a", "b", "c"}, any_mark(trial)));
+  const auto from_json = json_reader('\n', {{{"a"}}, {{"b"}}, {{"c"}}});
+  Row row(kCells, json.view());
+  for (PaddedView rest = json.view(); !rest.empty(); rest.remove_prefix(row.whole.size())) {
+    require_no_refusal([&] { from_json->read(rest, row); }, "JSON reads back");
+  }
+  trial.note(json.view());
 }
 
 // The whole rows that start the input, sorted and then summed up.
 void query(const Format& format, const RowReader& reader, RowEncoder encoder, Trial& trial) {
-  const Rank rank = trial.one_of({Rank::none, Rank::largest});
   const Bytes chunk = padded(trial.input.substr(0, format.measure(trial.input).size));
   const auto encoded = encoder.encode(reader, chunk.view(), 0, kBlockSize);
-  const std::string results = results_of(encoded.block, encoder, true, rank);
-  require(results == results_of(encoded.block, encoder, false, rank), "absorbing changes nothing");
-  trial.note(results);
+  const Bytes results = results_of(encoded.block, encoder, true);
+  require(results.view() == results_of(encoded.block, encoder, false).view(),
+          "absorbing changes nothing");
+  convert(*packed_reader(4, {0, 1, 3}), results.view(), trial);
+  convert(reader, chunk.view(), trial);
 
   encoder.aggregation = nullptr;
   const auto rows = encoder.encode(reader, chunk.view(), 0, kBlockSize);
@@ -174,7 +196,8 @@ void delimited_rows(Trial& trial) {
   const Dialect dialect{",", terminator, trial.one_of(kAllQuotes)};
   const Quotes rival = trial.one_of(kAllQuotes);
   const auto format = csv_format(dialect, "", 1);
-  const auto reader = delimited_reader({dialect, {0, 1, 2}, kCells, true, {"a", "b", "c"}});
+  const auto reader =
+      delimited_reader({dialect, {0, 1, 2}, kCells, kCells, true, false, {"a", "b", "c"}});
   const RowEncoder encoder = any_encoder(false, trial);
   check_cells(*format, *reader, dialect, trial.input);
   if (rival != dialect.quotes) check_doubt(dialect, rival, trial.input);
@@ -183,7 +206,7 @@ void delimited_rows(Trial& trial) {
 
 void json_rows(Trial& trial) {
   const char terminator = trial.one_of({'\n', '\r'});
-  const auto reader = json_reader(terminator, {"a", "a.b", "b.0"});
+  const auto reader = json_reader(terminator, {{{"a"}}, {{"a.b"}, {"a", "b"}}, {{"b", "0"}}});
   query(*lines_ending_in(terminator), *reader, any_encoder(true, trial), trial);
 
   // Whatever is written as a string is read as one.

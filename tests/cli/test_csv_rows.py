@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import SANITIZED, STREAMSORT, TINY, parts, refusal, run, streamsort, succeed
 
-from streamsort.pipeline.chunks import BOM, pairs_of, read_chunks
+from streamsort.engine.chunks import BOM, pairs_of, read_chunks
 from streamsort.records.dialect import Dialect
 from streamsort.records.formats import RecordFormat
 

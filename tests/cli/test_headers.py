@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from support import refusal, streamsort
 
-from streamsort.pipeline.chunks import BOM
+from streamsort.engine.chunks import BOM
 
 
 @pytest.mark.parametrize(

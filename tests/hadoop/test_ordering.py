@@ -19,10 +19,10 @@ from support import (
 )
 
 from streamsort._core import Hash, LastResort, Partitioner
+from streamsort.engine.plan import Plan
 from streamsort.hadoop import names, ordering
 from streamsort.hadoop.ordering import Ordering
 from streamsort.hadoop.properties import Properties
-from streamsort.pipeline.plan import Plan
 from streamsort.records.formats import RecordFormat
 
 WHOLE_LINE = RecordFormat(separator=b"", terminator=b"\xff")

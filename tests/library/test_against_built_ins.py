@@ -17,8 +17,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import streamsort
+from streamsort.engine.budget import Budget
 from streamsort.library import objects
-from streamsort.pipeline.budget import Budget
 
 Point = namedtuple("Point", "x y")
 

@@ -20,9 +20,9 @@ from support import SANITIZED, eventually, limited, peak_mib, run, succeed
 
 import streamsort
 from streamsort._core import MapBuffer
+from streamsort.engine.runs import BufferedRun
+from streamsort.engine.spills import SpillFile
 from streamsort.library.packing import packed
-from streamsort.pipeline.runs import BufferedRun
-from streamsort.pipeline.spills import SpillFile
 
 COUNT = 50_000
 

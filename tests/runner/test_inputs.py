@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from streamsort.base.errors import StorageError
+from streamsort.engine.chunks import converted, pairs_of, read_chunks
 from streamsort.hadoop import names
 from streamsort.hadoop.job_settings import WHOLE_LINES
 from streamsort.hadoop.properties import Properties
-from streamsort.pipeline.chunks import converted, pairs_of, read_chunks
 from streamsort.runner import split_reader
 from streamsort.runner.pairs import PAIRS
 from streamsort.runner.streaming import Streaming

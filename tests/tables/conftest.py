@@ -3,12 +3,13 @@ import random
 import pytest
 
 from streamsort.cli import filter
-from streamsort.pipeline.budget import Budget
+from streamsort.engine.budget import Budget
+from streamsort.library import tables
 
 
 @pytest.fixture
 def rng(request, monkeypatch):
-    """It also gives a filter in this process smaller chunks and buffers than -S allows."""
+    """It also gives queries in this process smaller chunks and buffers than -S allows."""
     rng = random.Random(request.node.name)
     budget = Budget(threads=rng.choice([1, 2, 3]), width=rng.choice([2, 256]))
     budget.chunk_size = rng.choice([16, 100, 4000])
@@ -17,4 +18,5 @@ def rng(request, monkeypatch):
     budget.buffers = lambda one_each: (budget.threads, size)
     budget.share = lambda fraction: budget
     monkeypatch.setattr(filter, "Budget", lambda *_: budget)
+    monkeypatch.setattr(tables, "Budget", lambda *_: budget)
     return rng

@@ -1,6 +1,7 @@
 """Random tables and questions, against Python's csv, json, decimal and statistics.
 
-The filter runs in this process, so that its chunks and buffers can be smaller than -S allows.
+Each is asked of the filter and of `streamsort.table`. Both run in this process, so that their
+chunks and buffers can be smaller than -S allows.
 """
 
 import csv
@@ -15,8 +16,10 @@ import pytest
 import table_model as model
 from table_model import Column, Literal
 
+import streamsort
 from streamsort.base.errors import RecordError
 from streamsort.cli import filter
+from streamsort.cli.arguments import Arguments
 
 SEEDS = range(60)
 WORDS = ["a", "A", "b", "NA", "é", "x y", " x", "a,b", 'say "hi"', "two\nlines", "cr\r\nlf", "\0\1"]
@@ -165,7 +168,22 @@ def _is_json_number(text):
 
 
 def answer(table, *options):
-    assert filter.run([*map(str, options), "-o", "answer", table.path]) == 0
+    """What the filter writes. The library writes the same, and gives the rows of `--to jsonl`."""
+    words = list(map(str, options))
+    assert filter.run([*words, "-o", "answer", table.path]) == 0
+    assert filter.run([*words, "--to=jsonl", "-o", "answer.jsonl", table.path]) == 0
+    keywords = {}
+    for name, value in Arguments(words).given:
+        if name == "where":
+            keywords.setdefault(name, []).append(value)
+        else:
+            keywords[name] = int(value) if value.isdigit() else value or True
+    streamsort.table(table.path, **keywords).write("written")
+    assert Path("written").read_bytes() == Path("answer").read_bytes()
+    lines = Path("answer.jsonl").read_bytes().splitlines()
+    assert repr(list(streamsort.table(table.path, **keywords))) == repr(
+        list(map(json.loads, lines))
+    )
     return Path("answer").read_bytes().decode()
 
 
@@ -201,7 +219,7 @@ def test_aggregates(rng, seed):
     if not keys and calls == [("count", None)] and table.header:
         options.append("--header")
     if any(model.doubts_markers(*call, table.rows) for call in calls):
-        with pytest.raises(RecordError, match="--missing"):
+        with pytest.raises(RecordError, match="say missing="):
             answer(table, *options)
         table.rename("NA", "Namibia", rng)
     expected = [

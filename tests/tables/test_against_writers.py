@@ -15,6 +15,7 @@ from table_writers import WRITERS, mysql_plain, postgresql_text, r_write_table, 
 
 from streamsort.base.errors import StreamsortError
 from streamsort.cli import filter
+from streamsort.cli.options import as_flags
 
 NAMES = ("id", "key", "note", "n")
 WORDS = ["tea", "jam", "black tea", "Oslo", "é", "a-b"]
@@ -97,11 +98,10 @@ def outcome(options, paths):
     try:
         filter.run([*options, "-o", "answer", *paths])
     except StreamsortError as error:
-        message = str(error)
+        message = as_flags(error.unworded)
     else:
         return Path("answer").read_bytes()
     assert re.search(r"--quotes|-t |--header", message), message
-    print(message)
     return None
 
 

@@ -69,7 +69,7 @@ def test_the_separator_is_found_and_kept(separator):
 
 def test_the_separator_of_numbered_columns_is_the_one_that_splits_evenly():
     assert streamsort("--by", "2", stdin=b"a,b;2\nb;1\n") == b"b;1\na,b;2\n"
-    assert "say -t ',' or -t ';'" in refusal("--by", "2", stdin=b"a,b;2\nb,a;1\n")
+    assert "say -t , or -t ';'" in refusal("--by", "2", stdin=b"a,b;2\nb,a;1\n")
     assert streamsort("--by", "2", stdin=b'"x,b";2\n"x,a";3\n') == b'"x,b";2\n"x,a";3\n'
     assert streamsort("--by", "2", "-t", " ", stdin=b"a 2\nb 1\n") == b"b 1\na 2\n"
     by_commas = ("--combine", "sum(2)", "--decimal-mark", ",")
@@ -210,7 +210,7 @@ def test_a_number_must_stand_for_one_column_in_every_file():
 
 def test_a_key_from_csv_stays_one_field_of_tsv():
     files = saved("k\tv\nz\t1\n", "t.tsv"), saved('k,v\n"l\nm",1\n', "u.csv")
-    assert streamsort("--by=k", "--combine=count", *files) == b"k\tcount\nl\\nm\t1\nz\t1\n"
+    assert streamsort("--by=k", "--combine=count", *files) == b'k\tcount\n"l\nm"\t1\nz\t1\n'
 
 
 @pytest.mark.parametrize("row", ['"a,1,1\n', '"a"b,1,1\n'])

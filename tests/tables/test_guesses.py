@@ -168,6 +168,21 @@ def test_under_keys_a_late_row_of_another_dialect_is_an_error():
     assert streamsort("--header", "-k1,1n", "--quotes=double", path).startswith(b'n\tx\n1\t"a\nb"')
 
 
+def test_tsv_is_not_torn_in_place_by_a_sort_of_lines():
+    path = saved('2\t"a\nb"\n1\tc\n', "t.tsv")
+    assert "--quotes double" in refusal("-k1,1", "-o", path, path)
+    streamsort("-k1,1", "--quotes=double", "-t", "\t", "-o", path, path)
+    assert Path(path).read_text() == '1\tc\n2\t"a\nb"\n'
+
+
+def test_a_columns_number_can_settle_a_tie():
+    assert answer("b,x;y,1\na,p;q,2\n", "t.csv", "--combine=sum(3)") == "3\n"
+
+
+def test_comments_of_any_kind_stay_on_top_of_a_file_with_no_header():
+    assert answer("#!build 38\nb\t1\na\t5\n", "t", "--by=1") == "#!build 38\na\t5\nb\t1\n"
+
+
 def test_one_column_loses_no_row_that_spells_its_name_or_starts_a_comment():
     assert answer("word\nthe\nword\n# of\n", "t.csv", "--by=word") == "word\n# of\nthe\nword\n"
 
@@ -176,6 +191,7 @@ def test_a_comment_is_kept_by_a_sort_and_is_in_no_group():
     text = "k,v\nb,1\n# note\n#tag,2\n## a,b,c\n# of,3\n#x\n"
     assert answer(text, "t", "--by=v") == "k,v\nb,1\n#tag,2\n# of,3\n# note\n## a,b,c\n#x\n"
     assert answer(text, "t", "--combine=count,sum(v)") == "count,sum_v\n3,6\n"
+    assert answer(text, "t", "--by=v", "-u") == answer(text, "t", "--by=v")
     assert streamsort("-c", "--by=v", "t") == b""
 
 

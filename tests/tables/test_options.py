@@ -31,10 +31,6 @@ def test_different_keys_stay_different_in_json():
     assert output == lines(f'{{"k":{key},"count":1}}' for key in ('"01,5"', "1.50", '"12e4567"'))
 
 
-def test_rows_are_never_converted():
-    assert "rows keep their bytes" in refusal("--by=k", "--to=jsonl", stdin=TABLE)
-
-
 def test_names_of_results():
     output = streamsort(
         "--by=day(ts)", "--combine=count,count,min(time(ts)),p99.9(1)", "--skip-bad", stdin=TABLE
@@ -50,7 +46,7 @@ def test_converted_text_stays_text():
     count = ("--by=k", "--combine=count")
     as_csv = 'k,count\n-1,1\n\'-x,1\n"\'=1,2",1\n\'@a,1\n"a\tb\n",1\n'
     assert streamsort(*count, "--to=csv", stdin=rows).decode() == as_csv
-    assert streamsort(*count, "--to=tsv", stdin=rows).endswith(b"\n@a\t1\na\\tb\\n\t1\n")
+    assert streamsort(*count, "--to=tsv", stdin=rows).endswith(b'\n\'@a\t1\n"a\tb\n"\t1\n')
     assert streamsort(*count, stdin=b"k,v\n=1,2\n") == b"k,count\n=1,1\n"
 
 
@@ -63,6 +59,7 @@ def test_merge_and_check():
     assert streamsort(*both, "--combine=last(v)", "--limit=2") == b"k,last_v\n01,b\n1,c\n"
     assert "a.csv:5: the input is not sorted" in refusal(*both, "-r", "--combine=count")
     assert "a.csv:5: the input is not sorted" in refusal(*both, "-r")
+    assert streamsort(*both, "--columns=v") == b"v\na\nb\nc\ne\nf\nd\n"
     assert streamsort("--by=k", "-c", "a.csv") == b""
     result = run(STREAMSORT, "--by=k:s", "-c", "a.csv")
     assert (result.returncode, result.stderr) == (1, b"streamsort: a.csv:3: disorder: 01,b\n")
@@ -129,7 +126,7 @@ def test_aggregates_are_refused_on_the_map_side():
         ("--where v==1", "but not =="),
         ("--where 'v=1 and k=b'", "once for each condition"),
         ("--where 'v=1 or v=2'", "it has no 'or'"),
-        ("--by k -o out.jsonl", "would hold csv"),
+        ("--by k -o out.parquet", "what its name promises"),
         ("--by k --no-header", "give their numbers"),
         ("--where v>1,v<3", "once for each condition"),
         ("--where v=1.5 --decimal-mark ,", "may only group threes"),
@@ -140,7 +137,7 @@ def test_aggregates_are_refused_on_the_map_side():
         ("--where ts>11/3/2026", "'time(ts)'"),
         ("--where v=1 -u", "name them with --by"),
         ("--format csv", "say what to do"),
-        ("--by k --format msgpack", "csv, tsv, jsonl, log"),
+        ("--by k --format msgpack", "csv, jsonl, log, tsv"),
         ("--by k -t ::", "one byte"),
         ("--by k --decimal-mark x", "a comma or a point"),
         ("--by k --time-format %Q", "only the letters"),

@@ -293,7 +293,7 @@ def test_markers_are_missing_among_numbers_and_times_and_text_among_words():
 )
 def test_a_marker_that_may_be_either_names_both_options(call, cells):
     message = refusal("--combine", call, stdin=column(*cells))
-    assert "--missing 'NA'" in message
+    assert "--missing NA" in message
     assert "'x:s'" in message
 
 
@@ -334,3 +334,36 @@ def test_a_condition_that_was_meant_otherwise_is_an_error(condition, cells):
 )
 def test_one_that_matches_or_is_plain_is_not(condition, cells, kept):
     assert result("--where", condition, cells=cells) == kept
+
+
+def test_among_words_infinity_is_one():
+    cells = ["C", "INF", "Infinity", "inf", "zoo"]
+    assert result("--by=x", cells=cells[::-1]) == cells
+    assert result("--where=x=INF", cells=cells) == ["INF"]
+    assert result("--combine=max(x)", cells=cells) == ["zoo"]
+
+
+@pytest.mark.parametrize("cell", ["2026-07-01 10:00:00 BST", "2019-05-00", "infinity"])
+def test_what_is_nearly_a_time_is_not_ordered_apart_from_the_times(cell):
+    table = column("2026-01-05 10:00:00 GMT", cell, "2026-12-01 10:00:00 GMT")
+    assert "'x:s'" in refusal("--by=x", stdin=table)
+    assert "is not a time" in refusal("--where=x=2026-07-01", stdin=table)
+
+
+def test_a_date_of_zeros_is_missing():
+    assert totals("min(x),count(x)", cells=["0000-00-00", "2026-11-03"]) == "2026-11-03,1"
+
+
+def test_weeks_and_codes_that_look_like_months():
+    weeks = ["2026-04", "2026-05", "2026-12", "2026-13"]
+    assert result("--where=x>=2026-05", cells=weeks) == weeks[1:]
+    assert result("--where=x=2026-12", cells=weeks) == ["2026-12"]
+    assert result('--where=x="1234-05"', cells=["1234-05", "1234-05-01"]) == ["1234-05"]
+
+
+def test_one_early_word_does_not_make_markers_text_in_silence():
+    assert "--missing" in refusal("--combine=last(x)", stdin=column("TBD", *"7" * 50, "NA"))
+
+
+def test_a_number_that_is_missing_is_so_with_zeros_after_it():
+    assert totals("mean(x)", "--missing=-999", cells=["-999", "5", "-999.0"]) == "5"

@@ -17,6 +17,7 @@ struct BadRecord : std::runtime_error {
     no_value,
     not_a_number,
     not_a_time,
+    not_utf8,
     result
   };
 

@@ -64,6 +64,13 @@ inline int64_t load_signed_big_endian(const char* at, size_t size) {
   }
 }
 
+#ifdef __SSE2__
+// By way of a word, since GCC may spill a byte and then stall on loading it as a wider one.
+[[gnu::always_inline]] inline __m128i copies_of(char byte) {
+  return _mm_set1_epi32(static_cast<int>(static_cast<uint8_t>(byte) * 0x01010101u));
+}
+#endif
+
 // The first `byte` in [at, end), or `end`. Fields are short, so the first probes are inline.
 [[gnu::always_inline]] inline const char* find_byte(const char* at, const char* end, char byte) {
 #ifdef __SSE2__

@@ -100,6 +100,20 @@ inline bool has_byte_below(PaddedView text, uint8_t limit) {
 #endif
 }
 
+template <class... Chars>
+[[gnu::always_inline]] inline bool holds_any(PaddedView text, Chars... bytes) {
+#ifdef __SSE2__
+  for (;; text.remove_prefix(kVectorSize)) {
+    const auto part = load<__m128i>(text.data());
+    const unsigned hits = _mm_movemask_epi8((_mm_cmpeq_epi8(part, copies_of(bytes)) | ...));
+    if (text.size() <= kVectorSize) return (hits & ((1u << text.size()) - 1)) != 0;
+    if (hits != 0) return true;
+  }
+#else
+  return std::ranges::any_of(text, [&](char c) { return ((c == bytes) || ...); });
+#endif
+}
+
 // Returns the end of the copy. Most copies are one move with no branch, which overwrites up to
 // kPadding bytes after that end; so `to` is the newest part of a Bytes or of a Mapping.
 [[gnu::always_inline]] inline char* copy_padded(char* to, PaddedView from) {

@@ -40,9 +40,7 @@ class Window {
   [[gnu::always_inline]] uint64_t find(char byte) const {
     uint64_t found = 0;
 #ifdef __SSE2__
-    // As a word, since GCC may spill a byte and then stall on loading it as a wider one.
-    const __m128i copies =
-        _mm_set1_epi32(static_cast<int>(static_cast<uint8_t>(byte) * 0x01010101u));
+    const __m128i copies = copies_of(byte);
     for (size_t at = 0; at < kSize; at += kVectorSize) {
       const __m128i equal = _mm_cmpeq_epi8(parts_[at / kVectorSize], copies);
       found |= static_cast<uint64_t>(_mm_movemask_epi8(equal)) << at;

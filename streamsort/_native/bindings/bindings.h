@@ -49,6 +49,7 @@ void bind_sort(nb::module_& m);
 void bind_merge(nb::module_& m);
 void bind_files(nb::module_& m);
 void bind_tables(nb::module_& m);
+void bind_python_rows(nb::module_& m);
 void bind_objects(nb::module_& m);
 void bind_jobs(nb::module_& m);
 

@@ -61,6 +61,8 @@ void bind_columns(nb::module_& m) {
 
   nb::enum_<Likeness>(m, "Likeness")
       .value("NUMBER", Likeness::number)
+      .value("INFINITY", Likeness::infinity)
+      .value("NEAR_TIME", Likeness::near_time)
       .value("TIME", Likeness::time)
       .value("COMPACT_TIME", Likeness::compact_time)
       .value("WORDS", Likeness::words)
@@ -98,23 +100,28 @@ void bind_rows(nb::module_& m) {
   nb::class_<RowReader>(m, "RowReader").def("is_row", &is_row, "line"_a);
   m.def(
       "delimited_reader",
-      [](const Tokenizer& tokenizer, std::vector<size_t> fields, size_t width, bool has_header,
-         const std::vector<nb::bytes>& names, const std::vector<nb::bytes>& above_header,
-         bool has_spaces, View other_separators, bool doubts_quotes,
-         std::vector<Quotes> undecided) {
-        return delimited_reader({tokenizer.dialect(), std::move(fields), width, has_header,
-                                 strings_of(names), strings_of(above_header), has_spaces,
-                                 std::string(other_separators), doubts_quotes,
-                                 std::move(undecided)});
+      [](const Tokenizer& tokenizer, std::vector<size_t> fields, size_t least_fields, size_t width,
+         bool has_header, bool loses_no_field, const std::vector<nb::bytes>& names,
+         const std::vector<nb::bytes>& above_header, bool has_spaces, View other_separators,
+         bool doubts_quotes, std::vector<Quotes> undecided) {
+        return delimited_reader(
+            {tokenizer.dialect(), std::move(fields), least_fields, width, has_header,
+             loses_no_field, strings_of(names), strings_of(above_header), has_spaces,
+             std::string(other_separators), doubts_quotes, std::move(undecided)});
       },
-      "tokenizer"_a, "fields"_a, "width"_a, "has_header"_a, "names"_a, "above_header"_a,
-      "has_spaces"_a, "other_separators"_a, "doubts_quotes"_a, "undecided"_a);
+      "tokenizer"_a, "fields"_a, "least_fields"_a, "width"_a, "has_header"_a, "loses_no_field"_a,
+      "names"_a, "above_header"_a, "has_spaces"_a, "other_separators"_a, "doubts_quotes"_a,
+      "undecided"_a);
   m.def(
       "json_reader",
-      [](View terminator, const std::vector<nb::bytes>& names) {
-        return json_reader(terminator.at(0), strings_of(names));
+      [](View terminator, const std::vector<std::vector<std::vector<nb::bytes>>>& cells) {
+        std::vector<std::vector<JsonPath>> paths(cells.size());
+        for (size_t cell = 0; cell < cells.size(); ++cell) {
+          for (const auto& path : cells[cell]) paths[cell].push_back(strings_of(path));
+        }
+        return json_reader(terminator.at(0), paths);
       },
-      "terminator"_a, "names"_a);
+      "terminator"_a, "paths"_a);
   m.def(
       "log_reader",
       [](View terminator, std::vector<size_t> fields) {
@@ -124,21 +131,43 @@ void bind_rows(nb::module_& m) {
   m.attr("LOG_FIELDS") =
       nb::tuple(nb::cast(std::vector(std::begin(kLogFields), std::end(kLogFields))));
 
-  nb::enum_<RowWriter::Style>(m, "Style")
-      .value("CSV", RowWriter::Style::csv)
-      .value("TSV", RowWriter::Style::tsv)
-      .value("JSONL", RowWriter::Style::jsonl);
+  m.def("packed_reader", &packed_reader, "width"_a, "fields"_a);
+}
+
+// A row of names.
+Bytes written(const RowWriter& writer, const std::vector<nb::bytes>& fields) {
+  std::vector<Bytes> texts(fields.size());
+  std::vector<Cell> cells;
+  for (size_t i = 0; i < fields.size(); ++i) {
+    texts[i].append(View(fields[i].c_str(), fields[i].size()));
+    cells.push_back(Cell::of_field(texts[i].view()));
+  }
+  Bytes out, scratch;
+  writer.write(cells, out, scratch);
+  return out;
+}
+
+void bind_writers(nb::module_& m) {
   nb::class_<RowWriter>(m, "RowWriter")
-      .def(
-          "__init__",
-          [](RowWriter* self, RowWriter::Style style, View separator,
-             const std::vector<nb::bytes>& names, DecimalMark decimal_mark, bool is_converted,
-             Quotes quotes) {
-            new (self) RowWriter{style,        separator.at(0), strings_of(names),
-                                 decimal_mark, is_converted,    quotes};
-          },
-          "style"_a, "separator"_a, "names"_a, "decimal_mark"_a, "is_converted"_a, "quotes"_a)
-      .def("header", &RowWriter::header);
+      .def_prop_ro("needs_utf8", &RowWriter::needs_utf8)
+      .def("written", &written, "fields"_a);
+  nb::enum_<Formulas>(m, "Formulas")
+      .value("KEEP", Formulas::keep)
+      .value("GUARD_EQUALS", Formulas::guard_equals)
+      .value("GUARD_ALL", Formulas::guard_all);
+  m.def(
+      "delimited_writer",
+      [](View separator, Quotes quotes, DecimalMark mark, Formulas formulas) {
+        return delimited_writer(separator.at(0), quotes, mark, formulas);
+      },
+      "separator"_a, "quotes"_a, "mark"_a, "formulas"_a);
+  m.def(
+      "json_writer",
+      [](const std::vector<nb::bytes>& names, DecimalMark mark) {
+        return json_writer(strings_of(names), mark);
+      },
+      "names"_a, "mark"_a);
+  m.def("packed_writer", &packed_writer);
 }
 
 void bind_aggregates(nb::module_& m) {
@@ -163,10 +192,10 @@ void bind_aggregates(nb::module_& m) {
       .def(nb::init<std::vector<Column>, size_t, std::vector<Aggregation::Call>>(), "columns"_a,
            "key_count"_a, "calls"_a);
   nb::class_<GroupFold>(m, "GroupFold")
-      .def(nb::init<std::shared_ptr<const Aggregation>, RowWriter, std::optional<size_t>, Rank,
-                    size_t>(),
-           "aggregation"_a, "writer"_a, "group_size"_a.none(), "rank"_a, "block_size"_a)
-      .def("feed", &GroupFold::feed, "block"_a, kWithoutGil)
+      .def(nb::init<std::shared_ptr<const Aggregation>>(), "aggregation"_a)
+      .def("feed", &GroupFold::feed, "block"_a, "start"_a, "size"_a, kWithoutGil)
+      .def("take", &GroupFold::take)
+      .def("__len__", &GroupFold::size)
       .def("finish", &GroupFold::finish, kWithoutGil);
 }
 
@@ -213,13 +242,17 @@ std::tuple<Block, size_t, Findings> encode(const RowEncoder& encoder, const RowR
 void bind_tables(nb::module_& m) {
   bind_columns(m);
   bind_rows(m);
+  bind_writers(m);
   bind_aggregates(m);
   bind_findings(m);
   nb::class_<RowEncoder>(m, "RowEncoder")
       .def(nb::init<std::vector<Column>, size_t, std::vector<Condition>, std::vector<size_t>,
-                    std::shared_ptr<const Aggregation>, std::optional<size_t>, bool, bool, bool>(),
-           "columns"_a, "key_count"_a, "conditions"_a, "watched"_a, "aggregation"_a.none(),
-           "group_size"_a.none(), "is_unique"_a, "skips_bad_rows"_a, "keeps_comments"_a)
+                    std::shared_ptr<const Aggregation>, std::optional<size_t>, bool, bool, bool,
+                    std::shared_ptr<const RowWriter>, std::vector<size_t>>(),
+           "columns"_a, "key_count"_a = 0, "conditions"_a = nb::tuple(), "watched"_a = nb::tuple(),
+           "aggregation"_a = nb::none(), "group_size"_a = nb::none(), "is_unique"_a = false,
+           "skips_bad_rows"_a = false, "keeps_comments"_a = true, "writer"_a = nb::none(),
+           "in_utf8"_a = nb::tuple())
       .def("encode", &encode, "reader"_a, "chunk"_a, "arrival"_a, "block_size"_a);
 }
 

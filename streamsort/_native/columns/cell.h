@@ -9,6 +9,7 @@ struct Cell {
   enum class Type : uint8_t {
     missing,
     field,    // of a format that has no types
+    number,   // a field or a string that is known to be one
     string,   // of JSON, or a field that is known to be text
     literal,  // any other value of JSON, as it was written
     result,   // a number that was computed, in plain decimal

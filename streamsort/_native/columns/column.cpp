@@ -16,11 +16,18 @@ size_t size_of_period(Column::Reading period) {
 }  // namespace
 
 [[gnu::noinline]] bool Column::is_missing_word(View text) const {
-  return std::ranges::count(*missing_words, trimmed(text)) > 0;
+  text = trimmed(text);
+  // Among fractions, -999 is written -999.0.
+  const size_t point = text.find_last_not_of('0');
+  const bool is_whole =
+      point != View::npos && point > 0 && text[point] == '.' && is_digit(text[point - 1]);
+  return std::ranges::any_of(*missing_words, [&](View word) {
+    return word == text || (is_whole && word == text.substr(0, point));
+  });
 }
 
 bool Column::is_marker(View text) const {
-  if (!text.empty() && is_digit(text[0])) return false;
+  if (!text.empty() && text[0] > '0' && text[0] <= '9') return false;
   return missing_words ? trimmed(text).empty() : is_missing_marker(text);
 }
 
@@ -32,12 +39,17 @@ bool Column::is_marker(View text) const {
   } else if (reading == Reading::text) {
     value.kind = Value::Kind::text;
     value.cell.type = Cell::Type::string;
+  } else if (value.cell.type == Cell::Type::result) {
+    // It may have more places than a number that is read may have.
+    View digits = text;
+    value.kind = Value::Kind::number;
+    value.number = {take_numeral(digits)};
   } else if (reading >= Reading::time) {
     read_as_time(value);
   } else if (const auto time = takes_text() ? read_iso_time(text) : std::nullopt) {
     value.kind = Value::Kind::time;
     value.time = *time;
-  } else if (const int sign = sign_of_infinity(text); sign != 0) {
+  } else if (const int sign = sign_of_infinity(text); sign != 0 && !(is_finite && takes_text())) {
     if (is_finite) throw BadRecord("is not a finite number", BadRecord::Cause::not_a_number, text);
     value.kind = Value::Kind::infinity;
     value.number.negative = sign < 0;
@@ -56,7 +68,8 @@ void Column::read_as_time(Value& value) const {
   const View text = value.cell.text;
   auto time = time_format.empty() ? read_time(text) : read_time(text, time_format);
   if (!time && is_implied) time = read_time(text);
-  if (!time && allows_words && likeness_of_text(text) != Likeness::date) {
+  if (!time && is_implied) time = read_iso_time(text);
+  if (!time && allows_words && likeness_of(text, decimal_mark) == Likeness::words) {
     value.kind = Value::Kind::text;
     return;
   }

@@ -47,7 +47,7 @@ struct Column {
   bool fold_case = false;      // for text
   bool is_version = false;     // for text
   bool skips_markers = false;  // NA and the like are missing, as they are for numbers and times
-  bool is_finite = false;      // for numbers that are computed with
+  bool is_finite = false;      // so inf is a word, or where numbers are wanted an error
   bool is_implied = false;     // the user did not ask for times, so their pattern may be another's
   bool allows_words = false;   // among times, where they are only tested for equality
   bool has_types = false;      // its cells come from JSON
@@ -76,6 +76,16 @@ struct Column {
     } else {
       read_other(value);
     }
+  }
+
+  // What a row shows for a cell. Most columns need not read it for that.
+  [[gnu::always_inline]] Cell shown(const Cell& from, Value& value) const {
+    if (reading == Reading::any && !missing_words)
+      return {from.text.first(from.text.size()), from.type};
+    read(from, value);
+    const bool has_own_type = value.is_missing() || value.cell.type >= Cell::Type::literal;
+    if (reading == Reading::number && !has_own_type) value.cell.type = Cell::Type::number;
+    return value.cell;
   }
 
   // Equal numbers tie.

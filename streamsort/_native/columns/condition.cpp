@@ -53,7 +53,9 @@ int Condition::compare_with_constant(const Value& value, Bytes& scratch) const {
   const int64_t seconds = time.seconds_since_1970() + (ignores_zones_ ? time.offset_seconds : 0);
   const int64_t start = time_.seconds_since_1970();
   if (seconds < start) return -1;
-  if (time_.span != Time::Span::instant) return seconds < start + time_.seconds_in_span() ? 0 : 1;
+  if (time_.span != Time::Span::instant) {
+    return seconds < start + time_.seconds_in_span() && !time.is_past_its_year() ? 0 : 1;
+  }
   return seconds > start ? 1 : time.nanosecond - time_.nanosecond;
 }
 

@@ -159,7 +159,7 @@ std::optional<Likeness> as_date_in_digits(View text) {
   if (first == 4 && third <= 2) {
     if (second == 2 && third == 2) {
       const auto clock = as_clock(text.substr(std::min<size_t>(1, text.size())));
-      return clock.value_or(Likeness::clock) == Likeness::clock ? Likeness::unclear
+      return clock.value_or(Likeness::clock) == Likeness::clock ? Likeness::near_time
                                                                 : Likeness::date;
     }
     return mark == '.' ? Likeness::words : Likeness::date;
@@ -204,9 +204,8 @@ bool is_like_a_hash(View text) {
 Likeness likeness_of(View text, DecimalMark mark) {
   Bytes scratch;
   Number number;
-  if (read_any_number(text, mark, scratch, number) || sign_of_infinity(text) != 0) {
-    return Likeness::number;
-  }
+  if (read_any_number(text, mark, scratch, number)) return Likeness::number;
+  if (sign_of_infinity(text) != 0) return Likeness::infinity;
   return read_iso_time(text) ? Likeness::time : likeness_of_text(text);
 }
 
@@ -233,6 +232,7 @@ bool starts_as_words(View text) {
 
 bool is_missing_marker(View text) {
   text = trimmed(text);
+  if (take(text, "0000-00-00")) return text.empty() || text == " 00:00:00";
   return text.size() <= kLongestMarker && std::ranges::any_of(kMarkers, [&](View marker) {
            return equal_in_any_case(text, marker);
          });

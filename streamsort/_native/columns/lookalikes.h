@@ -8,12 +8,14 @@ namespace streamsort {
 
 enum class Likeness {
   number,
+  infinity,
   time,
   compact_time,  // a Unix time that also spells a date and an hour, such as 2026110314
+  near_time,     // it starts as an ISO date, but is no time: 2026-07-01 10:00 BST
   words,         // ordinary text
   blank,
   marker,       // NA
-  unclear,      // it says nothing of its column: 12B may be a seat, and 0000-00-00 is no date
+  unclear,      // 12B, which may be a size or a seat
   clock,        // 10:30, which is in order as text among others of its width
   short_clock,  // 9:30
   long_clock,   // 100:30:00
@@ -31,7 +33,7 @@ Likeness likeness_of_text(View text);
 // A shortcut, which knows most words by their first two letters.
 bool starts_as_words(View text);
 
-// Blanks, NA, N/A, #N/A, NaN, None, null, \N or -, in any case.
+// Blanks, NA, N/A, #N/A, NaN, None, null, \N or -, in any case, or MySQL's date of zeros.
 bool is_missing_marker(View text);
 
 }  // namespace streamsort

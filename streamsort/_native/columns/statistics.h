@@ -32,7 +32,8 @@ struct Statistics {
  private:
   [[gnu::always_inline]] static Likeness likeness_in(const Column& column, const Cell& cell,
                                                      const Value& value) {
-    if (value.is_number()) return Likeness::number;
+    if (value.kind == Value::Kind::number) return Likeness::number;
+    if (value.kind == Value::Kind::infinity) return Likeness::infinity;
     if (value.is_missing()) return trimmed(cell.text).empty() ? Likeness::blank : Likeness::marker;
     if (value.kind == Value::Kind::time || column.is_period()) {
       return value.time.may_be_compact ? Likeness::compact_time : Likeness::time;

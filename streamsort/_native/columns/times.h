@@ -14,6 +14,8 @@ struct Time {
 
   int64_t seconds_since_1970() const;
   int64_t seconds_in_span() const;
+  // As 2012-13 is, which is no month.
+  bool is_past_its_year() const { return nanosecond >= 1'000'000'000; }
   // Appends the first `size` bytes of a text like 2026-11-03T14.
   void append_period(size_t size, Bytes& out) const;
 

@@ -1,5 +1,7 @@
 #include "sort/row_encoder.h"
 
+#include "base/utf8.h"
+
 namespace streamsort {
 namespace {
 
@@ -14,7 +16,10 @@ class Pass {
         out_(out),
         first_condition_(encoder.columns.size() - encoder.conditions.size()),
         row_(reader.cell_count(), chunk),
-        values_(encoder.columns.size()) {
+        values_(encoder.columns.size()),
+        first_shown_(encoder.writer ? encoder.key_count : first_condition_),
+        shown_(first_condition_ - first_shown_),
+        doubts_encoding_(!encoder.in_utf8.empty() && !is_utf8(chunk, false)) {
     out_.findings.statistics.resize(values_.size());
     for (const size_t column : encoder.watched) {
       (column < first_condition_ ? watched_ : watched_conditions_).push_back(column);
@@ -26,8 +31,8 @@ class Pass {
       const Outcome outcome = read_row(chunk_.after(out_.used));
       if (outcome == Outcome::kept) {
         add_row(arrival + out_.used);
-      } else if (outcome == Outcome::empty) {
-        add_empty_row();
+      } else if (outcome == Outcome::last) {
+        add_last(arrival + out_.used);
       } else if (outcome == Outcome::fatal) {
         break;
       }
@@ -39,22 +44,54 @@ class Pass {
  private:
   static constexpr size_t kNoColumn = SIZE_MAX;
 
-  enum class Outcome { kept, dropped, empty, fatal };
+  enum class Outcome { kept, dropped, last, fatal };
 
   [[gnu::always_inline]] Outcome read_row(PaddedView input) {
     try {
       column_ = kNoColumn;
       const Row::Kind kind = reader_.read(input, row_);
       if (kind != Row::Kind::data) [[unlikely]] {
-        const bool is_comment = kind == Row::Kind::comment && encoder_.keeps_comments;
-        return kind == Row::Kind::empty || is_comment ? Outcome::empty : Outcome::dropped;
+        if (const auto outcome = outcome_without_values(kind)) return *outcome;
       }
       const bool is_kept = encoder_.conditions.empty() || meets_conditions();
-      for (size_t column = 0; is_kept && column < first_condition_; ++column) read(column);
+      if (is_kept) read_columns();
       if (!out_.findings.first_good_row) out_.findings.first_good_row = out_.used;
       return is_kept ? Outcome::kept : Outcome::dropped;
     } catch (const BadRecord& error) {
       return note_bad_row(error);
+    }
+  }
+
+  // None for an empty row that is to be written anew, since that is a row like any other.
+  std::optional<Outcome> outcome_without_values(Row::Kind kind) const {
+    // Keeping one row of each key is a sort, and must not lose a file's comments.
+    const bool is_in_no_group = encoder_.aggregation ||
+                                (encoder_.is_unique && kind != Row::Kind::comment) ||
+                                encoder_.group_size.value_or(0) > 0 || !encoder_.conditions.empty();
+    if (is_in_no_group || kind == Row::Kind::repeat) return Outcome::dropped;
+    if (encoder_.writer && kind == Row::Kind::empty) return {};
+    const bool is_kept =
+        !encoder_.writer && (kind != Row::Kind::comment || encoder_.keeps_comments);
+    return is_kept ? Outcome::last : Outcome::dropped;
+  }
+
+  [[gnu::always_inline]] void read_columns() {
+    for (size_t column = 0; column < first_shown_; ++column) read(column);
+    for (size_t index = 0; index < shown_.size(); ++index) {
+      const Column& column = encoder_.columns[column_ = first_shown_ + index];
+      shown_[index] = column.shown(row_.cells[column.cell], values_[column_]);
+    }
+    if (doubts_encoding_) [[unlikely]]
+      require_utf8();
+  }
+
+  void require_utf8() {
+    for (const size_t index : encoder_.in_utf8) {
+      const Cell& cell = row_.cells[encoder_.columns[column_ = index].cell];
+      // JSON may escape half of a pair.
+      if (!is_utf8(cell.text, cell.type == Cell::Type::string)) {
+        throw BadRecord("is not UTF-8", BadRecord::Cause::not_utf8, cell.text);
+      }
     }
   }
 
@@ -67,7 +104,11 @@ class Pass {
     Bytes& frame = out_.block.open_frame();
     append_key(frame);
     const size_t key_end = frame.size();
-    copy_padded(frame.extend(row_.whole.size()), row_.whole);
+    if (encoder_.writer) {
+      encoder_.writer->write(shown_, frame, scratch_);
+    } else {
+      copy_padded(frame.extend(row_.whole.size()), row_.whole);
+    }
     out_.block.close_frame(key_end);
   }
 
@@ -120,15 +161,12 @@ class Pass {
     }
   }
 
-  // It sorts last, as a comment does, but it is in no group and meets no condition.
-  void add_empty_row() {
-    if (encoder_.aggregation || encoder_.is_unique || encoder_.group_size.value_or(0) > 0 ||
-        !encoder_.conditions.empty()) {
-      return;
-    }
+  // A comment or an empty row.
+  void add_last(uint64_t arrival) {
     scratch_.clear();
     if (encoder_.group_size) append_terminated({}, scratch_);
     scratch_.push(Column::kPastAll);
+    if (encoder_.is_unique) scratch_.push_big_endian(arrival, sizeof arrival);
     out_.block.add(scratch_.view(), 0, row_.whole);
   }
 
@@ -152,6 +190,9 @@ class Pass {
   std::vector<size_t> watched_conditions_;
   Row row_;
   std::vector<Value> values_;
+  size_t first_shown_;
+  std::vector<Cell> shown_;
+  bool doubts_encoding_;
   size_t column_ = kNoColumn;  // the one being read
   Bytes scratch_;
 };

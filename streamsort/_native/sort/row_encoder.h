@@ -1,5 +1,6 @@
 // The encoder of a table's rows. It keeps those that meet the conditions, and folds their columns
-// into one key. A frame's data is the row, unless there is an aggregation.
+// into one key. A frame's data is the row as it came, or its cells as a writer writes them,
+// unless there is an aggregation.
 //
 // An encoder does not change once it is made, so threads share it. What they learn about the input
 // comes back as findings.
@@ -9,6 +10,7 @@
 #include "columns/statistics.h"
 #include "combine/aggregation.h"
 #include "formats/rows/row_reader.h"
+#include "formats/rows/row_writer.h"
 
 namespace streamsort {
 
@@ -41,7 +43,8 @@ struct RowEncoder {
     Findings findings;
   };
 
-  std::vector<Column> columns;  // the keys come first, and the conditions' columns last
+  // The keys come first, then the aggregates' or the writer's columns, and the conditions' last.
+  std::vector<Column> columns;
   size_t key_count = 0;
   std::vector<Condition> conditions = {};
   std::vector<size_t> watched = {};  // the columns that need statistics, in order
@@ -51,6 +54,8 @@ struct RowEncoder {
   bool is_unique = false;       // so no two spellings of a number tie
   bool skips_bad_rows = false;  // but none that casts doubt on the dialect
   bool keeps_comments = true;
+  std::shared_ptr<const RowWriter> writer = {};
+  std::vector<size_t> in_utf8 = {};  // the columns whose text must be
 
   // Encodes the rows that start `chunk` into a block of about `block_size`. It stops before a
   // bad row that it cannot skip. `arrival` is the bytes of input before the chunk. It throws

@@ -16,7 +16,7 @@ const Operation kCount = {
     .summary = "the number of records",
     .accumulators = {&kAdd},
     .recombine = Recombine::never,
-    .why_not = "a second run would count the counts; emit 1 as the value and use --combine sum",
+    .why_not = "a second run would count the counts; emit 1 as the value and combine with sum",
     .needs_numbers = false,
     .read = read_one,
 };

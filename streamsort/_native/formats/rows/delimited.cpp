@@ -46,22 +46,41 @@ class DelimitedReader final : public RowReader {
   template <Quotes kQuotes>
   [[gnu::noinline]] Row::Kind read_row(PaddedView input, Row& row) const {
     const auto [line, fields] = split(kQuotes, input, fields_needed_, row);
-    if (is_empty(line)) return Row::Kind::empty;
+    if (is_empty(line)) [[unlikely]] {
+      if (fields == 1 && (line.empty() || layout_.width > 1)) return Row::Kind::blank;
+      read_short_row(kQuotes, line, fields, row);
+      return Row::Kind::empty;
+    }
     if (is_header(line) || is_above_header(line, fields)) return Row::Kind::repeat;
     if (layout_.dialect.terminator == '\r') require_no_line_feed(line);
     if (fields != layout_.width || fields < fields_needed_) [[unlikely]] {
       if (layout_.doubts_quotes) require_even_quotes_if_short(line, fields);
       if (is_comment(line, fields)) return Row::Kind::comment;
       check_other_width(line, fields, row);
-    }
-    for (size_t cell = 0; cell < layout_.fields.size(); ++cell) {
-      PaddedView written = field_of(line, layout_.fields[cell], row);
-      if (layout_.has_spaces) take(written, ' ');
-      row.cells[cell] = Cell::of_field(tokenizer_.text_of(written, kQuotes, row.decoded[cell]));
+      read_short_row(kQuotes, line, fields, row);
+    } else {
+      for (size_t cell = 0; cell < layout_.fields.size(); ++cell)
+        read_cell(kQuotes, line, cell, row);
     }
     if (!rivals_.empty()) [[unlikely]]
       require_same_cells(line, row);
     return Row::Kind::data;
+  }
+
+  [[gnu::always_inline]] void read_cell(Quotes quotes, PaddedView line, size_t cell,
+                                        Row& row) const {
+    PaddedView written = field_of(line, layout_.fields[cell], row);
+    if (layout_.has_spaces) take(written, ' ');
+    row.cells[cell] = Cell::of_field(tokenizer_.text_of(written, quotes, row.decoded[cell]));
+  }
+
+  // Or one that may be.
+  [[gnu::noinline]] void read_short_row(Quotes quotes, PaddedView line, size_t fields,
+                                        Row& row) const {
+    for (size_t cell = 0; cell < layout_.fields.size(); ++cell) {
+      row.cells[cell] = {};
+      if (layout_.fields[cell] < fields) read_cell(quotes, line, cell, row);
+    }
   }
 
   // Finds the row's end, counts its fields, and notes where the first `wanted` start and end.
@@ -168,12 +187,12 @@ class DelimitedReader final : public RowReader {
                       (fields == 1 ? " field, " : " fields, ") + problem + std::to_string(wanted));
     };
     if (fields != layout_.width) check_separator(line, fields);
-    if (fields < fields_needed_) refuse("too few to reach column ", fields_needed_);
-    if (fields < layout_.width || !layout_.has_header) return;
+    if (fields < layout_.least_fields) refuse("too few to reach column ", layout_.least_fields);
+    if (fields < layout_.width || !(layout_.has_header || layout_.loses_no_field)) return;
     // Empty fields past the header's last are harmless.
     split(layout_.dialect.quotes, row.whole, layout_.width, row);
     if (!is_empty(line.after(row.field_starts[layout_.width]))) {
-      refuse("and the header only ", layout_.width);
+      refuse(layout_.has_header ? "and the header only " : "and most rows only ", layout_.width);
     }
   }
 
@@ -205,6 +224,7 @@ class DelimitedReader final : public RowReader {
   // A lone \t or \n is as likely to be in a path, so it stays as written. Two backslashes cannot.
   [[gnu::noinline]] void require_same_cells(PaddedView line, Row& row) const {
     for (size_t cell = 0; cell < layout_.fields.size(); ++cell) {
+      if (row.cells[cell].is_missing()) continue;
       const PaddedView written = field_of(line, layout_.fields[cell], row);
       for (const Tokenizer& rival : rivals_) {
         const Quotes quotes = rival.dialect().quotes;

@@ -55,7 +55,7 @@ class LineParser {
       if (*at != terminator_) fail(at, "more follows the JSON object");
     }
     row_.whole = input_.first(at + 1 - input_.data());
-    return is_empty ? Row::Kind::empty : Row::Kind::data;
+    return is_empty ? Row::Kind::blank : Row::Kind::data;
   }
 
  private:
@@ -161,13 +161,17 @@ class LineParser {
   Row& row_;
 };
 
-// A member's name may hold dots, so a name like a.b.c has several paths. Each gets a slot, and the
-// first slot that a row fills gives the cell.
+// Each path gets a slot.
 class JsonReader final : public RowReader {
  public:
-  JsonReader(char terminator, const std::vector<std::string>& names) : terminator_(terminator) {
-    for (const std::string& name : names) {
-      add_paths(name, {}, std::ranges::count(name, '.') <= kMostDotsInEveryWay);
+  JsonReader(char terminator, const std::vector<std::vector<JsonPath>>& paths)
+      : terminator_(terminator) {
+    for (const std::vector<JsonPath>& of_cell : paths) {
+      for (const JsonPath& path : of_cell) {
+        Step* step = &root_;
+        for (const View name : path) step = &step->add(name, slot_count_);
+        step->slot = slot_count_++;
+      }
       slot_ends_.push_back(slot_count_);
     }
   }
@@ -190,26 +194,6 @@ class JsonReader final : public RowReader {
   }
 
  private:
-  // Past this, a name is only one member, or a path with a step at each dot.
-  static constexpr int kMostDotsInEveryWay = 4;
-
-  // The paths that start with `steps`, and those with the longest names first.
-  void add_paths(View rest, std::vector<View> steps, bool in_every_way) {
-    const size_t first_dot = rest.find('.');
-    if (in_every_way || steps.empty() || first_dot == View::npos) {
-      Step* step = &root_;
-      for (const View name : steps) step = &step->add(name, slot_count_);
-      step->add(rest, slot_count_).slot = slot_count_;
-      ++slot_count_;
-    }
-    steps.emplace_back();
-    for (size_t dot = rest.size(); dot--;) {
-      if (rest[dot] != '.' || (!in_every_way && dot != first_dot)) continue;
-      steps.back() = rest.substr(0, dot);
-      add_paths(rest.substr(dot + 1), steps, in_every_way);
-    }
-  }
-
   static Cell cell_of(PaddedView written, Bytes& scratch) {
     if (written.empty() || written[0] == 'n') return {};
     if (written[0] != '"') return {written, Cell::Type::literal};
@@ -226,8 +210,9 @@ class JsonReader final : public RowReader {
 
 }  // namespace
 
-std::shared_ptr<RowReader> json_reader(char terminator, const std::vector<std::string>& names) {
-  return std::make_shared<JsonReader>(terminator, names);
+std::shared_ptr<RowReader> json_reader(char terminator,
+                                       const std::vector<std::vector<JsonPath>>& paths) {
+  return std::make_shared<JsonReader>(terminator, paths);
 }
 
 }  // namespace streamsort

@@ -113,7 +113,7 @@ class LogReader final : public RowReader {
     // A log that was truncated while it was open starts with NULs.
     take_while(text, [](char c) { return is_blank(c) || c == '\0'; });
     if (terminator_ == '\r' && text.find('\n') != View::npos) refuse_mixed_line_ends();
-    if (text.empty()) return Row::Kind::empty;
+    if (text.empty()) return Row::Kind::blank;
     const View line = text;
     Entry entry;
     PaddedView request;

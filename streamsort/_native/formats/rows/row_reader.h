@@ -21,6 +21,7 @@ struct Row {
   enum class Kind {
     data,
     empty,  // nothing but separators and blanks
+    blank,  // not even a separator
     comment,
     repeat,  // a later copy of the header or of a line above it, as `cat` leaves
   };
@@ -49,6 +50,7 @@ class RowReader {
 
   virtual size_t cell_count() const = 0;
   // Reads the row that starts `input`. If that is bad, it sets `row.whole` and throws BadRecord.
+  // Cells are set for data, and for an empty row.
   virtual Row::Kind read(PaddedView input, Row& row) const = 0;
 };
 
@@ -56,8 +58,10 @@ class RowReader {
 struct Delimited {
   Dialect dialect;             // with one separator at most
   std::vector<size_t> fields;  // for each cell, counting from 0
+  size_t least_fields;         // past these, a row that is short lacks only values
   size_t width;                // the fields of the header, or else of most of the first rows
   bool has_header = false;
+  bool loses_no_field = false;  // so no row may be wider than the table, even with no header
   // A row that spells these is a copy of the header. Zeek's has one more than the table's width.
   std::vector<std::string> names = {};
   std::vector<std::string> above_header = {};  // comments and titles, whose copies are no rows
@@ -70,10 +74,15 @@ struct Delimited {
 };
 
 std::shared_ptr<RowReader> delimited_reader(Delimited layout);
-// Each name is a member, or else a path. No two are the same.
-std::shared_ptr<RowReader> json_reader(char terminator, const std::vector<std::string>& names);
+using JsonPath = std::vector<std::string>;
+// For each cell, the paths at which it may be. The first that a row has gives it.
+std::shared_ptr<RowReader> json_reader(char terminator,
+                                       const std::vector<std::vector<JsonPath>>& paths);
 // Each field is an index in kLogFields.
 std::shared_ptr<RowReader> log_reader(char terminator, std::vector<size_t> fields);
+
+// Each field is the index of a cell that `packed_writer` was given.
+std::shared_ptr<RowReader> packed_reader(size_t width, std::vector<size_t> fields);
 
 constexpr const char* kLogFields[] = {"host",     "user",   "time",  "method",   "path",
                                       "protocol", "status", "bytes", "referrer", "agent"};

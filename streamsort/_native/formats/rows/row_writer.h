@@ -1,6 +1,9 @@
-// Writes a table's results as CSV, TSV or JSON Lines. Whatever a cell holds, it stays one cell.
+// How a row's cells are written. Whatever a cell holds, it stays one cell.
+//
+// A writer has no state that changes, so threads share it.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,26 +14,23 @@
 
 namespace streamsort {
 
-struct RowWriter {
-  enum class Style { csv, tsv, jsonl };
+class RowWriter {
+ public:
+  virtual ~RowWriter() = default;
 
-  Style style;
-  char separator;
-  std::vector<std::string> names;
-  DecimalMark decimal_mark = DecimalMark::unstated;
-  // The cells come from another format, so they may hold what this one gives a meaning to.
-  bool is_converted = false;
-  Quotes quotes = Quotes::none;  // of TSV, which is written as it was read
-
-  // There is a cell for each name.
-  void write(std::span<const Cell> cells, Bytes& out) const;
-  // Empty for JSON, whose rows hold the names.
-  Bytes header() const;
-
- private:
-  void append_delimited(const Cell& cell, Bytes& out) const;
-  void append_csv(View text, bool is_formula, Bytes& out) const;
-  void append_json(const Cell& cell, Bytes& out) const;
+  virtual void write(std::span<const Cell> cells, Bytes& out, Bytes& scratch) const = 0;
+  // Whether the cells' text must be UTF-8.
+  virtual bool needs_utf8() const { return false; }
 };
+
+// Which text gets an apostrophe in front, so that a spreadsheet does not run it.
+enum class Formulas { keep, guard_equals, guard_all };
+
+// With no quotes, a field gets them all the same if it holds the separator or a line end.
+std::shared_ptr<RowWriter> delimited_writer(char separator, Quotes quotes, DecimalMark mark,
+                                            Formulas formulas);
+std::shared_ptr<RowWriter> json_writer(const std::vector<std::string>& names, DecimalMark mark);
+// For a later stage, which reads them back with `packed_reader`.
+std::shared_ptr<RowWriter> packed_writer();
 
 }  // namespace streamsort

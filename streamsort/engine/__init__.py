@@ -1,0 +1,1 @@
+"""The shuffle: buffers, sorting, spills, merging and the budget."""

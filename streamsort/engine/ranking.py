@@ -1,0 +1,95 @@
+"""The rank stage: a sort by group and then by rank, which keeps the first few of each group."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from streamsort._core import Block, Cutoff, FirstOfEach, GroupBy
+from streamsort.base.errors import RecordError, option, quoted
+from streamsort.engine.chunks import Chunk, pairs_of
+from streamsort.engine.combining import Shrinking
+from streamsort.engine.encoding import NAME_THE_SEPARATOR, shown_in
+from streamsort.engine.plan import Plan, UserCombiner
+from streamsort.engine.resources import Resources
+from streamsort.engine.sorting import sort
+from streamsort.records.formats import RecordFormat
+
+_SHARE_FOR_CUTOFF = 1 / 4
+_SHARE_BESIDE_A_MERGE = 1 / 8
+
+
+def shares_for_ranking(resources: Resources, follows_a_sort: bool) -> tuple[Resources, Resources]:
+    """For the stages before it, and for itself. Totals are ranked while their merge still runs."""
+    if not follows_a_sort:
+        return resources, resources
+    return resources.share(1 - _SHARE_BESIDE_A_MERGE), resources.share(_SHARE_BESIDE_A_MERGE)
+
+
+class Ranker(Shrinking):
+    """Dropping a group's losers is a kind of combining, so it too runs before every spill."""
+
+    def __init__(self, limit: int, unique: bool, resources: Resources) -> None:
+        self._limit = limit
+        self._unique = unique
+        self._resources = resources
+
+    def rank(self, blocks: Iterable[Block]) -> Iterable[Block]:
+        if self._unique:  # the cutoff would count a repeated key twice
+            return self.in_merge(sort(blocks, self._resources, self))
+        cutoff = Cutoff(self._limit, int(self._resources.budget.memory * _SHARE_FOR_CUTOFF))
+        resources = self._resources.share(1 - _SHARE_FOR_CUTOFF)
+        return self.in_merge(sort(blocks, resources, self, sift=cutoff.filter))
+
+    def in_merge(self, blocks: Iterable[Block]) -> Iterable[Block]:
+        if self._unique:
+            blocks = map(FirstOfEach(1, by_group=False).filter, blocks)
+        return map(FirstOfEach(self._limit, by_group=True).filter, blocks)
+
+
+def require_groups(chunks: Iterable[Chunk], plan: Plan) -> Iterable[Chunk]:
+    """Refuse input in which no key has more fields than a group, where the plan expects some to.
+
+    Every key would then be a group by itself, and the ranking would keep them all.
+    """
+    ranking, format = plan.ranking, plan.format
+    if ranking is None or ranking.group_by is not GroupBy.KEY_FIELDS:
+        return chunks
+    if format.is_text:
+        expects_more = format.key_fields > ranking.fields
+    else:
+        expects_more = plan.combiner is not None and not isinstance(plan.combiner, UserCombiner)
+    return _requiring_more_fields(iter(chunks), format, ranking.fields) if expects_more else chunks
+
+
+def _requiring_more_fields(
+    chunks: Iterator[Chunk], format: RecordFormat, fields: int
+) -> Iterator[Chunk]:
+    first_key = None
+    for chunk in chunks:
+        yield chunk
+        for key, _ in pairs_of([chunk]):
+            if _count_fields(key, format) > fields:
+                del chunk
+                yield from chunks
+                return
+            first_key = first_key or key
+    if first_key and format.is_text:
+        raise RecordError(
+            f"{option('per', fields)} would rank nothing, since no line has field {fields + 1} "
+            f"after {quoted(format.separator)}, starting with {quoted(first_key)}; "
+            + NAME_THE_SEPARATOR
+        )
+    if first_key:
+        raise RecordError(
+            f"{option('per', fields)} would leave one total in each group, since no key is an "
+            f"array of more than {fields} elements, starting with "
+            f"{shown_in(format, first_key)}"
+        )
+
+
+def _count_fields(key: bytes, format: RecordFormat) -> int:
+    if format.is_text:
+        return key.count(format.separator) + 1
+    from streamsort.records.values import count_elements
+
+    return count_elements(key)

@@ -1,0 +1,1 @@
+"""What a user asks for, as plain data, and the planner that makes a pipeline of it."""

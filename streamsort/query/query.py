@@ -1,0 +1,83 @@
+"""What a user asks for. It is plain data, which names no file and knows nothing of any."""
+
+from __future__ import annotations
+
+from streamsort._core import Operation, Partitioner
+from streamsort.base.frozen import Frozen
+from streamsort.engine.plan import Method, Ranking
+from streamsort.records.formats import RecordFormat
+from streamsort.records.order import Order
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from streamsort.base.plugins import CombineFunction
+    from streamsort.columns.column import Call, Column, Condition, Notation, Output
+    from streamsort.sources.layout import Hints
+
+
+class Query(Frozen):
+    def __init__(
+        self,
+        about: TableQuery | RecordQuery,
+        method: Method = Method.SORT,
+        is_unique: bool = False,
+        ranking: Ranking | None = None,
+    ) -> None:
+        self.about = about
+        self.method = method
+        self.is_unique = is_unique
+        self.ranking = ranking
+
+
+class TableQuery(Frozen):
+    """The part that is about named columns."""
+
+    def __init__(
+        self,
+        hints: Hints,
+        notation: Notation,
+        skips_bad_rows: bool,
+        conditions: tuple[Condition, ...],
+        keys: tuple[Column, ...],
+        calls: tuple[Call, ...],
+        outputs: tuple[Output, ...],
+        to: str | None,
+        keeps_formulas: bool,
+    ) -> None:
+        self.hints = hints
+        self.notation = notation
+        self.skips_bad_rows = skips_bad_rows
+        self.conditions = conditions
+        self.keys = keys
+        self.calls = calls
+        self.outputs = outputs
+        self.to = to
+        self.keeps_formulas = keeps_formulas
+
+
+class RecordQuery(Frozen):
+    """The part that is about keys and values."""
+
+    def __init__(
+        self,
+        format: RecordFormat,
+        order: Order,
+        partitioner: Partitioner | None,
+        combiner: Operation | CombineFunction | str | None,
+        is_partial: bool,
+        mapper: str | None,
+        has_header: bool,
+        separator: bytes,
+        quotes: str,
+        are_lines: bool,
+    ) -> None:
+        self.format = format  # if records are rows, the input has yet to show their dialect
+        self.order = order
+        self.partitioner = partitioner
+        self.combiner = combiner  # a string is a shell command
+        self.is_partial = is_partial
+        self.mapper = mapper
+        self.has_header = has_header
+        self.separator = separator  # if the user gave one
+        self.quotes = quotes
+        self.are_lines = are_lines  # by the user's word, whatever quotes they hold

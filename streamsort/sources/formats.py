@@ -1,0 +1,18 @@
+"""The formats of tables. Each is a module here with a Layout, and a reader in the core.
+
+A module is imported only when a file needs it, since start-up time counts.
+"""
+
+from __future__ import annotations
+
+from streamsort.system.compression import suffix_of
+
+# Each format's module, in the order in which they are tried on a file whose name says nothing.
+MODULES = {"jsonl": "jsonl", "log": "log", "csv": "delimited", "tsv": "delimited"}
+WRITTEN_FORMATS = ("csv", "tsv", "jsonl")
+QUOTE_STYLES = ("double", "backslash", "none")
+_BY_SUFFIX = {".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+
+
+def format_named_by(path: str) -> str | None:
+    return _BY_SUFFIX.get(suffix_of(path))

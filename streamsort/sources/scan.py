@@ -1,0 +1,163 @@
+"""Where a request ends: chunks of rows become its frames, on every thread, in one native call."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+
+from streamsort._core import BadRecord, BadRow, Block, Findings, Likeness, RowEncoder, RowReader
+from streamsort.base.errors import RecordError
+from streamsort.columns import verdicts
+from streamsort.columns.column import Column, Condition, Name
+from streamsort.columns.conditions import native_condition
+from streamsort.columns.statistics import Position, Watch
+from streamsort.engine.chunks import Chunk
+from streamsort.engine.encoding import ChunkEncoder, Encoded
+from streamsort.engine.presorted import Source
+from streamsort.engine.resources import Resources
+from streamsort.sources.rows import Request, Rows
+
+
+class RowChunk(Chunk):
+    """Its reader gives a cell for each of the names that were asked for."""
+
+    def __init__(self, chunk: Chunk, reader: RowReader, position: Position) -> None:
+        vars(self).update(vars(chunk))
+        self.reader = reader
+        self.position = position
+        self.arrival = 0  # the bytes of rows that were read before these, in any file
+
+    def position_of(self, offset: int) -> Position:
+        file_number, before = self.position
+        return file_number, before + offset
+
+
+class Scanned(Encoded):
+    """The frames of one input after another. A merge takes the inputs apart instead."""
+
+    def __init__(self, scan: Scan, request: Request, inputs: Iterable[Source], size: int) -> None:
+        self.encoder = scan.encoder(request)
+        self.inputs = inputs
+        self._scan = scan
+        self._request = request
+        super().__init__((chunk for each in inputs for chunk in each.chunks), self.encoder, size)
+
+    def checker(self, keys: tuple[Column, ...]) -> ChunkEncoder:
+        """For a first look at the same rows, which leaves no trace."""
+        request = Request(keys=keys, conditions=self._request.conditions, keeps_comments=False)
+        return self._scan.encoder(request, is_noted=False)
+
+    def over(self, inputs: Iterable[Source]) -> Encoded:
+        chunks = (chunk for each in inputs for chunk in each.chunks)
+        return Encoded(chunks, self.encoder, self._block_size)
+
+
+class Scan(Rows):
+    """A subclass gives the chunks, and says what becomes of a bad row."""
+
+    skips_bad_rows = False
+
+    def __init__(self) -> None:
+        self.names: list[Name] = []  # of the cells that are read
+        self._watches: list[Watch] = []
+
+    def frames(self, request: Request, resources: Resources) -> Scanned:
+        self._watches += self._on_guesses(request)
+        request = request.replace(watches=(*request.watches, *self._watches))
+        # Python's work is by the chunk, and aggregates leave little else to do but parse.
+        chunk_size = resources.budget.chunk_size * (2 if request.aggregation else 1)
+        return Scanned(self, request, self.inputs(chunk_size), resources.budget.encoded_size)
+
+    def check(self) -> None:
+        for watch in self._watches:
+            watch.check()
+
+    def encoder(self, request: Request, is_noted: bool = True) -> ChunkEncoder:
+        columns = _columns_of(request)
+        self.names = list(dict.fromkeys([*self.names, *(column.name for column in columns)]))
+        return _Encoder(self, request, is_noted)
+
+    def inputs(self, chunk_size: int) -> Iterable[Source]:
+        """Their chunks are RowChunks, for the `names` that there are when they are read."""
+        raise NotImplementedError
+
+    def note(
+        self, findings: Findings, columns: Sequence[Column], chunk: RowChunk, start: int
+    ) -> None:
+        """Of the rows from the offset `start` on. No two threads call it at once."""
+
+    def explain(self, bad: BadRow, columns: Sequence[Column], chunk: RowChunk, start: int) -> str:
+        """The error for a row that is not skipped."""
+        raise NotImplementedError
+
+    def _on_guesses(self, request: Request) -> Iterator[Watch]:
+        """What was guessed of a column must hold for all of it."""
+        notation = self.schema.notation
+        subjects: list[Column | Condition] = [*request.keys, *request.columns, *request.conditions]
+        for subject in subjects:
+            column = subject.column if isinstance(subject, Condition) else subject
+            if column.function and not notation.time_format:
+                yield Watch(subject, partial(verdicts.require_unix_times, column))
+            if column.skips_markers and column.takes_text and notation.missing is None:
+                first = self.schema.first_values(column.name)
+                has_words = first.count(Likeness.WORDS) > 0
+                yield Watch(subject, partial(verdicts.require_plain_markers, column, has_words))
+
+
+def _columns_of(request: Request) -> list[Column]:
+    """In the order in which the core knows them."""
+    return [*request.keys, *request.columns, *(each.column for each in request.conditions)]
+
+
+class _Encoder(ChunkEncoder):
+    def __init__(self, scan: Scan, request: Request, is_noted: bool) -> None:
+        self._scan = scan
+        self._is_noted = is_noted
+        self._columns = _columns_of(request)
+        self._lock = threading.Lock()
+        subjects = [*request.keys, *request.columns, *request.conditions]
+        index_of = {subject: index for index, subject in reversed(list(enumerate(subjects)))}
+        self._watches = [(index_of[watch.subject], watch) for watch in request.watches]
+        cell_of = {name: cell for cell, name in enumerate(scan.names)}
+        notation = scan.schema.notation
+        self._native = RowEncoder(
+            [notation.native(column, cell_of[column.name]) for column in self._columns],
+            len(request.keys),
+            [native_condition(condition, notation) for condition in request.conditions],
+            sorted({index for index, _ in self._watches}),
+            request.aggregation,
+            request.group_size,
+            request.is_unique,
+            scan.skips_bad_rows,
+            request.keeps_comments,
+            request.writer,
+            [index_of[column] for column in request.in_utf8],
+        )
+
+    def pieces(self, chunk: Chunk, block_size: int) -> Iterator[tuple[Block, int]]:
+        assert isinstance(chunk, RowChunk)
+        start = 0
+        while start < len(chunk.data):
+            rest, arrival = chunk.data[start:], chunk.arrival + start
+            try:
+                block, used, findings = self._native.encode(chunk.reader, rest, arrival, block_size)
+            except BadRecord as error:
+                problem, _, _, offset = error.args
+                raise RecordError(f"{chunk.place(start + offset)}: {problem}") from None
+            if self._is_noted:
+                self._note(findings, chunk, start)
+            yield block, start + used
+            if bad := findings.fatal_row:
+                raise RecordError(self._scan.explain(bad, self._columns, chunk, start))
+            start += used
+
+    def _note(self, findings: Findings, chunk: RowChunk, start: int) -> None:
+        def place(offset: int) -> str:
+            return chunk.place(start + offset)
+
+        with self._lock:
+            self._scan.note(findings, self._columns, chunk, start)
+            statistics = findings.statistics if self._watches else []
+            for index, watch in self._watches:
+                watch.statistics.add(statistics[index], chunk.position_of(start), place)

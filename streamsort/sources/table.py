@@ -1,0 +1,132 @@
+"""Files as one table. Each has its own layout, and they must go together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from streamsort._core import BadRow, Findings
+from streamsort.columns.column import Column, Notation
+from streamsort.engine.chunks import BOM, Chunk
+from streamsort.engine.presorted import Source
+from streamsort.engine.resources import Resources
+from streamsort.sources.bad_rows import BadRows
+from streamsort.sources.files import Files, label
+from streamsort.sources.formats import format_named_by
+from streamsort.sources.heading import Heading, Preamble
+from streamsort.sources.layout import Hints, Layout, layout_class
+from streamsort.sources.opening import Opening
+from streamsort.sources.openings import Openings, Start
+from streamsort.sources.rows import Request
+from streamsort.sources.scan import RowChunk, Scan, Scanned
+from streamsort.sources.schema import TableSchema
+from streamsort.system.reading import InputStream
+
+
+class Table(Scan):
+    def __init__(
+        self,
+        files: Files,
+        hints: Hints,
+        notation: Notation,
+        skips_bad_rows: bool,
+        resources: Resources,
+    ) -> None:
+        """Reads as far as the first rows, which give the schema."""
+        super().__init__()
+        self.skips_bad_rows = skips_bad_rows
+        self.bad_rows = BadRows(notation)
+        self._files = files
+        self._hints = hints
+        self._stats = resources.stats
+        self._openings = Openings(files, self._opening_of, self._start_of)
+        self._preamble = Preamble(resources.store.folder)
+        self._keeps_bytes = self._is_sorted_first = True
+        self._bytes_of_rows = 0
+        self.layout: Layout | None = None  # of the first file that has rows, if any has
+        if (opening := self._openings.sample()) is not None:
+            self.layout = self._layout_of(opening, self._openings.first, None)
+            assert self.layout is not None
+            self.schema = TableSchema(self.layout, opening, notation)
+        self._latest = self.layout
+
+    def frames(self, request: Request, resources: Resources) -> Scanned:
+        self._keeps_bytes = not (request.writer or request.aggregation)
+        self._is_sorted_first = bool(request.keys) or request.group_size is not None
+        return super().frames(request, resources)
+
+    def check(self) -> None:
+        self.bad_rows.require_every_name(self.names)
+        super().check()
+
+    def heading(self) -> Heading:
+        """Over rows that keep their bytes."""
+        if (layout := self.layout) is None:
+            for source in self.inputs(0):  # for any comments that they hold
+                next(source.chunks, None)
+            return Heading(preamble=self._preamble)
+        mark = BOM if layout.has_byte_order_mark else b""
+        return Heading(layout.header, layout.dialect, self._preamble, mark)
+
+    def inputs(self, chunk_size: int) -> Iterator[Source]:
+        return self._files.sources(self._chunks, chunk_size, self._stats)
+
+    def note(
+        self, findings: Findings, columns: Sequence[Column], chunk: RowChunk, start: int
+    ) -> None:
+        assert isinstance(chunk, _FileChunk)
+        self.bad_rows.note(findings, columns, chunk, start, chunk.layout)
+
+    def explain(self, bad: BadRow, columns: Sequence[Column], chunk: RowChunk, start: int) -> str:
+        assert isinstance(chunk, _FileChunk)
+        return self.bad_rows.explain(bad, columns, chunk, start, chunk.layout)
+
+    def _opening_of(self, file: InputStream) -> Opening:
+        if self._hints.encoding:
+            file.decode(self._hints.encoding)
+        else:
+            file.refuse_wide_text(has_nuls=self._hints.separator == b"\0", can_decode=True)
+        opening = Opening(file.read_into, label(file.path))
+        file.look_for_overlong_line(opening.terminator)
+        return opening
+
+    def _start_of(self, opening: Opening, path: str) -> Start | None:
+        found = layout_class(opening, path, self._hints)
+        return found.start_of_sample(opening, self._hints) if found else None
+
+    def _layout_of(self, opening: Opening, index: int, earlier: Layout | None) -> Layout | None:
+        path, hints = self._files.paths[index], self._hints
+        found = layout_class(opening, path, hints)
+        format = hints.format or format_named_by(path)
+        return found.of_file(opening, format, hints, earlier) if found else None
+
+    def _chunks(self, index: int, size: int) -> Iterator[Chunk]:
+        with self._openings.taken(index) as opened:
+            if opened:
+                yield from self._read(opened[1], index, size)
+
+    def _read(self, opening: Opening, index: int, size: int) -> Iterator[Chunk]:
+        # A merge reads its files at once, so there each must stand alone.
+        is_merged = self._files.are_merged
+        layout = self._layout_of(opening, index, self.layout if is_merged else self._latest)
+        # Without a sort, rows are written before the later files are opened.
+        if self._keeps_bytes and (self._is_sorted_first or index <= self._openings.first):
+            self._preamble.add(opening, layout.start if layout else len(opening))
+        if layout is None or self.layout is None:
+            return
+        layout.require_like(
+            self.layout, self._hints.replace(names=tuple(self.names)), self._keeps_bytes
+        )
+        self._latest = layout = layout.for_one_file() if is_merged else layout
+        format, reader, before = None, layout.reader(self.names), 0
+        for chunk in layout.chunks(opening, size):
+            if chunk.format is not format:
+                format, reader = chunk.format, layout.reader(self.names)
+            rows = _FileChunk(chunk, reader, (index, before))
+            rows.layout, rows.arrival = layout, self._bytes_of_rows
+            self._bytes_of_rows += len(chunk.data)
+            before += len(chunk.data)
+            yield rows
+
+
+class _FileChunk(RowChunk):
+    layout: Layout

@@ -1,0 +1,121 @@
+"""Gives one row for each key, in the order of the keys: its columns, and then its aggregates.
+
+Rows are combined in the map buffers, and whatever those leave only after the merge.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+
+from streamsort import _core
+from streamsort._core import Aggregation, Block, Bytes, GroupFold, Reading
+from streamsort.columns.column import Call, Column, Name
+from streamsort.columns.statistics import Watch
+from streamsort.columns.verdicts import require_one_kind, require_order
+from streamsort.engine.combining import Shrinking
+from streamsort.engine.resources import Resources
+from streamsort.engine.sorting import sort
+from streamsort.engine.stats import COMBINE_INPUT_RECORDS, COMBINE_OUTPUT_RECORDS, RECORDS_IN
+from streamsort.sources.packed import PackedRows, PackedSchema
+from streamsort.sources.rows import Request, Rows, Stage, titled
+
+
+class Aggregate(Stage):
+    schema: PackedSchema
+
+    def __init__(
+        self, input: Rows, keys: Sequence[Column], calls: Sequence[Call], is_ranked: bool
+    ) -> None:
+        """`is_ranked` says that the results will be ordered by the first aggregate."""
+        super().__init__(input)
+        schema = input.schema
+        self.holds_buffers = True
+        self._keys = tuple(map(schema.resolved, keys))
+        self._calls = [
+            call.replace(column=schema.with_markers_settled(schema.resolved(call.column)))
+            if call.column
+            else call
+            for call in calls
+        ]
+        self._arguments = tuple(dict.fromkeys(call.column for call in self._calls if call.column))
+        self.watches = tuple(self._watches(is_ranked))
+        self.schema = self._schema_of_results()
+
+    def frames(self, request: Request, resources: Resources) -> Iterable[Block]:
+        aggregation, shrinking = self._aggregation(), Shrinking()
+        shrinking.absorber = aggregation
+        picked = (call.column for call in self._calls if call.column and call.aggregate.picks)
+        groups = Request(
+            self._arguments,
+            aggregation=aggregation,
+            keys=self._keys,
+            in_utf8=(*self._keys, *picked) if request.in_utf8 else (),
+        )
+        merged = sort(super().frames(groups, resources), resources, shrinking)
+        self.check()
+        results = PackedRows(self.schema, _folded(merged, aggregation, resources))
+        # The values were judged as they were read, where a message could name their rows.
+        return results.frames(request.replace(in_utf8=(), watches=()), resources)
+
+    def order_of_result(self, index: int) -> Column:
+        """A key, or a value that was picked, keeps its column's order. Any other is a number."""
+        picks = (call.column if call.aggregate.picks else None for call in self._calls)
+        column = [*self._keys, *picks][index] or Column(Name(""))
+        if column.function and column.reading is not Reading.TIME:
+            column = column.replace(reading=Reading.TEXT)
+        return column.replace(name=Name.of_field(index), skips_markers=False)
+
+    def _watches(self, is_ranked: bool) -> Iterator[Watch]:
+        for index, call in enumerate(self._calls):
+            if (column := call.column) and column.reading is Reading.ANY:
+                is_rank = is_ranked and index == 0 and call.aggregate.picks
+                if call.aggregate.needs_order or is_rank:
+                    yield Watch(column, partial(require_order, self.input.schema.notation, column))
+                if call.aggregate.needs_order:
+                    yield Watch(column, partial(require_one_kind, column))
+
+    def _schema_of_results(self) -> PackedSchema:
+        shown = (*self._keys, *self._arguments)
+        title_of = dict(zip(shown, self.input.schema.titles(shown), strict=True))
+        titles = [title_of[key] for key in self._keys]
+        for call in self._calls:
+            usual = f"{call.name}_{title_of[call.column]}" if call.column else call.name
+            titles.append(usual if call.title is None else call.title)
+        orders = map(self.order_of_result, range(len(titles)))
+        # Only a field that is said to be a number needs reading again. JSON's keep their types.
+        notation = self.input.schema.notation
+        columns = (
+            each if each.reading is Reading.NUMBER and not notation.has_types else Column(each.name)
+            for each in orders
+        )
+        return PackedSchema(notation, titled(columns, titles), "the results")
+
+    def _aggregation(self) -> Aggregation:
+        columns = (*self._keys, *self._arguments)
+        index_of: dict[Column | None, int] = {column: index for index, column in enumerate(columns)}
+        calls = [
+            _core.Call(call.aggregate, index_of.get(call.column), call.percent.encode())
+            for call in self._calls
+        ]
+        native_columns = list(map(self.input.schema.notation.native, columns))
+        return Aggregation(native_columns, len(self._keys), calls)
+
+
+def _folded(
+    blocks: Iterable[Block], aggregation: Aggregation, resources: Resources
+) -> Iterator[tuple[Bytes, int]]:
+    fold, size, stats = GroupFold(aggregation), resources.budget.block_size, resources.stats
+
+    def take() -> tuple[Bytes, int]:
+        rows, count = fold.take()
+        stats.add(COMBINE_OUTPUT_RECORDS, count)
+        return rows, count
+
+    for block in blocks:
+        start = 0
+        while (start := fold.feed(block, start, size)) < len(block):
+            yield take()
+    fold.finish()
+    yield take()
+    stats.add(COMBINE_INPUT_RECORDS, stats.counts[RECORDS_IN])

@@ -1,0 +1,26 @@
+"""Chooses, orders and renames columns. A sink asks for the schema's, so only that changes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from streamsort._core import Reading
+from streamsort.columns.column import Column, Output
+from streamsort.sources.rows import Rows, Schema, Stage, titled
+
+
+class Project(Stage):
+    def __init__(self, input: Rows, outputs: Sequence[Output]) -> None:
+        super().__init__(input)
+        columns = [self._shown(output.column) for output in outputs]
+        usual_titles = input.schema.titles(columns)
+        titles = [
+            usual if output.title is None else output.title
+            for output, usual in zip(outputs, usual_titles, strict=True)
+        ]
+        self.schema = Schema(input.schema.notation, titled(columns, titles))
+
+    def _shown(self, column: Column) -> Column:
+        """A bare column is shown as it is written, so it need not be read as anything."""
+        resolved = self.input.schema.resolved(column)
+        return Column(resolved.name) if column.reading is Reading.ANY else resolved
