@@ -137,8 +137,9 @@ def python_tables() -> None:
     reader = python(_LONGEST_NOTE.format("csv.DictReader(open(path, newline=''))"))
     asking = python(f"streamsort.table(path, {_BY_STORE}).write('/dev/stdout')")
     command: Command = (*OURS, "--by", "store", "--combine", "count,mean(amount)", path)
-    rows = versus("orders, every row as a dict", iterating, {"csv.DictReader": reader})
-    print_table(HEADER, rows + versus("orders, a mean by store", asking, {"the command": command}))
+    rows = list(versus("orders, every row as a dict", iterating, {"csv.DictReader": reader}))
+    rows += versus("orders, a mean by store", asking, {"the command": command})
+    print_table(HEADER, rows)
 
 
 def groups() -> None:

@@ -118,14 +118,15 @@ class _Encoder(ChunkEncoder):
         self._lock = threading.Lock()
         subjects = [*request.keys, *request.columns, *request.conditions]
         index_of = {subject: index for index, subject in reversed(list(enumerate(subjects)))}
-        self._watches = [(index_of[watch.subject], watch) for watch in request.watches]
+        watched = list(dict.fromkeys(watch.subject for watch in request.watches))
+        self._watches = [(watched.index(watch.subject), watch) for watch in request.watches]
         cell_of = {name: cell for cell, name in enumerate(scan.names)}
         notation = scan.schema.notation
         self._native = RowEncoder(
             [notation.native(column, cell_of[column.name]) for column in self._columns],
             len(request.keys),
             [native_condition(condition, notation) for condition in request.conditions],
-            sorted({index for index, _ in self._watches}),
+            [index_of[subject] for subject in watched],
             request.aggregation,
             request.group_size,
             request.is_unique,

@@ -239,7 +239,7 @@ void numbers_in_cells(Trial& trial) {
   std::vector<Decimal> values;
   std::vector<std::string> keys;
   for (const View text : {first, trial.input}) {
-    const Likeness likeness = likeness_of(text, mark);
+    const Likeness likeness = likeness_of(padded(text).view(), mark);
     require(!starts_as_words(text) || likeness == Likeness::words,
             "words are known by their start");
     trial.note(std::to_string(static_cast<int>(likeness)));

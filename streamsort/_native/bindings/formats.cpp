@@ -80,7 +80,7 @@ void bind_tokenizer(nb::module_& m) {
           [](const Tokenizer& self, View text, const std::vector<Tokenizer::Rival>& rivals) {
             return self.first_doubt(text, rivals);
           },
-          "text"_a, "rivals"_a, kWithoutGil)
+          "text"_a, "rivals"_a)
       .def("fields", &fields_of, "row"_a, "as_written"_a = false)
       .def(
           "without_needless_quotes",

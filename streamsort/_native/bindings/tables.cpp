@@ -83,7 +83,10 @@ void bind_columns(nb::module_& m) {
         return (pattern.empty() ? read_time(text) : read_time(text, pattern)).has_value();
       },
       "text"_a, "pattern"_a);
-  m.def("likeness_of", &likeness_of, "text"_a, "mark"_a);
+  m.def(
+      "likeness_of",
+      [](Buffer text, DecimalMark mark) { return likeness_of(PaddedBuffer(text).view(), mark); },
+      "text"_a, "mark"_a);
 }
 
 bool is_row(const RowReader& reader, Buffer line) {

@@ -64,8 +64,15 @@ bool Column::is_marker(View text) const {
   }
 }
 
+[[gnu::noinline]] void Column::read_to_show(const Cell& from, Value& value, Cell& shown) const {
+  read(from, value);
+  shown = value.cell;
+  const bool has_own_type = value.is_missing() || shown.type >= Cell::Type::literal;
+  if (reading == Reading::number && !has_own_type) shown.type = Cell::Type::number;
+}
+
 void Column::read_as_time(Value& value) const {
-  const View text = value.cell.text;
+  const PaddedView text = value.cell.text;
   auto time = time_format.empty() ? read_time(text) : read_time(text, time_format);
   if (!time && is_implied) time = read_time(text);
   if (!time && is_implied) time = read_iso_time(text);

@@ -79,13 +79,12 @@ struct Column {
   }
 
   // What a row shows for a cell. Most columns need not read it for that.
-  [[gnu::always_inline]] Cell shown(const Cell& from, Value& value) const {
-    if (reading == Reading::any && !missing_words)
-      return {from.text.first(from.text.size()), from.type};
-    read(from, value);
-    const bool has_own_type = value.is_missing() || value.cell.type >= Cell::Type::literal;
-    if (reading == Reading::number && !has_own_type) value.cell.type = Cell::Type::number;
-    return value.cell;
+  [[gnu::always_inline]] void show(const Cell& from, Value& value, Cell& shown) const {
+    if (reading == Reading::any && !missing_words) {
+      shown = {from.text.first(from.text.size()), from.type};
+    } else {
+      read_to_show(from, value, shown);
+    }
   }
 
   // Equal numbers tie.
@@ -134,6 +133,7 @@ struct Column {
   DecimalMark mark_for(const Cell& from) const {
     return from.type >= Cell::Type::literal ? DecimalMark::unstated : decimal_mark;
   }
+  void read_to_show(const Cell& from, Value& value, Cell& shown) const;
   void read_other(Value& value) const;
   void append_other(const Value& value, Bytes& out) const;
 };

@@ -64,7 +64,7 @@ bool take_trimmings(View& text) {
 }
 
 // Removes groups of three digits that follow `mark`, or of two as in India. Returns how many.
-size_t take_groups(View& text, View mark) {
+[[gnu::always_inline]] inline size_t take_groups(View& text, View mark) {
   size_t groups = 0;
   View rest = text;
   for (size_t seen = 1; rest.starts_with(mark[0]) && take(rest, mark); ++seen) {
@@ -80,7 +80,6 @@ size_t take_groups(View& text, View mark) {
 }
 
 std::optional<Likeness> as_amount(View text) {
-  constexpr size_t kGroupsInAddress = 3;  // as in 192.168.100.200
   const bool has_odd_sign = text.starts_with('(') || text.starts_with(kMinus);
   const bool starts_with_unit = take_trimmings(text);
   const size_t leading = take_while(text, is_digit).size();
@@ -95,7 +94,6 @@ std::optional<Likeness> as_amount(View text) {
   const bool ends_with_unit = take_trimmings(text);
   if (!text.empty() || leading + trailing == 0) return {};
   if (starts_with_unit || ends_with_unit || has_spacers || has_odd_sign) return Likeness::amount;
-  if (dotted_groups == kGroupsInAddress && !has_mark) return {};
   return Likeness::separated;
 }
 
@@ -191,17 +189,20 @@ bool is_date_in_words(View text) {
   return has_month && has_digits;
 }
 
-// No amount or date is this long without a space, a comma or a colon.
-bool is_like_a_hash(View text) {
-  constexpr size_t kShortestHash = 24;
-  if (text.size() < kShortestHash) return false;
+// Ids are common keys, and would otherwise go through every test below. No amount or date is as
+// long as a hash without a space, a comma or a colon, or has the three points of an address.
+bool is_like_an_id(PaddedView text) {
+  constexpr size_t kShortestHash = 24, kPointsInAddress = 3;
   const Window window(text);
-  return (window.find(' ') | window.find(',') | window.find(':')) == 0;
+  if ((window.find(' ') | window.find(',') | window.find(':')) != 0) return false;
+  const bool may_have_unit = !is_digit(text[0]) || !is_digit(text.back());
+  return text.size() >= kShortestHash ||
+         (count_bits(window.find('.')) == kPointsInAddress && !may_have_unit);
 }
 
 }  // namespace
 
-Likeness likeness_of(View text, DecimalMark mark) {
+Likeness likeness_of(PaddedView text, DecimalMark mark) {
   Bytes scratch;
   Number number;
   if (read_any_number(text, mark, scratch, number)) return Likeness::number;
@@ -209,10 +210,10 @@ Likeness likeness_of(View text, DecimalMark mark) {
   return read_iso_time(text) ? Likeness::time : likeness_of_text(text);
 }
 
-Likeness likeness_of_text(View text) {
-  text = trimmed(text);
+Likeness likeness_of_text(PaddedView written) {
+  const PaddedView text = written.part(trimmed(written));
   if (is_missing_marker(text)) return text.empty() ? Likeness::blank : Likeness::marker;
-  if (text.size() > kLongestLookalike || is_like_a_hash(text)) return Likeness::words;
+  if (text.size() > kLongestLookalike || is_like_an_id(text)) return Likeness::words;
   if (text.size() > 2 && text.front() == '"' && text.back() == '"') {
     return Decimal::parse(text.substr(1, text.size() - 2)) ? Likeness::quoted : Likeness::words;
   }

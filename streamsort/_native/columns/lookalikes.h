@@ -27,9 +27,9 @@ enum class Likeness {
 };
 constexpr size_t kLikenesses = static_cast<size_t>(Likeness::date) + 1;
 
-Likeness likeness_of(View text, DecimalMark mark);
+Likeness likeness_of(PaddedView text, DecimalMark mark);
 // The same, for what is known to be no number and no ISO time.
-Likeness likeness_of_text(View text);
+Likeness likeness_of_text(PaddedView text);
 // A shortcut, which knows most words by their first two letters.
 bool starts_as_words(View text);
 

@@ -43,6 +43,8 @@ bool read_any_number(View text, DecimalMark mark, Bytes& scratch, Number& number
   View rest = text;
   static_cast<Numeral&>(number) = take_numeral(rest);
   if (!rest.empty() && !may_be_in_number(rest[0])) return false;
+  const bool has_two_points = rest.starts_with('.') && !number.fraction.empty();
+  if (has_two_points && mark != DecimalMark::comma) return false;
   const View absolute = text.substr(number.negative ? 1 : 0);
   if (!rest.empty() || absolute.empty() || !is_digit(absolute[0]) ||
       text.size() > Decimal::kMaxPlaces || mark == DecimalMark::comma) {

@@ -18,11 +18,10 @@ struct Statistics {
   // `value` is what the column read from `cell`.
   [[gnu::always_inline]] void note(const Column& column, const Cell& cell, const Value& value,
                                    size_t offset) {
-    if (cell.is_missing()) return;
-    Seen& seen = by_likeness[static_cast<size_t>(likeness_in(column, cell, value))];
-    if (seen.count++ == 0) [[unlikely]] {
-      seen.offset = offset;
-      seen.text = cell.text.substr(0, BadRecord::kMostQuoted);
+    if (value.kind == Value::Kind::number) {
+      count(Likeness::number, cell, offset);
+    } else if (!cell.is_missing()) {
+      count(likeness_in(column, cell, value), cell, offset);
     }
   }
 
@@ -30,9 +29,16 @@ struct Statistics {
   size_t matches = 0;  // the values that equal, or contain, a condition's constant
 
  private:
+  [[gnu::always_inline]] void count(Likeness likeness, const Cell& cell, size_t offset) {
+    Seen& seen = by_likeness[static_cast<size_t>(likeness)];
+    if (seen.count++ == 0) [[unlikely]] {
+      seen.offset = offset;
+      seen.text = cell.text.substr(0, BadRecord::kMostQuoted);
+    }
+  }
+
   [[gnu::always_inline]] static Likeness likeness_in(const Column& column, const Cell& cell,
                                                      const Value& value) {
-    if (value.kind == Value::Kind::number) return Likeness::number;
     if (value.kind == Value::Kind::infinity) return Likeness::infinity;
     if (value.is_missing()) return trimmed(cell.text).empty() ? Likeness::blank : Likeness::marker;
     if (value.kind == Value::Kind::time || column.is_period()) {

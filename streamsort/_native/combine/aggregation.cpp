@@ -12,10 +12,6 @@ size_t find_or_add(std::vector<Item>& items, const Item& item) {
   return index;
 }
 
-bool is_narrow(const Value& value, bool has_squares) {
-  return NarrowSum::digits_in(value.number) <= NarrowSum::kMaxDigits / (has_squares ? 2 : 1);
-}
-
 // All of them or none.
 bool add_sums(NarrowSum* totals, const NarrowSum* next, size_t count) {
   for (size_t i = 1; i < count; ++i) {
@@ -61,53 +57,6 @@ size_t Aggregation::add_pick(size_t column, Pick pick) {
   if (pick == Pick::greatest) order.reverse = !order.reverse;
   picked.push_back({column, pick, order});
   return picked.size() - 1;
-}
-
-inline bool Aggregation::is_listed(const Listing& listing, const Value& value) const {
-  if (value.is_missing()) return false;
-  if (listing.purpose == For::distinct || listing.purpose == For::percentiles) return true;
-  return !is_narrow(value, listing.purpose == For::sum_and_squares);
-}
-
-void Aggregation::add_row(std::span<const Value> values, uint64_t arrival, Block& block) const {
-  Bytes& out = block.open_frame();
-  const size_t group_start = out.size();
-  for (size_t key = 0; key < key_count; ++key) columns[key].append_identity(values[key], out);
-  const size_t key_end = out.size();
-  char* at = out.extend(counted.size() * sizeof(uint64_t) + sum_count * sizeof(NarrowSum));
-  for (const size_t column : counted) {
-    store<uint64_t>(at, column == kNone || !values[column].is_missing() ? 1 : 0);
-    at += sizeof(uint64_t);
-  }
-  auto* const sums = reinterpret_cast<NarrowSum*>(at);
-  for (const Summed& each : summed) {
-    const Value& value = values[each.column];
-    const bool is_stored = !value.is_missing() && is_narrow(value, each.has_squares);
-    const NarrowSum term = is_stored ? NarrowSum::of(value.number) : NarrowSum();
-    sums[each.sum] = term;
-    if (each.has_squares) sums[each.sum + 1] = term.squared();
-  }
-  for (const Picked& each : picked) {
-    StoredPick::append(each.pick, each.order, values[each.column], arrival, out);
-  }
-  const size_t group_size = key_end - group_start;
-  const size_t data_size = out.size() - key_end;
-  block.close_frame(key_end);
-
-  const size_t group_at = out.size() - data_size - group_size;  // a long header moves it
-  for (size_t number = 0; number < listings.size(); ++number) {
-    const Listing& listing = listings[number];
-    const Value& value = values[listing.column];
-    if (!is_listed(listing, value)) continue;
-    char* const group = block.open_frame().extend(group_size + 1);
-    *copy_padded(group, out.view().after(group_at).first(group_size)) = static_cast<char>(number);
-    if (listing.purpose == For::distinct) {
-      columns[listing.column].append_identity(value, out);
-    } else {
-      append_number(value.number, false, out);
-    }
-    block.close_frame(out.size());
-  }
 }
 
 bool Aggregation::absorb(const Frame& held, const Frame& next) const {

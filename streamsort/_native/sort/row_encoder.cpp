@@ -5,6 +5,19 @@
 namespace streamsort {
 namespace {
 
+// A column, with where its cell and its value are for every row of one call.
+struct Slot {
+  [[gnu::always_inline]] const Value& read() const {
+    column->read(*cell, *value);
+    return *value;
+  }
+
+  const Column* column;
+  const Cell* cell;
+  Value* value;
+  Statistics* statistics = nullptr;  // if it is watched
+};
+
 // One call of the encoder, with the scratch space that it needs.
 class Pass {
  public:
@@ -14,15 +27,23 @@ class Pass {
         reader_(reader),
         chunk_(chunk),
         out_(out),
-        first_condition_(encoder.columns.size() - encoder.conditions.size()),
         row_(reader.cell_count(), chunk),
         values_(encoder.columns.size()),
-        first_shown_(encoder.writer ? encoder.key_count : first_condition_),
-        shown_(first_condition_ - first_shown_),
         doubts_encoding_(!encoder.in_utf8.empty() && !is_utf8(chunk, false)) {
-    out_.findings.statistics.resize(values_.size());
-    for (const size_t column : encoder.watched) {
-      (column < first_condition_ ? watched_ : watched_conditions_).push_back(column);
+    for (const Column& column : encoder.columns) {
+      slots_.push_back({&column, &row_.cells.at(column.cell), &values_[slots_.size()]});
+    }
+    const size_t first_condition = slots_.size() - encoder.conditions.size();
+    const size_t first_shown = encoder.writer ? encoder.key_count : first_condition;
+    read_ = std::span(slots_).first(first_shown);
+    shown_ = std::span(slots_).first(first_condition).subspan(first_shown);
+    tested_ = std::span(slots_).subspan(first_condition);
+    cells_.resize(shown_.size());
+    out_.findings.statistics.resize(encoder.watched.size());
+    for (size_t i = 0; i < encoder.watched.size(); ++i) {
+      Slot& slot = slots_.at(encoder.watched[i]);
+      slot.statistics = &out_.findings.statistics[i];
+      if (encoder.watched[i] < first_condition) watched_.push_back(slot);
     }
   }
 
@@ -42,18 +63,16 @@ class Pass {
   }
 
  private:
-  static constexpr size_t kNoColumn = SIZE_MAX;
-
   enum class Outcome { kept, dropped, last, fatal };
 
   [[gnu::always_inline]] Outcome read_row(PaddedView input) {
     try {
-      column_ = kNoColumn;
+      current_ = nullptr;
       const Row::Kind kind = reader_.read(input, row_);
       if (kind != Row::Kind::data) [[unlikely]] {
         if (const auto outcome = outcome_without_values(kind)) return *outcome;
       }
-      const bool is_kept = encoder_.conditions.empty() || meets_conditions();
+      const bool is_kept = tested_.empty() || meets_conditions();
       if (is_kept) read_columns();
       if (!out_.findings.first_good_row) out_.findings.first_good_row = out_.used;
       return is_kept ? Outcome::kept : Outcome::dropped;
@@ -65,21 +84,41 @@ class Pass {
   // None for an empty row that is to be written anew, since that is a row like any other.
   std::optional<Outcome> outcome_without_values(Row::Kind kind) const {
     // Keeping one row of each key is a sort, and must not lose a file's comments.
-    const bool is_in_no_group = encoder_.aggregation ||
-                                (encoder_.is_unique && kind != Row::Kind::comment) ||
-                                encoder_.group_size.value_or(0) > 0 || !encoder_.conditions.empty();
-    if (is_in_no_group || kind == Row::Kind::repeat) return Outcome::dropped;
-    if (encoder_.writer && kind == Row::Kind::empty) return {};
-    const bool is_kept =
-        !encoder_.writer && (kind != Row::Kind::comment || encoder_.keeps_comments);
-    return is_kept ? Outcome::last : Outcome::dropped;
+    const bool is_comment = kind == Row::Kind::comment;
+    const bool needs_a_group = encoder_.aggregation || encoder_.group_size.value_or(0) > 0 ||
+                               (encoder_.is_unique && !is_comment);
+    if (needs_a_group || !tested_.empty() || kind == Row::Kind::repeat) return Outcome::dropped;
+    if (encoder_.writer)
+      return kind == Row::Kind::empty ? std::nullopt : std::optional(Outcome::dropped);
+    return is_comment && !encoder_.keeps_comments ? Outcome::dropped : Outcome::last;
+  }
+
+  // A row that fails one condition need not be good for the next. But one that takes any cell is
+  // still tried, so that its statistics do not depend on the order of the conditions.
+  bool meets_conditions() {
+    bool meets_all = true;
+    const Condition* condition = encoder_.conditions.data();
+    for (const Slot& slot : tested_) {
+      current_ = &slot;
+      if (meets_all || (slot.statistics && slot.column->takes_text())) {
+        const bool holds = condition->holds(slot.read(), scratch_);
+        meets_all = meets_all && holds;
+        if (slot.statistics) {
+          note(slot);
+          slot.statistics->matches += holds != condition->is_negated();
+        }
+      }
+      ++condition;
+    }
+    return meets_all;
   }
 
   [[gnu::always_inline]] void read_columns() {
-    for (size_t column = 0; column < first_shown_; ++column) read(column);
-    for (size_t index = 0; index < shown_.size(); ++index) {
-      const Column& column = encoder_.columns[column_ = first_shown_ + index];
-      shown_[index] = column.shown(row_.cells[column.cell], values_[column_]);
+    for (const Slot& slot : read_) (current_ = &slot)->read();
+    Cell* cell = cells_.data();
+    for (const Slot& slot : shown_) {
+      current_ = &slot;
+      slot.column->show(*slot.cell, *slot.value, *cell++);
     }
     if (doubts_encoding_) [[unlikely]]
       require_utf8();
@@ -87,16 +126,21 @@ class Pass {
 
   void require_utf8() {
     for (const size_t index : encoder_.in_utf8) {
-      const Cell& cell = row_.cells[encoder_.columns[column_ = index].cell];
-      // JSON may escape half of a pair.
-      if (!is_utf8(cell.text, cell.type == Cell::Type::string)) {
+      current_ = &slots_[index];
+      const Cell& cell = *current_->cell;
+      const bool may_escape_half_a_pair = cell.type == Cell::Type::string;
+      if (!is_utf8(cell.text, may_escape_half_a_pair)) {
         throw BadRecord("is not UTF-8", BadRecord::Cause::not_utf8, cell.text);
       }
     }
   }
 
+  [[gnu::always_inline]] void note(const Slot& slot) {
+    slot.statistics->note(*slot.column, *slot.cell, *slot.value, out_.used);
+  }
+
   [[gnu::always_inline]] void add_row(uint64_t arrival) {
-    for (const size_t column : watched_) note(column);
+    for (const Slot& slot : watched_) note(slot);
     if (encoder_.aggregation) {
       encoder_.aggregation->add_row(values_, arrival, out_.block);
       return;
@@ -105,58 +149,28 @@ class Pass {
     append_key(frame);
     const size_t key_end = frame.size();
     if (encoder_.writer) {
-      encoder_.writer->write(shown_, frame, scratch_);
+      encoder_.writer->write(cells_, frame, scratch_);
     } else {
       copy_padded(frame.extend(row_.whole.size()), row_.whole);
     }
     out_.block.close_frame(key_end);
   }
 
-  [[gnu::always_inline]] const Value& read(size_t index) {
-    const Column& column = encoder_.columns[column_ = index];
-    column.read(row_.cells[column.cell], values_[index]);
-    return values_[index];
-  }
-
-  [[gnu::always_inline]] void note(size_t index) {
-    const Column& column = encoder_.columns[index];
-    out_.findings.statistics[index].note(column, row_.cells[column.cell], values_[index],
-                                         out_.used);
-  }
-
-  // A row that fails one condition need not be good for the next. But one that takes any cell is
-  // still tried, so that its statistics do not depend on the order of the conditions.
-  bool meets_conditions() {
-    bool meets_all = true;
-    auto next_watched = watched_conditions_.begin();
-    for (size_t index = first_condition_; index < values_.size(); ++index) {
-      const bool is_watched = next_watched != watched_conditions_.end() && *next_watched == index;
-      next_watched += is_watched;
-      if (!meets_all && !(is_watched && encoder_.columns[index].takes_text())) continue;
-      const Condition& condition = encoder_.conditions[index - first_condition_];
-      const bool holds = condition.holds(read(index), scratch_);
-      meets_all = meets_all && holds;
-      if (!is_watched) continue;
-      note(index);
-      out_.findings.statistics[index].matches += holds != condition.is_negated();
-    }
-    return meets_all;
-  }
-
-  void append_key(Bytes& out) {
-    size_t column = 0;
+  [[gnu::always_inline]] void append_key(Bytes& out) {
+    std::span<const Slot> keys = read_.first(encoder_.key_count);
     if (encoder_.group_size) {
       scratch_.clear();
-      for (; column < *encoder_.group_size; ++column) {
-        encoder_.columns[column].append_identity(values_[column], scratch_);
+      for (const Slot& key : keys.first(*encoder_.group_size)) {
+        key.column->append_identity(*key.value, scratch_);
       }
       append_terminated(scratch_.view(), out);
+      keys = keys.subspan(*encoder_.group_size);
     }
-    for (; column < encoder_.key_count; ++column) {
+    for (const Slot& key : keys) {
       if (encoder_.is_unique) {
-        encoder_.columns[column].append_identity(values_[column], out);
+        key.column->append_identity(*key.value, out);
       } else {
-        encoder_.columns[column].append_order(values_[column], out);
+        key.column->append_order(*key.value, out);
       }
     }
   }
@@ -171,8 +185,8 @@ class Pass {
   }
 
   Outcome note_bad_row(const BadRecord& error) {
-    const auto column = column_ == kNoColumn ? std::nullopt : std::optional(column_);
-    const BadRow bad{out_.used, error.what(), error.cause, error.text, column};
+    BadRow bad{out_.used, error.what(), error.cause, error.text, std::nullopt};
+    if (current_) bad.column = current_ - slots_.data();
     if (!encoder_.skips_bad_rows || bad.doubts_dialect()) {
       out_.findings.fatal_row = bad;
       return Outcome::fatal;
@@ -185,15 +199,16 @@ class Pass {
   const RowReader& reader_;
   PaddedView chunk_;
   RowEncoder::Encoded& out_;
-  size_t first_condition_;
-  std::vector<size_t> watched_;
-  std::vector<size_t> watched_conditions_;
   Row row_;
   std::vector<Value> values_;
-  size_t first_shown_;
-  std::vector<Cell> shown_;
   bool doubts_encoding_;
-  size_t column_ = kNoColumn;  // the one being read
+  std::vector<Slot> slots_;
+  std::span<const Slot> read_;  // keys, and the aggregates' columns
+  std::span<const Slot> shown_;
+  std::span<const Slot> tested_;
+  std::vector<Slot> watched_;  // of the first two kinds
+  const Slot* current_ = nullptr;
+  std::vector<Cell> cells_;  // for the writer
   Bytes scratch_;
 };
 

@@ -33,7 +33,7 @@ struct Findings {
   std::optional<BadRow> first_bad_row;  // of those that were skipped
   std::optional<BadRow> fatal_row;      // the one before which it stopped
   std::vector<uint8_t> ever_present;    // for each cell
-  std::vector<Statistics> statistics;   // for each column
+  std::vector<Statistics> statistics;   // for each watched column
 };
 
 struct RowEncoder {
@@ -47,7 +47,7 @@ struct RowEncoder {
   std::vector<Column> columns;
   size_t key_count = 0;
   std::vector<Condition> conditions = {};
-  std::vector<size_t> watched = {};  // the columns that need statistics, in order
+  std::vector<size_t> watched = {};  // the columns that need statistics
   std::shared_ptr<const Aggregation> aggregation = {};
   // If set, the key starts with a group of so many columns, as keys/layout.h describes.
   std::optional<size_t> group_size = {};

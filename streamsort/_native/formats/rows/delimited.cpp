@@ -1,5 +1,6 @@
 // CSV and TSV. A row's fields are read off the scanner's masks, and a row that has not the table's
 // width is checked against what was guessed of the file.
+#include <array>
 #include <unordered_set>
 
 #include "formats/rows/row_reader.h"
@@ -25,6 +26,7 @@ class DelimitedReader final : public RowReader {
       bare_header_ += name;
     }
     std::erase_if(bare_header_, is_quoting);
+    learn_starts();
   }
 
   size_t cell_count() const override { return layout_.fields.size(); }
@@ -46,13 +48,15 @@ class DelimitedReader final : public RowReader {
   template <Quotes kQuotes>
   [[gnu::noinline]] Row::Kind read_row(PaddedView input, Row& row) const {
     const auto [line, fields] = split(kQuotes, input, fields_needed_, row);
-    if (is_empty(line)) [[unlikely]] {
-      if (fields == 1 && (line.empty() || layout_.width > 1)) return Row::Kind::blank;
-      read_short_row(kQuotes, line, fields, row);
-      return Row::Kind::empty;
+    if (!starts_as_data(line)) {
+      if (is_empty(line)) {
+        if (fields == 1 && (line.empty() || layout_.width > 1)) return Row::Kind::blank;
+        read_short_row(kQuotes, line, fields, row);
+        return Row::Kind::empty;
+      }
+      if (is_header(line) || is_above_header(line, fields)) return Row::Kind::repeat;
+      if (layout_.dialect.terminator == '\r') require_no_line_feed(line);
     }
-    if (is_header(line) || is_above_header(line, fields)) return Row::Kind::repeat;
-    if (layout_.dialect.terminator == '\r') require_no_line_feed(line);
     if (fields != layout_.width || fields < fields_needed_) [[unlikely]] {
       if (layout_.doubts_quotes) require_even_quotes_if_short(line, fields);
       if (is_comment(line, fields)) return Row::Kind::comment;
@@ -114,6 +118,29 @@ class DelimitedReader final : public RowReader {
 
   static PaddedView field_of(PaddedView line, size_t field, const Row& row) {
     return line.first(row.field_starts[field + 1] - 1).after(row.field_starts[field]);
+  }
+
+  // A shortcut, which rules out by a row's first bytes that it is anything else.
+  [[gnu::always_inline]] bool starts_as_data(PaddedView line) const {
+    return !line.empty() && is_usual_start_[static_cast<uint8_t>(line[0])] &&
+           (load<uint32_t>(line.data()) & header_start_mask_) != header_start_;
+  }
+
+  void learn_starts() {
+    for (char c = kQuote + 1; c <= '~'; ++c)
+      is_usual_start_[c] = layout_.dialect.terminator != '\r';
+    is_usual_start_[kBackslash] = is_usual_start_[static_cast<uint8_t>(separator_)] = false;
+    for (const View line : above_header_)
+      is_usual_start_[static_cast<uint8_t>(line.empty() ? 0 : line[0])] = false;
+    if (layout_.names.empty()) return;
+    View name = layout_.names[0];
+    const View start = take_while(name, [&](char c) {
+                         return !is_quoting(c) && !is_line_end(c) && c != separator_ && c != '\t';
+                       }).substr(0, sizeof header_start_);
+    if (start.empty()) return;  // a copy then starts with no usual byte
+    header_start_ = 0;
+    std::memcpy(&header_start_, start.data(), start.size());
+    header_start_mask_ = (uint64_t{1} << 8 * start.size()) - 1;
   }
 
   [[gnu::always_inline]] bool is_empty(View line) const {
@@ -246,6 +273,9 @@ class DelimitedReader final : public RowReader {
   char separator_;  // with none, a byte that is in no unquoted field
   std::unordered_set<View> above_header_;
   std::string bare_header_;  // without what dialects write differently
+  std::array<bool, 256> is_usual_start_ = {};
+  uint32_t header_start_ = 1;
+  uint32_t header_start_mask_ = 0;
   size_t fields_needed_ = 0;
 };
 
