@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from support import ROOT, succeed
 
-from streamsort.library import groups, objects, pairs, top
+from streamsort.library import groups, objects, pairs, tables, top
 
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ (.*\n(?:> .*\n)*)((?:(?!\$ ).*\n)*)", re.MULTILINE)
@@ -39,7 +39,7 @@ def test_examples(page):
     assert doctest.testfile(str(page), module_relative=False).failed == 0
 
 
-@pytest.mark.parametrize("module", [groups, objects, pairs, top])
+@pytest.mark.parametrize("module", [groups, objects, pairs, tables, top])
 def test_docstrings(module):
     results = doctest.testmod(module)
     assert results.attempted > results.failed == 0

@@ -14,7 +14,7 @@ from streamsort.base.sizes import KIB, parse_size
 from streamsort.cli import exits, progress
 from streamsort.cli.arguments import Arguments, BadChoice
 from streamsort.cli.inputs import input_paths
-from streamsort.cli.options import CHECKS, as_flags
+from streamsort.cli.options import CHECKS, TABLE_SETTINGS, TABLE_VERBS, as_flags
 from streamsort.cli.record_options import query_about_records
 from streamsort.engine.budget import Budget
 from streamsort.engine.plan import Method
@@ -45,16 +45,6 @@ _WRITING = (
     "to",
 )
 _STARTS_PROCESSES = ("mapper", "combiner", "reducer", "output-dir")
-_MAKES_A_TABLE = ("by", "where", "columns", "to", "encoding")
-_FOR_TABLES = (
-    "skip",
-    "skip-bad",
-    "decimal-mark",
-    "time-format",
-    "missing",
-    "no-header",
-    "keep-formulas",
-)
 _TOO_LITTLE_TO_SHARE = 64 * KIB
 _SHARES_FOR_FREED_MEMORY = 20
 _MOST_BATCH_SIZE = 2**32 - 1  # GNU sort refuses more
@@ -83,11 +73,11 @@ def run(words: Sequence[str]) -> int:
 
 
 def _is_about_table(arguments: Arguments) -> bool:
-    if arguments.among(_MAKES_A_TABLE) or arguments.only("format") in MODULES:
+    if arguments.among(TABLE_VERBS) or arguments.only("format") in MODULES:
         return True
     if any(mark in text for text in arguments.all("combine") for mark in "(,="):
         return True
-    if names := arguments.among(_FOR_TABLES):
+    if names := arguments.among(TABLE_SETTINGS):
         raise UsageError(
             f"--{names[0]} is for tables; name a column with --by, --where or --combine"
         )

@@ -44,36 +44,43 @@ def _gnu(letter: str, name: str, value: str = "", *, help: str = "") -> Option:
 KEY_TYPES = [collation for collation in COLLATIONS.values() if collation.letter]
 SORT_WORDS = {key_type.option.removesuffix("-sort"): key_type.letter for key_type in KEY_TYPES}
 
+# Any of these makes a command one about a table.
+_VERBS = [
+    Option(
+        "by",
+        "COLUMNS",
+        help="sort or group by these. After one, :r reverses, :n takes only numbers, :s only "
+        "text, :f ignores case and :V compares versions. For times, write time(x), year(x), "
+        "month(x), day(x) or hour(x)",
+    ),
+    Option("where", "'COLUMN OP VALUE'", help="keep these rows; OP is = != < <= > >= or ~"),
+    Option("columns", "COLUMNS", help="write only these, in this order; new=old renames one"),
+    Option("to", "NAME", choices=WRITTEN_FORMATS, help="convert to {choices}, as -o out.csv does"),
+    Option("encoding", "NAME", help="the input's, such as cp1252 or utf-16; the output is UTF-8"),
+]
+# These are refused in a command about records.
+_SETTINGS = [
+    Option("keep-formulas", help="put no apostrophe before text that a spreadsheet would run"),
+    Option("skip", "N", help="N lines come before the header"),
+    Option("no-header", help="the first line is a row, even if it looks like a header"),
+    Option("missing", "WORDS", help="these words, such as 'NA,?', are missing values"),
+    Option("skip-bad", help="leave out the rows that cannot be read, and count them"),
+    Option("decimal-mark", "MARK", choices=",.", help="a comma or a point, as in 1.234,5"),
+    Option("time-format", "PATTERN", help="read times by this strptime pattern"),
+]
+TABLE_VERBS = [option.name for option in _VERBS]
+TABLE_SETTINGS = [option.name for option in _SETTINGS]
+
 SECTIONS = {
     "Tables: CSV, TSV, JSON Lines and web logs. A column is a name, or a number from 1": [
-        Option(
-            "by",
-            "COLUMNS",
-            help="sort or group by these. After one, :r reverses, :n takes only numbers, :s only "
-            "text, :f ignores case and :V compares versions. For times, write time(x), year(x), "
-            "month(x), day(x) or hour(x)",
-        ),
-        Option("where", "'COLUMN OP VALUE'", help="keep these rows; OP is = != < <= > >= or ~"),
-        Option("columns", "COLUMNS", help="write only these, in this order; new=old renames one"),
-        Option(
-            "to", "NAME", choices=WRITTEN_FORMATS, help="convert to {choices}, as -o out.csv does"
-        ),
-        Option("keep-formulas", help="put no apostrophe before text that a spreadsheet would run"),
-        Option(
-            "encoding", "NAME", help="the input's, such as cp1252 or utf-16; the output is UTF-8"
-        ),
-        Option("skip", "N", help="N lines come before the header"),
-        Option("no-header", help="the first line is a row, even if it looks like a header"),
+        *_VERBS,
+        *_SETTINGS,
         Option(
             "quotes",
             "STYLE",
             choices=QUOTE_STYLES,
             help="how fields are quoted: {choices}. By default the file shows it",
         ),
-        Option("missing", "WORDS", help="these words, such as 'NA,?', are missing values"),
-        Option("skip-bad", help="leave out the rows that cannot be read, and count them"),
-        Option("decimal-mark", "MARK", choices=",.", help="a comma or a point, as in 1.234,5"),
-        Option("time-format", "PATTERN", help="read times by this strptime pattern"),
     ],
     "Keys. By default the key ends at the first tab, and keys sort as bytes": [
         Option("key-fields", "N", help="the key is the first N fields"),

@@ -5,10 +5,14 @@ from __future__ import annotations
 from streamsort.base.errors import UsageError
 from streamsort.cli.arguments import Arguments
 from streamsort.cli.gnu import field_separator
-from streamsort.cli.options import CHECKS, KEY_TYPES, spelling
+from streamsort.cli.options import CHECKS, KEY_TYPES, TABLE_VERBS, spelling
 from streamsort.engine.plan import Method
-from streamsort.query.options import table_query
+from streamsort.query.options import OPTION_TYPES, table_query
 from streamsort.query.query import Query
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _ON_RECORDS = "to have it, sort key/value records, with no --by or --where"
 _WITH_LETTERS = "after a column of --by, :n sorts numbers, :f ignores case and :V sorts versions"
@@ -30,43 +34,31 @@ _INSTEAD = {
     **dict.fromkeys(("ignore-leading-blanks", "ignore-nonprinting"), _WITH_LETTERS),
     "random-sort": "to shuffle CSV rows, write --header -t, -R with no --by",
 }
-_VERBS = ("by", "where", "combine", "columns", "to")
 
 
 def query_about_table(arguments: Arguments) -> Query:
     for name in arguments.among(_INSTEAD):
         raise UsageError(f"{spelling(name)} is not for tables; {_INSTEAD[name]}")
-    if not arguments.among((*_VERBS, "encoding", "output")):
+    if not arguments.among((*TABLE_VERBS, "combine", "output")):
         raise UsageError(
             "say what to do with the table: sort it with --by COLUMN, keep rows with --where, "
             "choose --columns, convert it with --to, or sum it up with --combine"
         )
     for name in arguments.among(CHECKS) if "by" not in arguments else ():
         raise UsageError(f"{spelling(name)} needs the table's keys; name them with --by")
-    query = table_query(
-        by=arguments.all("by"),
-        where=arguments.all("where"),
-        combine=arguments.all("combine"),
-        columns=arguments.all("columns"),
-        reverse="reverse" in arguments,
-        unique="unique" in arguments,
-        merge="merge" in arguments,
-        top=arguments.number("top", 0),
-        bottom=arguments.number("bottom", 0),
-        limit=arguments.number("limit", 0),
-        per=arguments.number("per", 0),
-        to=arguments.only("to"),
-        keep_formulas="keep-formulas" in arguments,
-        format=arguments.only("format"),
-        encoding=arguments.only("encoding"),
-        field_separator=field_separator(arguments),
-        quotes=arguments.only("quotes"),
-        header="header" in arguments,
-        no_header="no-header" in arguments,
-        skip=arguments.number("skip", 0),
-        skip_bad="skip-bad" in arguments,
-        missing=arguments.all("missing") or None,
-        decimal_mark=arguments.only("decimal-mark"),
-        time_format=arguments.only("time-format"),
-    )
+    query = table_query(**{name: _value(name, arguments) for name in OPTION_TYPES})
     return query.replace(method=Method.CHECK) if arguments.among(CHECKS) else query
+
+
+def _value(keyword: str, arguments: Arguments) -> Any:
+    name = keyword.replace("_", "-")
+    match OPTION_TYPES[keyword]:
+        case "bool":
+            return name in arguments
+        case "int":
+            return arguments.number(name, 0)
+        case "Sequence[str]":
+            return arguments.all(name)
+        case "bytes":
+            return field_separator(arguments)
+    return arguments.only(name)

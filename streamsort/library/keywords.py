@@ -7,27 +7,20 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from streamsort.base.errors import UsageError
-from streamsort.query.options import table_query
+from streamsort.query.options import OPTION_TYPES, table_query
 from streamsort.query.query import Query
-
-# The annotations are text, such as "int | None".
-_TYPES = {
-    name: annotation.removesuffix(" | None")
-    for name, annotation in table_query.__annotations__.items()
-    if name != "return"
-}
 
 
 def query_from(keywords: Mapping[str, object]) -> Query:
-    for name in keywords.keys() - _TYPES.keys():
-        raise UsageError(f"table() has no keyword {name!r}; it has {', '.join(_TYPES)}")
+    for name in keywords.keys() - OPTION_TYPES.keys():
+        raise UsageError(f"table() has no keyword {name!r}; it has {', '.join(OPTION_TYPES)}")
     given = {name: value for name, value in keywords.items() if value is not None}
     return table_query(**{name: _checked(name, value) for name, value in given.items()})
 
 
 def _checked(name: str, value: object) -> Any:
     is_number = isinstance(value, int) and not isinstance(value, bool)
-    match _TYPES[name], value:
+    match OPTION_TYPES[name], value:
         case ("bool", bool()) | ("str", str()) | ("bytes", bytes()):
             return value
         case "bytes", str():
@@ -43,4 +36,4 @@ def _checked(name: str, value: object) -> Any:
         "int": "a whole number of at least 0",
         "Sequence[str]": "a string or a list of strings",
     }
-    raise UsageError(f"{name} takes {wanted.get(_TYPES[name], 'a string')}, not {value!r}")
+    raise UsageError(f"{name} takes {wanted.get(OPTION_TYPES[name], 'a string')}, not {value!r}")

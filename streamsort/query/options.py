@@ -41,7 +41,7 @@ def table_query(
     no_header: bool = False,
     skip: int | None = None,
     skip_bad: bool = False,
-    missing: Sequence[str] | None = None,
+    missing: Sequence[str] = (),
     decimal_mark: str | None = None,
     time_format: str | None = None,
 ) -> Query:
@@ -68,7 +68,7 @@ def table_query(
         encoding=_encoding(encoding),
         has_decimal_commas=decimal_mark == ",",
     )
-    words = None if missing is None else tuple(map(str.strip, ",".join(missing).split(",")))
+    words = tuple(map(str.strip, ",".join(missing).split(","))) if missing else None
     table = TableQuery(
         hints,
         Notation(_decimal_mark(decimal_mark), _time_format(time_format), words),
@@ -82,6 +82,14 @@ def table_query(
     )
     ranking = _ranking({"top": top, "bottom": bottom, "limit": limit}, per, table)
     return Query(table, Method.MERGE if merge else Method.SORT, unique, ranking)
+
+
+# Each front end reads its values by these. They are the annotations' text, such as "int".
+OPTION_TYPES = {
+    name: annotation.removesuffix(" | None")
+    for name, annotation in table_query.__annotations__.items()
+    if name != "return"
+}
 
 
 def _ranking(limits: dict[str, int | None], per: int | None, table: TableQuery) -> Ranking | None:

@@ -77,7 +77,7 @@ def _sink_for(table: TableQuery, pipeline: Pipeline, layout: Layout, to: str | N
         DIALECTS[layout.format].separators,
     )
     is_as_read = to is None or (to == layout.format and has_usual_separator)
-    if is_as_read and not (table.calls or table.outputs):
+    if is_as_read and schema is pipeline.source.schema:
         return None
     format = to or (layout.format if layout.format in (*DIALECTS, "jsonl") else "tsv")
     if format == "jsonl":
