@@ -10,11 +10,9 @@ from streamsort._core import (
     AGGREGATES,
     ALGORITHMS,
     BINARY_FORMATS,
-    OPERATIONS,
     Aggregate,
     Algorithm,
     BinaryFormat,
-    Operation,
 )
 from streamsort.cli.arguments import Arguments
 from streamsort.cli.options import OPTIONS, SECTIONS, Option
@@ -33,9 +31,8 @@ Usage: streamsort [OPTION]... [FILE]...
 Sort and sum up tables and key/value records in fixed memory. A folder stands for its files.
 With no FILE, or for -, read standard input.
 """
-_LISTS: dict[str, Iterable[Aggregate | Operation | BinaryFormat | Algorithm]] = {
-    "Aggregates of a table": AGGREGATES,
-    "Built-in combiners": OPERATIONS,
+_LISTS: dict[str, Iterable[Aggregate | BinaryFormat | Algorithm]] = {
+    "Aggregates": AGGREGATES,
     "Binary formats": BINARY_FORMATS,
     "Algorithms in C++": ALGORITHMS,
 }

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from streamsort.base.errors import worded
 from streamsort.engine.spills import CODECS
-from streamsort.records.combiners import OPERATIONS
+from streamsort.records.combiners import COMBINERS
 from streamsort.records.formats import FORMAT_NAMES
 from streamsort.records.order import COLLATIONS
 from streamsort.records.sorters import BUILT_IN
@@ -122,7 +122,7 @@ SECTIONS = {
         Option(
             "combine",
             "OP",
-            choices=OPERATIONS,
+            choices=COMBINERS,
             help="{choices}, or your module:function. For a table, a list like count,mean(x)",
         ),
         Option("partial", help="write results that a later --combine can take further"),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from streamsort._core import GroupBy, LineEnds, Operation, Partitioner, Rank, Recombine
+from streamsort._core import Aggregate, GroupBy, LineEnds, Partitioner, Rank, Recombine
 from streamsort.base import plugins
 from streamsort.base.errors import UsageError, quoted
 from streamsort.cli import gnu
@@ -15,7 +15,7 @@ from streamsort.hadoop import names
 from streamsort.hadoop.ordering import Ordering
 from streamsort.hadoop.tuning import Tuning
 from streamsort.query.query import Query, RecordQuery
-from streamsort.records.combiners import OPERATIONS
+from streamsort.records.combiners import COMBINERS
 from streamsort.records.dialect import Dialect
 from streamsort.records.formats import RecordFormat
 from streamsort.records.order import Order
@@ -77,7 +77,7 @@ def _query(arguments: Arguments, paths: Sequence[str], ordering: Ordering) -> tu
         are_lines=are_lines,
     )
     method = _method(arguments, order)
-    ranking = _ranking(arguments, format, in_gnu_order, isinstance(combiner, Operation))
+    ranking = _ranking(arguments, format, in_gnu_order, isinstance(combiner, Aggregate))
     return Query(records, method, "unique" in arguments, ranking), parts
 
 
@@ -201,7 +201,7 @@ def _partitions(
 
 def _combiner(
     arguments: Arguments, format: RecordFormat
-) -> Operation | CombineFunction | str | None:
+) -> Aggregate | CombineFunction | str | None:
     arguments.refuse_together(["combine"], ["combiner"])
     arguments.refuse_together(_PARTIAL, _RANKS, "a part's winners need not win overall")
     name, command = arguments.only("combine"), arguments.only("combiner")
@@ -230,18 +230,18 @@ def _function(reference: str, partial_option: str | None) -> CombineFunction:
     return combine
 
 
-def _built_in(name: str, format: RecordFormat, partial_option: str | None) -> Operation:
-    if name not in OPERATIONS:
-        choices = ", ".join(OPERATIONS)
+def _built_in(name: str, format: RecordFormat, partial_option: str | None) -> Aggregate:
+    if name not in COMBINERS:
+        choices = ", ".join(COMBINERS)
         raise UsageError(f"--combine takes {choices} or module:function, not {quoted(name)}")
     _require_numbers("--combine", format)
-    operation = OPERATIONS[name]
-    if partial_option and operation.recombine is Recombine.NEVER:
-        raise UsageError(f"{name} cannot go with {partial_option}, since {operation.why_not}")
-    needs_strings = partial_option and operation.recombine is Recombine.PARTIAL_FORM
+    aggregate = COMBINERS[name]
+    if partial_option and aggregate.recombine is Recombine.NEVER:
+        raise UsageError(f"{name} cannot go with {partial_option}, since {aggregate.why_not}")
+    needs_strings = partial_option and aggregate.recombine is Recombine.PARTIAL_FORM
     if needs_strings and format.binary and not format.binary.has_strings:
         raise UsageError(f"{format.name} cannot hold a partial {name}, which is a string")
-    return operation
+    return aggregate
 
 
 def _require_numbers(option: str, format: RecordFormat) -> None:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from streamsort._core import Absorber, BadRecord, Block, Encoder, FirstOfEach, Fold, Operation
+from streamsort._core import Absorber, Aggregate, BadRecord, Block, Encoder, FirstOfEach, Fold
 from streamsort.base.errors import PluginError, RecordError, StreamsortError
 from streamsort.engine.chunks import as_chunks
 from streamsort.engine.encoding import Encoded, shown_in
@@ -88,10 +88,10 @@ class _BuiltIn(Combining):
 
     may_shrink_to_few = True
 
-    def __init__(self, operation: Operation, plan: Plan, resources: Resources) -> None:
-        super().__init__(plan.encoder(plan.order.by_key_alone(), operation=operation))
-        self.absorber = operation.absorber()
-        self._operation = operation
+    def __init__(self, aggregate: Aggregate, plan: Plan, resources: Resources) -> None:
+        super().__init__(plan.encoder(plan.order.by_key_alone(), aggregate=aggregate))
+        self.absorber = aggregate.absorber()
+        self._aggregate = aggregate
         self._plan = plan
         self._resources = resources
 
@@ -103,7 +103,7 @@ class _BuiltIn(Combining):
         return _counted_totals(self._fold(blocks, results), self._resources.stats)
 
     def _fold(self, blocks: Iterable[Block], results: Encoder | None) -> Iterator[Block]:
-        fold = Fold(self._operation, results, self._plan.partial, self._resources.budget.block_size)
+        fold = Fold(self._aggregate, results, self._plan.partial, self._resources.budget.block_size)
         try:
             for block in blocks:
                 yield from fold.feed(block)
@@ -111,7 +111,7 @@ class _BuiltIn(Combining):
         except BadRecord as error:
             yield from fold.salvage()
             message, _, key, _ = error.args
-            name, shown_key = self._operation.name, shown_in(self._plan.format, key)
+            name, shown_key = self._aggregate.name, shown_in(self._plan.format, key)
             raise RecordError(f"the {name} for the key {shown_key} {message}") from None
         except StreamsortError:
             yield from fold.salvage()

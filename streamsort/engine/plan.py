@@ -9,17 +9,17 @@ from collections.abc import Iterable, Iterator
 from enum import Enum
 
 from streamsort._core import (
+    Aggregate,
     Block,
     Encoder,
     GroupBy,
     Grouping,
     LastResort,
-    Operation,
     Partitioner,
     Rank,
 )
 from streamsort.engine.resources import Resources
-from streamsort.records.combiners import OPERATIONS
+from streamsort.records.combiners import COMBINERS
 from streamsort.records.formats import RecordFormat
 from streamsort.records.order import Order
 
@@ -75,7 +75,7 @@ class Plan:
         *,
         method: Method = Method.SORT,
         unique: bool = False,
-        combiner: Operation | UserCombiner | None = None,
+        combiner: Aggregate | UserCombiner | None = None,
         partial: bool = False,
         ranking: Ranking | None = None,
         skips_empty_rows: bool = False,
@@ -107,10 +107,10 @@ class Plan:
 
     def checking_encoder(self) -> Encoder:
         """Where values are numbers, blank lines are skipped, so a check must skip them too."""
-        operation = self.combiner if isinstance(self.combiner, Operation) else None
+        aggregate = self.combiner if isinstance(self.combiner, Aggregate) else None
         if self.combiner is None and self.ranking and self.ranking.is_by_value:
-            operation = OPERATIONS["sum"]
-        return self.encoder(self.order.by_key_alone(), operation=operation)
+            aggregate = COMBINERS["sum"]
+        return self.encoder(self.order.by_key_alone(), aggregate=aggregate)
 
     def encoder_for(self, ranking: Ranking | None) -> Encoder:
         """Of records that are ranked so, or else of records whose order is settled already."""
@@ -123,11 +123,11 @@ class Plan:
         order: Order | None = None,
         grouping: Grouping | None = None,
         rank: Rank = Rank.NONE,
-        operation: Operation | None = None,
+        aggregate: Aggregate | None = None,
     ) -> Encoder:
         """An encoder of this format and partitioner, and unless told otherwise of this order."""
         compiled = (order or self.order).native(self.format)
         format, partitioner = self.format.native(), self.partitioner
         return Encoder(
-            format, compiled, partitioner, grouping, rank, operation, self.skips_empty_rows
+            format, compiled, partitioner, grouping, rank, aggregate, self.skips_empty_rows
         )

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from streamsort._core import Operation, Recombine
+from streamsort._core import Aggregate, Recombine
 from streamsort.base.errors import UsageError
 from streamsort.engine.plan import Method, Plan
 from streamsort.engine.stats import OF_FILTER, RECORDS_IN, RECORDS_OUT, Stats
@@ -74,7 +74,7 @@ def refuse_wrong_results(plan: Plan, arguments: Sequence[str]) -> None:
     place = _Place(arguments)
     if not place.job_has_reducers:
         return
-    built_in = plan.combiner if place.on_map_side and isinstance(plan.combiner, Operation) else None
+    built_in = plan.combiner if place.on_map_side and isinstance(plan.combiner, Aggregate) else None
     if built_in and built_in.recombine is Recombine.PARTIAL_FORM and not plan.partial:
         name = built_in.name
         raise UsageError(

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgpack
 
-from streamsort._core import Operation
+from streamsort._core import Aggregate
 from streamsort.base.errors import RecordError, UsageError, quoted
 from streamsort.engine.budget import DEFAULT_MEMORY, Budget
 from streamsort.engine.chunks import Chunk
@@ -25,7 +25,7 @@ from streamsort.engine.shuffle import shuffle
 from streamsort.engine.spills import SpillStore
 from streamsort.engine.stats import Stats
 from streamsort.library.arguments import bytes_in, refuse_mapping
-from streamsort.records.combiners import OPERATIONS
+from streamsort.records.combiners import COMBINERS
 from streamsort.records.formats import RecordFormat
 from streamsort.records.order import natural_order
 from streamsort.records.sorters import SorterBase, find_sorter
@@ -63,15 +63,15 @@ def sort(
     return _sorted(pairs, plan, resources)
 
 
-def _combiner(combine: str | CombineFunction | None) -> Operation | UserCombiner | None:
+def _combiner(combine: str | CombineFunction | None) -> Aggregate | UserCombiner | None:
     if combine is None:
         return None
     if callable(combine):
         return FunctionCombiner(combine, MSGPACK)
-    if not isinstance(combine, str) or combine not in OPERATIONS:
-        choices = ", ".join(OPERATIONS)
+    if not isinstance(combine, str) or combine not in COMBINERS:
+        choices = ", ".join(COMBINERS)
         raise UsageError(f"unknown combiner {quoted(str(combine))}; use {choices} or a function")
-    return OPERATIONS[combine]
+    return COMBINERS[combine]
 
 
 def _sorted(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from streamsort._core import Operation, Partitioner
+from streamsort._core import Aggregate, Partitioner
 from streamsort.base.frozen import Frozen
 from streamsort.engine.plan import Method, Ranking
 from streamsort.records.formats import RecordFormat
@@ -63,7 +63,7 @@ class RecordQuery(Frozen):
         format: RecordFormat,
         order: Order,
         partitioner: Partitioner | None,
-        combiner: Operation | CombineFunction | str | None,
+        combiner: Aggregate | CombineFunction | str | None,
         is_partial: bool,
         mapper: str | None,
         has_header: bool,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from streamsort._core import Operation
+from streamsort._core import Aggregate
 from streamsort.engine.plan import Method, Plan, UserCombiner
 from streamsort.engine.resources import Resources
 from streamsort.query.query import Query, RecordQuery
@@ -72,7 +72,7 @@ def _source(query: Query, files: Files, resources: Resources, is_replaced: bool)
 
 def _combiner(
     records: RecordQuery, format: RecordFormat, method: Method
-) -> Operation | UserCombiner | None:
+) -> Aggregate | UserCombiner | None:
     combiner = records.combiner
     if isinstance(combiner, str):
         from streamsort.engine.command_combiner import CommandCombiner

@@ -199,7 +199,7 @@ def _call(text: str) -> Call:
         raise UsageError(f"for a table, {name} needs a column; write '{name}(COLUMN)'")
     column = _column(argument)
     column = column.replace(skips_markers=aggregate.doubts_markers and not column.is_stated_text)
-    if aggregate.needs_numbers:
+    if aggregate.needs_numbers and not aggregate.picks:
         if column.reading not in (Reading.ANY, Reading.NUMBER):
             raise UsageError(f"{name} needs numbers, and {quoted(argument)} does not give them")
         column = column.replace(reading=Reading.NUMBER, is_finite=True)

@@ -1,5 +1,5 @@
-"""The built-in combiners, by name."""
+"""The built-in combiners, by name: those aggregates that take key/value records too."""
 
-from streamsort import _core
+from streamsort._core import AGGREGATES
 
-OPERATIONS = {operation.name: operation for operation in _core.OPERATIONS}
+COMBINERS = {aggregate.name: aggregate for aggregate in AGGREGATES if aggregate.is_combiner}

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Generator, Iterator
 
-from streamsort._core import Operation, Quotes
+from streamsort._core import Aggregate, Quotes
 from streamsort.base.errors import RecordError, quoted
 from streamsort.engine.chunks import BOM, ENDS_IN_CR, Chunk
 from streamsort.engine.plan import Plan
@@ -148,7 +148,7 @@ def _over_totals(header: bytes, plan: Plan, names_the_key: bool) -> bytes:
     format = plan.format
     if not header:
         return b""
-    if not isinstance(plan.combiner, Operation):
+    if not isinstance(plan.combiner, Aggregate):
         return format.without_line_end(header) + format.terminator
     [key], [value] = format.native().split(header)
     if not names_the_key:
@@ -162,9 +162,9 @@ def _stand_in_for_key(format: RecordFormat) -> bytes:
     return format.separator.join(b"key%d" % (n + 1) for n in range(format.key_fields))
 
 
-def _name_of_result(operation: Operation, value: bytes, format: RecordFormat) -> bytes:
+def _name_of_result(aggregate: Aggregate, value: bytes, format: RecordFormat) -> bytes:
     """Such as `count`, or `mean_delay` for the mean of `delay`."""
-    name, value = operation.name.encode(), format.without_needless_quotes(value)
+    name, value = aggregate.name.encode(), format.without_needless_quotes(value)
     if name == b"count" or not value:
         return name
     quote = b'"' if value.startswith(b'"') else b""

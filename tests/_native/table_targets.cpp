@@ -43,8 +43,8 @@ RowEncoder any_encoder(bool has_types, Trial& trial) {
   std::vector<Aggregation::Call> calls;
   for (int i = 0; i < 2; ++i) {
     const Aggregate& aggregate = kAggregates[trial.below(kAggregates.size())];
-    calls.push_back(
-        {&aggregate, aggregate.needs_numbers() ? 3u : 2u, Decimal(trial.below(101), 2)});
+    const bool takes_text = aggregate.pick != Pick::none || !aggregate.needs_numbers();
+    calls.push_back({&aggregate, takes_text ? 2u : 3u, Decimal(trial.below(101), 2)});
   }
   encoder.aggregation = std::make_shared<Aggregation>(encoder.columns, 2, calls);
   return encoder;
@@ -260,8 +260,12 @@ void numbers_in_cells(Trial& trial) {
     append_plain(number, spelling);
     values.push_back(*Decimal::parse(spelling.view()));
     keys.emplace_back(key.view());
-    if (NarrowSum::digits_in(number) <= NarrowSum::kMaxDigits) {
-      require(NarrowSum::of(number).value().compare(values.back()) == 0, "a term is its number");
+    const Decimal& value = values.back();
+    if (Tally term; set_narrow_term(kNeedsSum, number, term.narrow())) {
+      require(term.value().compare(value) == 0, "a term is its number");
+    }
+    if (Tally term; set_narrow_term(kNeedsSquares, number, term.narrow())) {
+      require(term.value().compare(value * value) == 0, "or the square of its number");
     }
   }
   const int by_value = values[0].compare(values[1]);

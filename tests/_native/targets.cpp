@@ -21,8 +21,8 @@ constexpr size_t kSmallBlock = 1 << 10;
 constexpr size_t kBufferSize = 128 << 10;
 constexpr View kSeparators[] = {"", "\t", ",", "::"};
 
-Block sorted(const Block& block, const Operation* operation, const Algorithm& algorithm) {
-  MapBuffer buffer(kBufferSize, operation ? absorber_of(*operation) : nullptr);
+Block sorted(const Block& block, const Aggregate* aggregate, const Algorithm& algorithm) {
+  MapBuffer buffer(kBufferSize, aggregate ? absorber_of(*aggregate) : nullptr);
   buffer.add(block, 0);
   buffer.sort(algorithm);
   return buffer.gather(0, kBlockSize).first;
@@ -54,7 +54,7 @@ void shuffle(const Encoder& encoder, Trial& trial) {
   const bool partial = trial.flag() && trial.allows_partial;
   const Bytes chunk = padded(trial.input.substr(0, encoder.format->measure(trial.input).size));
   const auto [block, used] = encoder.encode(chunk.view(), kBlockSize);
-  if (!encoder.operation && encoder.rank == Rank::none) {
+  if (!encoder.aggregate && encoder.rank == Rank::none) {
     require(render(block).view() == chunk.view().first(used), "frames hold the records");
   }
   Block plain(kBlockSize);
@@ -65,18 +65,18 @@ void shuffle(const Encoder& encoder, Trial& trial) {
   });
   require(block.view() == plain.view(), "the shortcut for lines makes the same frames");
 
-  const auto run = std::make_shared<Block>(sorted(block, encoder.operation, algorithm));
-  require(run->view() == sorted(block, encoder.operation, kRadix).view(), "algorithms agree");
+  const auto run = std::make_shared<Block>(sorted(block, encoder.aggregate, algorithm));
+  require(run->view() == sorted(block, encoder.aggregate, kRadix).view(), "algorithms agree");
   if (const auto coded = front_code(*run)) {
     require(front_decode(*coded, run->view().size()).view() == run->view(), "a spill reads back");
   }
   const std::vector<SharedBlock> merged = merged_with_itself(run);
   for (const SharedBlock& each : merged) trial.note(each->view());
-  if (!encoder.operation) return;
+  if (!encoder.aggregate) return;
 
   Encoder results = encoder;
-  results.operation = nullptr;
-  Fold fold(*encoder.operation, results, partial, kSmallBlock);
+  results.aggregate = nullptr;
+  Fold fold(*encoder.aggregate, results, partial, kSmallBlock);
   for (const SharedBlock& each : merged) {
     for (const Block& folded : fold.feed(*each)) trial.note(folded.view());
   }
@@ -85,7 +85,8 @@ void shuffle(const Encoder& encoder, Trial& trial) {
 
 void combine_or_rank(Encoder& encoder, Trial& trial) {
   if (trial.flag()) {
-    encoder.operation = trial.one_of(kOperations);
+    const Aggregate& aggregate = kAggregates[trial.below(kAggregates.size())];
+    encoder.aggregate = aggregate.is_combiner ? &aggregate : &kAggregates.front();
   } else if (trial.flag()) {
     encoder.rank = Rank::largest;
     encoder.grouping = Grouping{Grouping::By::key_fields, 1};
@@ -114,7 +115,7 @@ void any_order(Encoder encoder, View separator, size_t key_fields, Trial& trial)
   order.separator = trial.one_of(kSeparators);
   order.tab_fields = separator == "\t" ? key_fields : 0;
   order.last_resort = trial.one_of({LastResort::none, LastResort::key, LastResort::key_then_line});
-  if (encoder.operation) order.last_resort = LastResort::key;
+  if (encoder.aggregate) order.last_resort = LastResort::key;
   order.reverse_last_resort = trial.flag();
   order.missing_first = trial.flag();
   order.fields.resize(trial.below(3));
@@ -211,7 +212,7 @@ void binary(const BinaryFormat& format, Trial& trial) {
   if (format.has_numbers) combine_or_rank(encoder, trial);
   // The commands refuse a partial form where the format has no strings to hold it.
   const bool may_write_strings =
-      encoder.operation && encoder.operation->recombine == Recombine::partial_form;
+      encoder.aggregate && encoder.aggregate->recombine == Recombine::partial_form;
   if (may_write_strings && !format.has_strings) trial.allows_partial = false;
   shuffle(encoder, trial);
 }

@@ -7,7 +7,7 @@ from support import COMPARATOR, TINY, lines, numbered, parts, refusal, run, stre
 
 
 @pytest.mark.parametrize(
-    ("operation", "values", "result"),
+    ("aggregate", "values", "result"),
     [
         ("sum", "0.1 0.2", "0.3"),
         ("sum", "9223372036854775807 1", "9223372036854775808"),
@@ -23,9 +23,9 @@ from support import COMPARATOR, TINY, lines, numbered, parts, refusal, run, stre
         ("count", "x y z", "3"),
     ],
 )
-def test_arithmetic(operation, values, result):
+def test_arithmetic(aggregate, values, result):
     data = lines(f"k\t{value}" for value in values.split())
-    assert streamsort("--combine", operation, stdin=data) == f"k\t{result}\n".encode()
+    assert streamsort("--combine", aggregate, stdin=data) == f"k\t{result}\n".encode()
 
 
 @pytest.mark.parametrize(
@@ -94,15 +94,15 @@ def test_few_keys_never_spill(value):
     assert (stats["combine input records"], stats["combine output records"]) == (100_000, 10)
 
 
-@pytest.mark.parametrize("operation", ["sum", "min", "max", "mean"])
+@pytest.mark.parametrize("aggregate", ["sum", "min", "max", "mean"])
 @pytest.mark.parametrize("how", ["--partial", "--as-combiner"])
-def test_partial_results_combine_to_the_whole(operation, how):
+def test_partial_results_combine_to_the_whole(aggregate, how):
     rng = random.Random(1)
     records = [b"k%d\t%.2f" % (rng.randrange(5), rng.uniform(-9, 9)) for _ in range(300)]
-    once = streamsort("--combine", operation, how, stdin=lines(records[:100]))
-    twice = streamsort("--combine", operation, how, stdin=once + lines(records[100:200]))
-    whole = streamsort("--combine", operation, stdin=twice + lines(records[200:]))
-    assert whole == streamsort("--combine", operation, stdin=lines(records))
+    once = streamsort("--combine", aggregate, how, stdin=lines(records[:100]))
+    twice = streamsort("--combine", aggregate, how, stdin=once + lines(records[100:200]))
+    whole = streamsort("--combine", aggregate, stdin=twice + lines(records[200:]))
+    assert whole == streamsort("--combine", aggregate, stdin=lines(records))
 
 
 def test_as_combiner_keeps_the_order():

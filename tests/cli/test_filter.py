@@ -18,7 +18,7 @@ from support import (
     with_stats,
 )
 
-from streamsort.records.combiners import OPERATIONS
+from streamsort.records.combiners import COMBINERS
 from streamsort.records.formats import FORMAT_NAMES
 from streamsort.records.sorters import BUILT_IN
 
@@ -131,7 +131,7 @@ def test_progress_goes_to_stderr_when_asked():
 
 @pytest.mark.parametrize(
     ("option", "names"),
-    [("--algorithm", BUILT_IN), ("--combine", OPERATIONS), ("--format", FORMAT_NAMES)],
+    [("--algorithm", BUILT_IN), ("--combine", COMBINERS), ("--format", FORMAT_NAMES)],
 )
 def test_help_completion_and_errors_name_all_that_is_listed(option, names):
     help, script = streamsort("--help").decode(), streamsort("--completion", "bash").decode()
@@ -165,7 +165,7 @@ def test_help_version_and_completion():
         ("--top 1 --bottom 1", "incompatible"),
         ("--top -1", "whole number"),
         ("-k1,1 -k2,2nr --top=3 --per=1", "write --limit 3 in place of --top"),
-        ("--combine avg", "sum, count, min, max, mean"),
+        ("--combine avg", "count, sum, mean, min, max"),
         ("--partial", "needs --combine"),
         ("--algorithm bubble", "radix, mergesort"),
         ("--format json", "text, msgpack"),

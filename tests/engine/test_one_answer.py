@@ -26,7 +26,7 @@ from streamsort.engine.shuffle import shuffle
 from streamsort.engine.spills import SpillStore
 from streamsort.engine.stats import Stats
 from streamsort.records import typedbytes
-from streamsort.records.combiners import OPERATIONS
+from streamsort.records.combiners import COMBINERS
 from streamsort.records.formats import FORMAT_NAMES, RecordFormat
 from streamsort.records.order import natural_order
 from streamsort.records.sorters import BUILT_IN
@@ -145,11 +145,11 @@ def outcome(inputs, plan, algorithm, buffer, threads):
 
 def is_possible(name, combiner, ranking):
     binary = RecordFormat(name).binary
-    needs_numbers = combiner in OPERATIONS or (ranking and ranking[0] is not Rank.NONE)
+    needs_numbers = combiner in COMBINERS or (ranking and ranking[0] is not Rank.NONE)
     if binary and needs_numbers and not binary.has_numbers:
         return False
     return not (
-        ranking and ranking[1] and combiner in OPERATIONS and name not in ("text", "msgpack")
+        ranking and ranking[1] and combiner in COMBINERS and name not in ("text", "msgpack")
     )
 
 
@@ -158,7 +158,7 @@ def is_possible(name, combiner, ranking):
     [
         (name, combiner)
         for name in FORMAT_NAMES
-        for combiner in (None, *OPERATIONS, "function", "repeatable")
+        for combiner in (None, *COMBINERS, "function", "repeatable")
         if is_possible(name, combiner, None)
     ],
 )
@@ -172,7 +172,7 @@ def test_the_cross_product(name, combiner):
             continue
         plan = Plan(model.format, natural_order(model.format).by_key_alone())
         if combiner:
-            plan.combiner = OPERATIONS.get(combiner) or as_function(combiner, model.format)
+            plan.combiner = COMBINERS.get(combiner) or as_function(combiner, model.format)
         if ranking:
             rank, per = ranking
             plan.ranking = Ranking(4, rank, GroupBy.KEY_FIELDS if per else GroupBy.NOTHING, per)
@@ -190,7 +190,7 @@ def only_outcome(inputs, plan):
 @pytest.mark.parametrize("algorithm", BUILT_IN)
 def test_a_large_key_survives_being_kept_in_memory(algorithm):
     data = b"z" * 300_000 + b"\n" + b"".join(b"%d\n" % n for n in range(30_000))
-    plan = Plan(RecordFormat(), natural_order(RecordFormat()), combiner=OPERATIONS["count"])
+    plan = Plan(RecordFormat(), natural_order(RecordFormat()), combiner=COMBINERS["count"])
     output, _ = outcome([data], plan, algorithm, (10 << 20, 16 << 10), 1)
     assert output.count(b"\t1\n") == 30_001
 
@@ -206,7 +206,7 @@ def test_the_first_of_several_faults_is_blamed(method, seed):
     places = sorted(rng.sample(list(product(range(3), range(1, 55))), 6))
     for file, record in places:
         inputs[file][record] = rng.choice(faults)
-    plan = Plan(format, natural_order(format), method=method, combiner=OPERATIONS["sum"])
+    plan = Plan(format, natural_order(format), method=method, combiner=COMBINERS["sum"])
     _, error = only_outcome([b"".join(records) for records in inputs], plan)
     assert error.startswith(f"f{places[0][0]}: byte offset {4 * places[0][1]}:")
 
@@ -223,7 +223,7 @@ def test_a_plain_merge_blames_its_earliest_bad_input():
 def test_a_result_that_does_not_fit_ends_the_output_at_its_key():
     format = RecordFormat("intwritable")
     pairs = [(key, 2**30 if key in (70, 90) else 1) for key in range(99, -1, -1)] * 2
-    plan = Plan(format, natural_order(format), combiner=OPERATIONS["sum"])
+    plan = Plan(format, natural_order(format), combiner=COMBINERS["sum"])
     output, error = only_outcome([b"".join(struct.pack(">ii", *pair) for pair in pairs)], plan)
     assert output == b"".join(struct.pack(">ii", key, 2) for key in range(70))
     assert error.startswith("the sum for the key 70 is")

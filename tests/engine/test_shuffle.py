@@ -26,7 +26,7 @@ from streamsort.engine.resources import Resources
 from streamsort.engine.shuffle import shuffle as run_shuffle
 from streamsort.engine.spills import CODECS, SpillFile, SpillStore
 from streamsort.engine.stats import Stats
-from streamsort.records.combiners import OPERATIONS
+from streamsort.records.combiners import COMBINERS
 from streamsort.records.formats import RecordFormat
 from streamsort.records.order import COLLATIONS, KeyField, Order, natural_order
 from streamsort.records.sorters import BUILT_IN
@@ -107,9 +107,9 @@ def plain(fraction, is_rounded):
         return format(number.normalize() + 0, "f")
 
 
-@pytest.mark.parametrize("operation", OPERATIONS)
+@pytest.mark.parametrize("aggregate", COMBINERS)
 @pytest.mark.parametrize("seed", range(10))
-def test_combiners_are_exact(operation, seed):
+def test_combiners_are_exact(aggregate, seed):
     rng = random.Random(seed)
     keys = rng.choice([1, 5, 400])
     pairs = [(f"k{rng.randrange(keys)}", random_number(rng)) for _ in range(1200)]
@@ -117,9 +117,9 @@ def test_combiners_are_exact(operation, seed):
     groups = defaultdict(list)
     for key, value in pairs:
         groups[key].append(Fraction(value))
-    results = {key: COMBINER_MODELS[operation](values) for key, values in groups.items()}
-    expected = [f"{key}\t{plain(results[key], operation == 'mean')}" for key in sorted(groups)]
-    plan = Plan(TEXT, natural_order(TEXT), combiner=OPERATIONS[operation])
+    results = {key: COMBINER_MODELS[aggregate](values) for key, values in groups.items()}
+    expected = [f"{key}\t{plain(results[key], aggregate == 'mean')}" for key in sorted(groups)]
+    plan = Plan(TEXT, natural_order(TEXT), combiner=COMBINERS[aggregate])
     assert shuffle(lines(map("\t".join, pairs)), plan, rng) == lines(expected)
 
 

@@ -125,12 +125,12 @@ def test_binary_numbers_combine_exactly(format, write):
     whole = [2**31 - 1, 1, -40]
     pairs = [("f", value) for value in floats] + [("i", value) for value in whole]
     exact = sum(map(Fraction, floats))
-    for operation, results in [
+    for aggregate, results in [
         ("sum", (float(exact), sum(whole))),
         ("mean", (float(exact / len(floats)), sum(whole) / 3)),
         ("min", (min(floats), -40)),
     ]:
-        options = ("--format", format, "--combine", operation, *TINY)
+        options = ("--format", format, "--combine", aggregate, *TINY)
         expected = write(zip("fi", results, strict=True))
         assert streamsort(*options, stdin=write(pairs)) == expected
         partial = streamsort(*options, "--partial", stdin=write(pairs[::2]))
@@ -146,7 +146,7 @@ def test_msgpack_results_take_the_shortest_form():
 
 
 @pytest.mark.parametrize(
-    ("format", "operation", "data", "message"),
+    ("format", "aggregate", "data", "message"),
     [
         (
             "intwritable",
@@ -168,8 +168,8 @@ def test_msgpack_results_take_the_shortest_form():
         ("rawbytes", "sum", b"", "rawbytes has none"),
     ],
 )
-def test_impossible_results_are_errors(format, operation, data, message):
-    assert message in refusal("--format", format, "--combine", operation, stdin=data)
+def test_impossible_results_are_errors(format, aggregate, data, message):
+    assert message in refusal("--format", format, "--combine", aggregate, stdin=data)
 
 
 @pytest.mark.parametrize(

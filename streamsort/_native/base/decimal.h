@@ -1,4 +1,4 @@
-// Exact decimal numbers of any length. Tallies use them only when 64 bits will not do.
+// Exact decimal numbers of any length. Tallies use them only when 128 bits will not do.
 // A value has one form: its digits have no zeros at either end, and zero has no sign.
 #pragma once
 

@@ -17,14 +17,6 @@ void Tally::parse_any(View text) {
   set(std::move(*value), false);
 }
 
-void Tally::set_unsigned(uint64_t value) {
-  if (value <= INT64_MAX) {
-    set(static_cast<int64_t>(value));
-  } else {
-    parse_any(std::to_string(value));
-  }
-}
-
 void Tally::set_float(double value) {
   if (!std::isfinite(value)) {
     throw BadRecord("is not a finite number", BadRecord::Cause::not_a_number,
@@ -37,31 +29,30 @@ void Tally::set(Decimal value, bool floating) {
   const int64_t scale = value.decimal_places();
   const int64_t digits = value.magnitude() + scale;
   if (std::max(scale, digits) > NarrowTally::kMaxDigits) {
-    narrow_ = {.wide = true, .floating = floating};
+    narrow_ = {.form = NarrowTally::Form::wide, .floating = floating};
     wide_ = std::move(value);
     return;
   }
-  int64_t units = 0;
+  __int128 units = 0;
   for (const char c : value.digits()) units = units * 10 + (c - '0');
   for (auto i = static_cast<int64_t>(value.digits().size()); i < digits; ++i) units *= 10;
-  narrow_ = {.units = value.negative() ? -units : units,
-             .scale = static_cast<uint8_t>(scale),
-             .floating = floating};
+  narrow_ = NarrowTally::of(value.negative() ? -units : units, scale, floating);
 }
 
 std::optional<__int128> Tally::integer() const {
-  if (narrow_.wide || narrow_.scale > 0) return value().to_integer();
+  if (is_wide() || narrow_.scale > 0) return value().to_integer();
   return static_cast<__int128>(narrow_.units);
 }
 
 void Tally::append_plain(Bytes& out) const {
-  if (narrow_.wide || narrow_.scale > 0) {
+  const auto word = static_cast<int64_t>(narrow_.units);
+  if (is_wide() || narrow_.scale > 0 || word != narrow_.units) {
     out.append(value().plain());
     return;
   }
   constexpr size_t kLongestInt64 = 20;
   char* text = out.extend(kLongestInt64);
-  out.truncate(std::to_chars(text, text + kLongestInt64, narrow_.units).ptr - out.data());
+  out.truncate(std::to_chars(text, text + kLongestInt64, word).ptr - out.data());
 }
 
 }  // namespace streamsort

@@ -1,7 +1,7 @@
-// A tally: an exact number, and how many values went into it. Formats read and write numbers as
-// tallies, and combiners merge them.
+// A tally: an exact number, or none yet. Formats read and write numbers as tallies, and aggregates
+// merge them.
 //
-// Nearly every number is narrow, which means that it fits 64 bits with a decimal scale. Any other
+// Nearly every number is narrow, which means that it fits 128 bits with a decimal scale. Any other
 // is wide and is held as a Decimal. No result depends on which form a number has.
 #pragma once
 
@@ -13,21 +13,29 @@ namespace streamsort {
 
 // The part of a tally that has a fixed size, so that it can be updated inside a frame.
 struct __attribute__((packed)) NarrowTally {
-  static constexpr uint8_t kMaxDigits = 18;
+  enum class Form : uint8_t { empty, narrow, wide };
 
-  int64_t units = 0;  // the value is units / 10^scale, unless it is wide
-  uint64_t count = 1;
+  // Doubles are often written with all their 17 digits, at scales that differ.
+  static constexpr uint8_t kMaxDigits = 38;
+
+  static NarrowTally of(__int128 units, size_t scale, bool floating = false) {
+    return {units, static_cast<uint8_t>(scale), Form::narrow, floating};
+  }
+
+  __int128 units = 0;  // the value is units / 10^scale, unless it is wide
   uint8_t scale = 0;
-  bool wide : 1 = false;
-  bool floating : 1 = false;  // a binary float went in, so one comes out
-  uint8_t unused : 6 = 0;     // so that no stored bit is left undefined
+  Form form = Form::empty;
+  bool floating = false;  // a binary float went in, so one comes out
 };
 
 class Tally {
  public:
-  // These make a tally of one value. Any that is given what is not a number throws BadRecord.
-  void set(int64_t value) { narrow_ = {.units = value}; }
-  void set_unsigned(uint64_t value);
+  Tally() = default;
+  explicit Tally(Decimal value, bool floating = false) { set(std::move(value), floating); }
+
+  // Any of these that is given what is not a number throws BadRecord.
+  void set(int64_t value) { narrow_ = NarrowTally::of(value, 0); }
+  void set_unsigned(uint64_t value) { narrow_ = NarrowTally::of(value, 0); }
   void set_float(double value);
   void set(Decimal value, bool floating);
   // The number may have blanks around it.
@@ -35,14 +43,14 @@ class Tally {
     if (!parse_narrow(text)) parse_any(text);
   }
 
-  void set_count(uint64_t count) { narrow_.count = count; }
   // `digits` is what value().plain() gave for a wide tally.
   void restore_wide(View digits) { wide_ = *Decimal::parse(digits); }
 
-  Decimal value() const { return narrow_.wide ? wide_ : Decimal(narrow_.units, narrow_.scale); }
-  uint64_t count() const { return narrow_.count; }
+  bool is_empty() const { return narrow_.form == NarrowTally::Form::empty; }
+  bool is_wide() const { return narrow_.form == NarrowTally::Form::wide; }
+  Decimal value() const { return is_wide() ? wide_ : Decimal(narrow_.units, narrow_.scale); }
   bool floating() const { return narrow_.floating; }
-  // Empty unless the value is whole and has under 39 digits.
+  // Empty unless the value is whole, and perhaps if it has over 38 digits.
   std::optional<__int128> integer() const;
   void append_plain(Bytes& out) const;
 
@@ -52,8 +60,9 @@ class Tally {
  private:
   // The shortcut for -?[0-9]*(\.[0-9]+)? of a few digits.
   bool parse_narrow(View text) {
+    constexpr size_t kDigitsInWord = 18;
     const bool negative = take(text, '-');
-    if (text.empty() || text.size() > NarrowTally::kMaxDigits || text.back() == '.') return false;
+    if (text.empty() || text.size() > kDigitsInWord || text.back() == '.') return false;
     int64_t units = 0;
     size_t scale = 0;
     for (size_t i = 0; i < text.size(); ++i) {
@@ -65,7 +74,7 @@ class Tally {
         return false;
       }
     }
-    narrow_ = {.units = negative ? -units : units, .scale = static_cast<uint8_t>(scale)};
+    narrow_ = NarrowTally::of(negative ? -units : units, scale);
     return true;
   }
   void parse_any(View text);

@@ -54,7 +54,7 @@ void bind_merge(nb::module_& m) {
       .def("cut", &Merger::cut, kWithoutGil);
 
   nb::class_<Fold>(m, "Fold")
-      .def(nb::init<const Operation&, std::optional<Encoder>, bool, size_t>(), "operation"_a,
+      .def(nb::init<const Aggregate&, std::optional<Encoder>, bool, size_t>(), "aggregate"_a,
            "results"_a.none(), "partial"_a, "block_size"_a)
       .def("feed", &Fold::feed, "block"_a, kWithoutGil)
       .def("finish", &Fold::finish, kWithoutGil)

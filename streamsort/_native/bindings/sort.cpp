@@ -33,9 +33,9 @@ void bind_encoder(nb::module_& m) {
   nb::class_<Grouping>(m, "Grouping").def(nb::init<Grouping::By, size_t>(), "by"_a, "count"_a = 0);
   nb::class_<Encoder>(m, "Encoder")
       .def(nb::init<std::shared_ptr<Format>, Order, std::optional<Partitioner>,
-                    std::optional<Grouping>, Rank, const Operation*, bool>(),
+                    std::optional<Grouping>, Rank, const Aggregate*, bool>(),
            "format"_a, "order"_a, "partitioner"_a = nb::none(), "grouping"_a = nb::none(),
-           "rank"_a = Rank::none, "operation"_a.none() = nb::none(), "skips_empty_rows"_a = false)
+           "rank"_a = Rank::none, "aggregate"_a.none() = nb::none(), "skips_empty_rows"_a = false)
       .def("encode", &encode, "chunk"_a, "block_size"_a);
 }
 

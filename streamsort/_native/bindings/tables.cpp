@@ -1,9 +1,8 @@
-// Tables: their columns, readers and writer, and the stages that encode rows and fold groups.
+// Tables: their columns, readers and writers, and the encoder of their rows.
 #include <nanobind/stl/string.h>
 
 #include "bindings/bindings.h"
 #include "formats/tokenizer.h"
-#include "merge/group_fold.h"
 #include "sort/row_encoder.h"
 
 namespace streamsort {
@@ -173,35 +172,6 @@ void bind_writers(nb::module_& m) {
   m.def("packed_writer", &packed_writer);
 }
 
-void bind_aggregates(nb::module_& m) {
-  std::vector<const Aggregate*> aggregates;
-  for (const Aggregate& aggregate : kAggregates) aggregates.push_back(&aggregate);
-  bind_list(m, "Aggregate", "AGGREGATES", aggregates)
-      .def_ro("summary", &Aggregate::summary)
-      .def_ro("doubts_markers", &Aggregate::doubts_markers)
-      .def_prop_ro("picks", [](const Aggregate& self) { return self.pick != Pick::none; })
-      .def_prop_ro("needs_numbers", &Aggregate::needs_numbers)
-      .def_prop_ro("needs_order", &Aggregate::needs_order);
-  m.attr("MOST_AGGREGATES") = Aggregation::kMostCalls;
-  nb::class_<Aggregation::Call>(m, "Call").def(
-      "__init__",
-      [](Aggregation::Call* self, const Aggregate* aggregate, std::optional<size_t> column,
-         View percent) {
-        new (self) Aggregation::Call{aggregate, column.value_or(Aggregation::kNone),
-                                     Decimal::parse(percent).value() * Decimal(1, 2)};
-      },
-      "aggregate"_a, "column"_a.none(), "percent"_a);
-  nb::class_<Aggregation, Absorber>(m, "Aggregation")
-      .def(nb::init<std::vector<Column>, size_t, std::vector<Aggregation::Call>>(), "columns"_a,
-           "key_count"_a, "calls"_a);
-  nb::class_<GroupFold>(m, "GroupFold")
-      .def(nb::init<std::shared_ptr<const Aggregation>>(), "aggregation"_a)
-      .def("feed", &GroupFold::feed, "block"_a, "start"_a, "size"_a, kWithoutGil)
-      .def("take", &GroupFold::take)
-      .def("__len__", &GroupFold::size)
-      .def("finish", &GroupFold::finish, kWithoutGil);
-}
-
 // For each likeness that was seen: how often, and the offset and the text of the first.
 auto seen_in(const Statistics& statistics) {
   std::vector<std::tuple<Likeness, size_t, size_t, View>> seen;
@@ -246,7 +216,6 @@ void bind_tables(nb::module_& m) {
   bind_columns(m);
   bind_rows(m);
   bind_writers(m);
-  bind_aggregates(m);
   bind_findings(m);
   nb::class_<RowEncoder>(m, "RowEncoder")
       .def(nb::init<std::vector<Column>, size_t, std::vector<Condition>, std::vector<size_t>,

@@ -5,48 +5,80 @@
 namespace streamsort {
 namespace {
 
-using Result = std::optional<Decimal>;
+// With this many digits, rounding again to a double is as good as rounding once.
+constexpr size_t kDigitsBeforeFloat = 800;
 
-Result count(const Facts& facts) { return Decimal(facts.count, 0); }
-Result distinct(const Facts& facts) { return Decimal(facts.different, 0); }
-Result sum(const Facts& facts) { return facts.count == 0 ? Result() : facts.sum; }
-Result percentile(const Facts& facts) { return facts.count == 0 ? Result() : facts.percentile; }
+Tally whole_number(uint64_t value) {
+  Tally result;
+  result.set_unsigned(value);
+  return result;
+}
 
-Result mean(const Facts& facts) {
+Tally count(const Facts& facts) { return whole_number(facts.count); }
+Tally distinct(const Facts& facts) { return whole_number(facts.different); }
+Tally sum(const Facts& facts) { return facts.sum; }
+Tally least(const Facts& facts) { return facts.least; }
+Tally greatest(const Facts& facts) { return facts.greatest; }
+Tally percentile(const Facts& facts) { return *facts.percentile; }
+
+Tally mean(const Facts& facts) {
   if (facts.count == 0) return {};
-  return facts.sum.divided(facts.count, Decimal::kRoundedDigits);
+  const size_t digits = facts.has_floats ? kDigitsBeforeFloat : Decimal::kRoundedDigits;
+  return Tally(facts.sum.value().divided(facts.count, digits), facts.has_floats);
 }
 
 // The terms are exact, so nothing is lost where they nearly cancel.
-Result stddev(const Facts& facts) {
+Tally stddev(const Facts& facts) {
   if (facts.count < 2) return {};
   const Decimal count(facts.count, 0);
-  return root_of_quotient(count * facts.squares - facts.sum * facts.sum,
-                          count * Decimal(facts.count - 1, 0), Decimal::kRoundedDigits);
+  const Decimal sum = facts.sum.value();
+  return Tally(root_of_quotient(count * facts.squares.value() - sum * sum,
+                                count * Decimal(facts.count - 1, 0), Decimal::kRoundedDigits));
 }
-
-constexpr unsigned kForSum = kNeedsCount | kNeedsSum;
-constexpr unsigned kForPercentile = kNeedsCount | kNeedsPercentile;
 
 // In the order in which help and errors name them.
 constexpr Aggregate kList[] = {
     {.name = "count",
      .summary = "the rows, or with a column its values",
      .needs = kNeedsCount,
-     .compute = count},
+     .compute = count,
+     .is_combiner = true,
+     .recombine = Recombine::never,
+     .why_not = "a second run would count the counts; emit 1 as the value and combine with sum"},
     {.name = "distinct",
      .summary = "the number of different values",
      .needs = kNeedsDifferent,
      .compute = distinct,
      .doubts_markers = false},
-    {.name = "sum", .summary = "the exact sum", .needs = kForSum, .compute = sum},
-    {.name = "mean", .summary = "the mean", .needs = kForSum, .compute = mean},
+    {.name = "sum",
+     .summary = "the exact sum",
+     .needs = kNeedsSum,
+     .compute = sum,
+     .is_combiner = true,
+     .recombine = Recombine::as_is},
+    {.name = "mean",
+     .summary = "the mean",
+     .needs = kNeedsCount | kNeedsSum,
+     .compute = mean,
+     .is_combiner = true},
     {.name = "stddev",
      .summary = "the sample standard deviation",
-     .needs = kForSum | kNeedsSquares,
+     .needs = kNeedsCount | kNeedsSum | kNeedsSquares,
      .compute = stddev},
-    {.name = "min", .summary = "the least value, as written", .pick = Pick::least},
-    {.name = "max", .summary = "the greatest value, as written", .pick = Pick::greatest},
+    {.name = "min",
+     .summary = "the least value",
+     .needs = kNeedsLeast,
+     .compute = least,
+     .pick = Pick::least,
+     .is_combiner = true,
+     .recombine = Recombine::as_is},
+    {.name = "max",
+     .summary = "the greatest value",
+     .needs = kNeedsGreatest,
+     .compute = greatest,
+     .pick = Pick::greatest,
+     .is_combiner = true,
+     .recombine = Recombine::as_is},
     {.name = "first",
      .summary = "the value that came first",
      .pick = Pick::first,
@@ -57,7 +89,7 @@ constexpr Aggregate kList[] = {
      .doubts_markers = false},
     {.name = "median",
      .summary = "the exact median; p95 and p99.9 are other percentiles",
-     .needs = kForPercentile,
+     .needs = kNeedsCount | kNeedsPercentile,
      .compute = percentile},
 };
 

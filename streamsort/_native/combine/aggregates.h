@@ -1,12 +1,11 @@
-// A table's aggregates, such as mean(x). Each says what it needs to know of a group's values, and
-// how that becomes its result. To add one, add a line to the list in aggregates.cpp.
+// The aggregates, such as mean. Each says what it needs to know of a group's values, and how that
+// becomes its result. It is defined once, in the list in aggregates.cpp, for a table's columns and
+// for the values of key/value records.
 #pragma once
 
-#include <optional>
 #include <span>
 
-#include "base/decimal.h"
-#include "columns/cell.h"
+#include "base/tally.h"
 
 namespace streamsort {
 
@@ -15,33 +14,50 @@ enum Need : unsigned {
   kNeedsCount = 1,
   kNeedsSum = 2,
   kNeedsSquares = 4,
-  kNeedsDifferent = 8,
-  kNeedsPercentile = 16,
+  kNeedsLeast = 8,
+  kNeedsGreatest = 16,
+  kNeedsDifferent = 32,
+  kNeedsPercentile = 64,
+};
+
+// An aggregate is given the ones that it needs. A tally is empty if there were no values.
+struct Facts {
+  uint64_t count;
+  const Tally& sum;
+  const Tally& squares;  // their sum
+  const Tally& least;
+  const Tally& greatest;
+  uint64_t different = 0;
+  const Tally* percentile = nullptr;
+  bool has_floats = false;  // in the format of the result
 };
 
 // A value that is kept as it was written.
 enum class Pick { none, least, greatest, first, last };
 
-// Of these, an aggregate is given the ones that it needs.
-struct Facts {
-  uint64_t count = 0;
-  uint64_t different = 0;
-  Decimal sum = {};
-  Decimal squares = {};  // their sum
-  Decimal percentile = {};
+// Whether the results for parts of the input can go through the aggregate again.
+enum class Recombine {
+  as_is,         // as sums can
+  partial_form,  // only as its facts, which are written like `sum=3;n=4`
+  never,         // as with counts, which a second run would count
 };
 
 struct Aggregate {
   const char* name;
   const char* summary;
-  // It either picks a value, or computes a number from facts. An empty result is a missing one.
-  Pick pick = Pick::none;
   unsigned needs = 0;
-  std::optional<Decimal> (*compute)(const Facts& facts) = nullptr;
+  Tally (*compute)(const Facts& facts) = nullptr;  // an empty result is a missing one
+  // A table's cells may be text, so there it picks one instead of computing a number.
+  Pick pick = Pick::none;
   // Among text, NA may be a word or a gap, and the result hangs on which. Otherwise it is a word.
   bool doubts_markers = true;
 
-  bool needs_numbers() const { return (needs & (kNeedsSum | kNeedsPercentile)) != 0; }
+  // Whether it takes records too. One value must then give a result, with no list of the values.
+  bool is_combiner = false;
+  Recombine recombine = Recombine::partial_form;
+  const char* why_not = "";  // for `never`: the end of the error message, with any advice
+
+  bool needs_numbers() const { return (needs & ~(kNeedsCount | kNeedsDifferent)) != 0; }
   bool needs_order() const { return pick == Pick::least || pick == Pick::greatest; }
 };
 

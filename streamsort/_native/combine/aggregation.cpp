@@ -1,28 +1,8 @@
 #include "combine/aggregation.h"
 
 namespace streamsort {
-namespace {
 
 using For = Aggregation::Listing::For;
-
-template <class Item>
-size_t find_or_add(std::vector<Item>& items, const Item& item) {
-  const size_t index = std::ranges::find(items, item) - items.begin();
-  if (index == items.size()) items.push_back(item);
-  return index;
-}
-
-// All of them or none.
-bool add_sums(NarrowSum* totals, const NarrowSum* next, size_t count) {
-  for (size_t i = 1; i < count; ++i) {
-    if (!NarrowSum(totals[i]).add(next[i])) return false;
-  }
-  if (count > 0 && !totals[0].add(next[0])) return false;
-  for (size_t i = 1; i < count; ++i) totals[i].add(next[i]);
-  return true;
-}
-
-}  // namespace
 
 Aggregation::Aggregation(std::vector<Column> all_columns, size_t keys, std::vector<Call> all_calls)
     : columns(std::move(all_columns)), key_count(keys), calls(std::move(all_calls)) {
@@ -31,25 +11,29 @@ Aggregation::Aggregation(std::vector<Column> all_columns, size_t keys, std::vect
     spellings.push_back(columns.at(key).merges_spellings() ? add_pick(key, Pick::first) : kNone);
   }
   for (Call& call : calls) {
-    const auto needs = [&](Need need) { return (call.aggregate->needs & need) != 0; };
-    if (needs(kNeedsCount)) call.count = find_or_add(counted, call.column);
-    if (needs(kNeedsSum)) call.sum = add_sum(call.column, needs(kNeedsSquares));
-    if (needs(kNeedsDifferent)) call.listing = find_or_add(listings, {call.column, For::distinct});
-    if (needs(kNeedsPercentile)) {
+    const Aggregate& aggregate = *call.aggregate;
+    if (aggregate.pick != Pick::none) {
+      call.pick = add_pick(call.column, aggregate.pick);
+      continue;
+    }
+    call.places = totals.add(aggregate, call.column);
+    if ((aggregate.needs & kNeedsDifferent) != 0) {
+      call.listing = find_or_add(listings, {call.column, For::distinct});
+    } else if ((aggregate.needs & kNeedsPercentile) != 0) {
       call.listing = find_or_add(listings, {call.column, For::percentiles});
     }
-    if (call.aggregate->pick != Pick::none) call.pick = add_pick(call.column, call.aggregate->pick);
   }
 }
 
-size_t Aggregation::add_sum(size_t column, bool has_squares) {
-  const For purpose = has_squares ? For::sum_and_squares : For::sum;
-  const size_t listing = find_or_add(listings, {column, purpose});
-  const auto found = std::ranges::find(summed, listing, &Summed::listing);
-  if (found != summed.end()) return found->sum;
-  summed.push_back({column, has_squares, listing, sum_count});
-  sum_count += has_squares ? 2 : 1;
-  return summed.back().sum;
+void Aggregation::append_wide_totals(std::span<const Value> values, Bytes& out) const {
+  Totals row(totals);
+  for (size_t i = 0; i < row.counts.size(); ++i)
+    row.counts[i] = count_of(totals.counted[i], values);
+  for (size_t i = 0; i < row.tallies.size(); ++i) {
+    const Value& value = values[totals.tallied[i].column];
+    if (!value.is_missing()) row.set_term(i, tally_of(value.number));
+  }
+  row.append_stored(out);
 }
 
 size_t Aggregation::add_pick(size_t column, Pick pick) {
@@ -69,12 +53,8 @@ bool Aggregation::absorb(const Frame& held, const Frame& next) const {
   if (held.copies != 1 || next.copies != 1) return false;
 
   // Picks go first, since it does no harm if `next` wins one and is then declined.
-  char* const totals = writable(held.data().data());
-  const char* const terms = next.data().data();
-  const size_t sums_at = counted.size() * sizeof(uint64_t);
-  const size_t picks_at = sums_at + sum_count * sizeof(NarrowSum);
-  char* held_at = totals + picks_at;
-  const char* next_at = terms + picks_at;
+  char* held_at = writable(held.data().data());
+  const char* next_at = next.data().data();
   for (size_t i = 0; i < picked.size(); ++i) {
     const StoredPick best(held_at);
     const StoredPick rival(next_at);
@@ -82,14 +62,8 @@ bool Aggregation::absorb(const Frame& held, const Frame& next) const {
     held_at += best.whole().size();
     next_at += rival.whole().size();
   }
-  if (!add_sums(reinterpret_cast<NarrowSum*>(totals + sums_at),
-                reinterpret_cast<const NarrowSum*>(terms + sums_at), sum_count)) {
-    return false;
-  }
-  for (size_t at = 0; at < sums_at; at += sizeof(uint64_t)) {
-    store(totals + at, load<uint64_t>(totals + at) + load<uint64_t>(terms + at));
-  }
-  return true;
+  return totals.absorb(writable(end_of(held.data())) - totals.fixed_size,
+                       end_of(next.data()) - totals.fixed_size);
 }
 
 }  // namespace streamsort

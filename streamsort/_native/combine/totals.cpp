@@ -1,73 +1,92 @@
 #include "combine/totals.h"
 
+#include "base/bad_record.h"
+
 namespace streamsort {
-namespace {
 
-class TotalsAbsorber final : public Absorber {
- public:
-  explicit TotalsAbsorber(const Operation& operation) : accumulators_(operation.accumulators) {}
-
-  bool absorb(const Frame& held, const Frame& next) const override {
-    // One key may have several spellings, and it is for the fold to choose among them.
-    const PaddedView spelling = without_tallies(held);
-    const bool is_all_key = held.size == next.size && end_of(spelling) == end_of(held.key());
-    if (!is_all_key && !same_bytes(spelling, without_tallies(next))) return false;
-
-    auto* totals = reinterpret_cast<NarrowTally*>(writable(end_of(spelling)));
-    const auto* terms = reinterpret_cast<const NarrowTally*>(end_of(without_tallies(next)));
-    // The first is merged only once the others are known to succeed, by a trial on copies.
-    for (size_t i = 1; i < accumulators_.size(); ++i) {
-      NarrowTally trial = totals[i];
-      if (!accumulators_[i]->absorb_narrow(trial, terms[i])) return false;
-    }
-    if (!accumulators_[0]->absorb_narrow(totals[0], terms[0])) return false;
-    for (size_t i = 1; i < accumulators_.size(); ++i) {
-      accumulators_[i]->absorb_narrow(totals[i], terms[i]);
-    }
-    return true;
-  }
-
- private:
-  PaddedView without_tallies(const Frame& frame) const {
-    return frame.data().first(frame.data().size() - accumulators_.size() * sizeof(NarrowTally));
-  }
-
-  std::span<const Accumulator* const> accumulators_;
-};
-
-}  // namespace
-
-View Totals::stored_in(Bytes& scratch) const {
-  // The fixed parts are made first, and moved behind the digits at the end.
-  const size_t fixed_size = tallies_.size() * sizeof(NarrowTally);
-  scratch.clear();
-  scratch.extend(fixed_size);
-  for (size_t i = 0; i < tallies_.size(); ++i) {
-    NarrowTally narrow = tallies_[i].narrow();
-    if (narrow.wide) {
-      const std::string digits = tallies_[i].value().plain();
-      scratch.append(digits);
-      narrow.units = static_cast<int64_t>(digits.size());
-    }
-    store(scratch.data() + i * sizeof narrow, narrow);
-  }
-  char* moved = scratch.extend(fixed_size);
-  std::memcpy(moved, scratch.data(), fixed_size);
-  return scratch.view().after(fixed_size);
+TotalsLayout::Places TotalsLayout::add(const Aggregate& aggregate, size_t column) {
+  const auto place_of = [&](Need fact) {
+    return (aggregate.needs & fact) != 0 ? find_or_add(tallied, {column, fact}) : kNone;
+  };
+  const Places places = {
+      .count = (aggregate.needs & kNeedsCount) != 0 ? find_or_add(counted, column) : kNone,
+      .sum = place_of(kNeedsSum),
+      .squares = place_of(kNeedsSquares),
+      .least = place_of(kNeedsLeast),
+      .greatest = place_of(kNeedsGreatest),
+  };
+  fixed_size = counted.size() * sizeof(uint64_t) + tallied.size() * sizeof(NarrowTally);
+  return places;
 }
 
-PaddedView Totals::restore_digits(PaddedView data) {
-  for (auto tally = tallies_.rbegin(); tally != tallies_.rend(); ++tally) {
-    if (!tally->narrow().wide) continue;
-    const size_t size = tally->narrow().units;
-    data.remove_suffix(size);
-    tally->restore_wide(View(end_of(data), size));
+Totals::Totals(TotalsLayout its_layout)
+    : layout(std::move(its_layout)),
+      counts(layout.counted.size()),
+      tallies(layout.tallied.size()),
+      digit_counts_(tallies.size()) {}
+
+void Totals::clear() {
+  for (uint64_t& count : counts) count = 0;
+  for (Tally& tally : tallies) tally.narrow() = {};
+}
+
+PaddedView Totals::absorb(PaddedView data, uint32_t copies) {
+  data.remove_suffix(layout.fixed_size);
+  const char* at = end_of(data);
+  for (uint64_t& count : counts) {
+    uint64_t more;
+    if (__builtin_mul_overflow(load<uint64_t>(at), copies, &more) ||
+        __builtin_add_overflow(count, more, &count)) {
+      throw BadRecord("counts more than 2^64 values", BadRecord::Cause::result);
+    }
+    at += sizeof count;
+  }
+  for (size_t i = 0; i < tallies.size(); ++i, at += sizeof(NarrowTally)) {
+    next_.narrow() = load<NarrowTally>(at);
+    if (next_.is_wide()) {
+      const auto size = static_cast<size_t>(next_.narrow().units);
+      data.remove_suffix(size);
+      next_.restore_wide(View(end_of(data), size));
+    }
+    for (uint32_t copy = 0; copy < copies; ++copy) {
+      accumulate(layout.tallied[i].fact, tallies[i], next_);
+    }
   }
   return data;
 }
 
-std::shared_ptr<Absorber> absorber_of(const Operation& operation) {
-  return std::make_shared<TotalsAbsorber>(operation);
+void Totals::append_stored(Bytes& out) {
+  for (size_t i = tallies.size(); i-- > 0;) {
+    if (!tallies[i].is_wide()) continue;
+    const size_t start = out.size();
+    tallies[i].append_plain(out);
+    digit_counts_[i] = out.size() - start;
+  }
+  char* at = out.extend(layout.fixed_size);
+  for (const uint64_t count : counts) {
+    store(at, count);
+    at += sizeof count;
+  }
+  for (size_t i = 0; i < tallies.size(); ++i, at += sizeof(NarrowTally)) {
+    store(at, tallies[i].narrow());
+    if (tallies[i].is_wide()) reinterpret_cast<NarrowTally*>(at)->units = digit_counts_[i];
+  }
+}
+
+Facts Totals::facts(const TotalsLayout::Places& places) const {
+  const auto tally = [&](size_t place) -> const Tally& {
+    return place == kNone ? unneeded_ : tallies[place];
+  };
+  return {places.count == kNone ? 0 : counts[places.count], tally(places.sum),
+          tally(places.squares), tally(places.least), tally(places.greatest)};
+}
+
+void Totals::set_term(size_t tally, const Tally& value) {
+  if (layout.tallied[tally].fact == kNeedsSquares) {
+    tallies[tally].set(value.value() * value.value(), value.floating());
+  } else {
+    tallies[tally] = value;
+  }
 }
 
 }  // namespace streamsort

@@ -1,70 +1,95 @@
-// Totals: the tallies that an operation keeps for one key, and their form inside a frame.
+// Totals: the counts and tallies that aggregates keep for one group, and their form in a frame.
+// Those of any two parts of a group make those of both, so they are every aggregate's partial form.
 //
-//   a frame's data:  the record's key, the digits of each wide tally, a NarrowTally for each tally
+//   the end of a frame's data:  the digits of each wide tally, each count, each NarrowTally
 //
-// A stored wide tally has the length of its digits in `units`.
+// A stored wide tally has the length of its digits in `units`. The last one's digits come first.
 #pragma once
 
-#include <memory>
 #include <vector>
 
-#include "combine/absorber.h"
-#include "combine/operation.h"
+#include "combine/accumulator.h"
 
 namespace streamsort {
 
-class Totals {
- public:
-  explicit Totals(const Operation& operation)
-      : operation_(&operation),
-        tallies_(operation.accumulators.size()),
-        reads_one_value_(operation.read == read_value && tallies_.size() == 1) {}
+constexpr size_t kNone = SIZE_MAX;
 
-  std::span<const Tally> tallies() const { return tallies_; }
+template <class Item>
+size_t find_or_add(std::vector<Item>& items, const Item& item) {
+  const size_t index = std::ranges::find(items, item) - items.begin();
+  if (index == items.size()) items.push_back(item);
+  return index;
+}
 
-  // Becomes the totals of one record. False if the record is to be skipped.
-  bool read(const Format& format, const Record& record) {
-    // The commonest case is worth saving a call for.
-    if (reads_one_value_) return format.read_number(record, tallies_[0]);
-    return operation_->read(format, record, tallies_);
-  }
+// Which counts and tallies there are. Aggregates share them where they can.
+struct TotalsLayout {
+  struct Tallied {
+    bool operator==(const Tallied&) const = default;
 
-  void absorb(const Totals& next) {
-    size_t i = 0;
-    for (const Accumulator* accumulator : operation_->accumulators) {
-      accumulator->absorb(tallies_[i], next.tallies_[i]);
-      ++i;
-    }
-  }
+    size_t column;
+    Need fact;
+  };
 
-  // The bytes that end a frame. They last as long as these totals and `scratch` are left alone.
-  View stored(Bytes& scratch) const {
-    const NarrowTally& first = tallies_[0].narrow();
-    if (tallies_.size() > 1 || first.wide) return stored_in(scratch);
-    return {reinterpret_cast<const char*>(&first), sizeof first};
-  }
+  // Where one aggregate's facts are, in the lists below.
+  struct Places {
+    size_t count = kNone;
+    size_t sum = kNone;
+    size_t squares = kNone;
+    size_t least = kNone;
+    size_t greatest = kNone;
+  };
 
-  // Becomes the totals that end a frame's data, and returns the record's key.
-  PaddedView restore(PaddedView data) {
-    bool any_wide = false;
-    for (auto tally = tallies_.rbegin(); tally != tallies_.rend(); ++tally) {
-      data.remove_suffix(sizeof(NarrowTally));
-      tally->narrow() = load<NarrowTally>(end_of(data));
-      if (tally->narrow().wide) any_wide = true;
-    }
-    return any_wide ? restore_digits(data) : data;
-  }
+  Places add(const Aggregate& aggregate, size_t column);
 
- private:
-  View stored_in(Bytes& scratch) const;
-  PaddedView restore_digits(PaddedView data);
+  // Merges stored totals where they lie, all of them or none. The pointers are to their counts.
+  [[gnu::always_inline]] bool absorb(char* held, const char* next) const;
 
-  const Operation* operation_;
-  std::vector<Tally> tallies_;
-  bool reads_one_value_;
+  std::vector<size_t> counted;  // columns, or kNone for the rows
+  std::vector<Tallied> tallied;
+  size_t fixed_size = 0;  // of the stored counts and NarrowTallies
 };
 
-// Merges stored totals where they lie, as long as all stay narrow.
-std::shared_ptr<Absorber> absorber_of(const Operation& operation);
+inline bool TotalsLayout::absorb(char* held, const char* next) const {
+  const size_t counts_size = counted.size() * sizeof(uint64_t);
+  auto* const totals = reinterpret_cast<NarrowTally*>(held + counts_size);
+  const auto* const terms = reinterpret_cast<const NarrowTally*>(next + counts_size);
+  const size_t tally_count = tallied.size();
+  // Only the first count can be large enough to overflow, since only records bring their own.
+  if (counts_size > 0 && load<uint64_t>(held) > UINT64_MAX - load<uint64_t>(next)) return false;
+  // The first tally is merged only once the others are known to succeed, by a trial on copies.
+  for (size_t i = 1; i < tally_count; ++i) {
+    NarrowTally trial = totals[i];
+    if (!accumulate(tallied[i].fact, trial, terms[i])) return false;
+  }
+  if (tally_count > 0 && !accumulate(tallied[0].fact, totals[0], terms[0])) return false;
+  for (size_t i = 1; i < tally_count; ++i) accumulate(tallied[i].fact, totals[i], terms[i]);
+  for (size_t at = 0; at < counts_size; at += sizeof(uint64_t)) {
+    store(held + at, load<uint64_t>(held + at) + load<uint64_t>(next + at));
+  }
+  return true;
+}
+
+class Totals {
+ public:
+  explicit Totals(TotalsLayout layout);
+
+  void clear();
+  // Adds `copies` of the totals that end a frame's data, and returns what comes before them.
+  PaddedView absorb(PaddedView data, uint32_t copies);
+  void append_stored(Bytes& out);
+  Facts facts(const TotalsLayout::Places& places) const;
+
+  // Makes a tally that of one value.
+  void set_term(size_t tally, const Tally& value);
+
+  const TotalsLayout layout;
+  std::vector<uint64_t> counts;
+  std::vector<Tally> tallies;
+
+ private:
+  Tally next_;
+  std::vector<size_t> digit_counts_;  // of each tally, as it is being stored
+  const Tally unneeded_;
+};
 
 }  // namespace streamsort

@@ -10,29 +10,18 @@ bool is_better_spelling(View key, View held) {
 
 }  // namespace
 
-Fold::Fold(const Operation& operation, std::optional<Encoder> results, bool partial,
+Fold::Fold(const Aggregate& aggregate, std::optional<Encoder> results, bool partial,
            size_t block_size)
-    : encoder_(std::move(results)),
-      write_(partial && operation.write_partial ? operation.write_partial : operation.write),
-      out_(block_size),
-      totals_(operation),
-      next_(operation) {
+    : encoder_(std::move(results)), is_partial_(partial), out_(block_size), totals_(aggregate) {
   if (encoder_) scratch_.emplace(*encoder_);
 }
 
 std::vector<Block> Fold::feed(const Block& block) {
   block.for_each([&](const Frame& frame) {
-    uint32_t copies = frame.copies;
-    if (open_ && same_bytes(frame.key(), sort_key())) {
-      const View key = next_.restore(frame.data());
-      if (is_better_spelling(key, record_key())) hold(frame, key);
-    } else {
-      if (open_) close_key();
-      hold(frame, totals_.restore(frame.data()));
-      open_ = true;
-      if (--copies > 0) next_ = totals_;
-    }
-    for (; copies > 0; --copies) totals_.absorb(next_);
+    if (open_ && !same_bytes(frame.key(), sort_key())) close_key();
+    const View key = totals_.absorb(frame.data(), frame.copies);
+    if (!open_ || is_better_spelling(key, record_key())) hold(frame, key);
+    open_ = true;
   });
   return out_.take_full();
 }
@@ -50,35 +39,50 @@ inline void Fold::hold(const Frame& frame, View key) {
 
 void Fold::close_key() {
   open_ = false;
-  if (!encoder_) {
+  if (encoder_) {
+    try {
+      add_results();
+    } catch (BadRecord& error) {
+      error.text = record_key();
+      throw;
+    }
+  } else {
     const View stored = totals_.stored(value_);
     Block& block = out_.room_for(frame_.size() + stored.size());
     block.add(frame_.view().first(data_start_), key_size_ - data_start_, record_key(), stored);
+  }
+  totals_.clear();
+}
+
+void Fold::add_results() {
+  if (is_partial_ && totals_.aggregate.recombine == Recombine::partial_form) {
+    value_.clear();
+    encoder_->format->write_string(totals_.partial_form(), value_);
+    add_record();
     return;
   }
-  try {
-    write_(totals_.tallies(), *this);
-  } catch (BadRecord& error) {
-    error.text = record_key();
-    throw;
+  const Tally result = totals_.result(*encoder_->format);
+  if (!is_partial_ || !result.floating()) {
+    add_number(result);
+    return;
   }
+  // What one float cannot hold exactly goes out as several, which add up to it.
+  Decimal rest = result.value();
+  do {
+    add_number(Tally(rest, true));
+    rest = rest - Decimal(rest.to_double());
+  } while (!rest.zero());
 }
 
 void Fold::add_number(const Tally& number) {
   value_.clear();
-  format().write_number(number, value_);
-  add_record();
-}
-
-void Fold::add_string(View text) {
-  value_.clear();
-  format().write_string(text, value_);
+  encoder_->format->write_number(number, value_);
   add_record();
 }
 
 void Fold::add_record() {
   record_.clear();
-  const Record record = format().write(record_key(), value_.view(), record_);
+  const Record record = encoder_->format->write(record_key(), value_.view(), record_);
   encoder_->add(record, record_.view(), *scratch_, out_.room_for(record.whole.size()));
 }
 

@@ -1,4 +1,4 @@
-// Runs a built-in combiner over a stream of totals in which equal keys are neighbours.
+// Runs an aggregate over a stream of totals in which equal keys are neighbours.
 //
 // The latest key stays open, since it may go on in the next block. A BadRecord from here means
 // that a result cannot be written, and its text is the key.
@@ -8,11 +8,11 @@
 
 namespace streamsort {
 
-class Fold final : private Results {
+class Fold {
  public:
   // Without `results`, the output is one frame of totals for each key. With it, the output is
   // records, encoded by it; `partial` ones can be read back and combined again without loss.
-  Fold(const Operation& operation, std::optional<Encoder> results, bool partial, size_t block_size);
+  Fold(const Aggregate& aggregate, std::optional<Encoder> results, bool partial, size_t block_size);
 
   std::vector<Block> feed(const Block& block);
   std::vector<Block> finish();
@@ -25,22 +25,20 @@ class Fold final : private Results {
   void hold(const Frame& frame, View key);
   void close_key();
 
-  const Format& format() const override { return *encoder_->format; }
-  void add_number(const Tally& number) override;
-  void add_string(View text) override;
+  void add_results();
+  void add_number(const Tally& number);
   void add_record();
 
   std::optional<Encoder> encoder_;
   std::optional<Encoder::Scratch> scratch_;
-  decltype(Operation::write) write_;
+  bool is_partial_;
   BlockList out_;
 
   bool open_ = false;
   Bytes frame_;  // the contents of the open key's frame, without its totals
   size_t key_size_ = 0;
   size_t data_start_ = 0;
-  Totals totals_;
-  Totals next_;
+  RecordTotals totals_;
   Bytes value_;
   Bytes record_;
 };

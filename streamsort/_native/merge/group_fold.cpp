@@ -43,7 +43,7 @@ void GroupFold::close_group() {
   for (size_t key = 0; key < aggregation_->key_count; ++key) {
     const Cell cell = aggregation_->columns[key].take_identity(rest, spellings_[key]);
     const size_t pick = aggregation_->spellings[key];
-    cells_.push_back(pick == Aggregation::kNone ? cell : totals_.picked(pick));
+    cells_.push_back(pick == kNone ? cell : totals_.picked(pick));
   }
   for (size_t call = 0; call < aggregation_->calls.size(); ++call) {
     cells_.push_back(totals_.result(call));

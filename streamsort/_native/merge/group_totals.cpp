@@ -6,31 +6,21 @@ using For = Aggregation::Listing::For;
 
 GroupTotals::GroupTotals(const Aggregation& aggregation)
     : aggregation_(aggregation),
-      counts_(aggregation.counted.size()),
-      sums_(aggregation.sum_count),
+      totals_(aggregation.totals),
       picks_(aggregation.picked.size()),
       listed_(aggregation.listings.size()),
       brackets_(aggregation.calls.size()),
       results_(aggregation.calls.size()) {}
 
 void GroupTotals::clear() {
-  std::ranges::fill(counts_, 0);
-  std::ranges::fill(sums_, Sum());
+  totals_.clear();
   std::ranges::fill(listed_, 0);
   for (Bytes& pick : picks_) pick.clear();
   last_value_.clear();
 }
 
 void GroupTotals::add_group_frame(const Frame& frame) {
-  const char* at = frame.data().data();
-  for (uint64_t& count : counts_) {
-    count += frame.copies * load<uint64_t>(at);
-    at += sizeof count;
-  }
-  for (Sum& sum : sums_) {
-    for (uint32_t copy = 0; copy < frame.copies; ++copy) sum.add(load<NarrowSum>(at));
-    at += sizeof(NarrowSum);
-  }
+  const char* at = totals_.absorb(frame.data(), frame.copies).data();
   for (Bytes& best : picks_) {
     const StoredPick rival(at);
     if (best.empty() || rival.beats(StoredPick(best.data()))) best.assign(rival.whole());
@@ -40,11 +30,8 @@ void GroupTotals::add_group_frame(const Frame& frame) {
 
 void GroupTotals::add_value(PaddedView listed, uint32_t copies) {
   const auto listing = static_cast<uint8_t>(listed[0]);
-  const For purpose = aggregation_.listings[listing].purpose;
-  if (purpose == For::percentiles) {
+  if (aggregation_.listings[listing].purpose == For::percentiles) {
     add_to_percentiles(listing, listed.after(1), copies);
-  } else if (purpose != For::distinct) {
-    add_long_number(listing, listed.after(1), copies);
   } else if (!same_bytes(listed, last_value_.view())) {
     ++listed_[listing];
     last_value_.clear();
@@ -57,7 +44,7 @@ void GroupTotals::place_brackets(size_t listing) {
   for (size_t i = 0; i < brackets_.size(); ++i) {
     const Aggregation::Call& call = aggregation_.calls[i];
     if (call.listing != listing) continue;
-    const Decimal rank = call.fraction * Decimal(counts_[call.count] - 1, 0);
+    const Decimal rank = call.fraction * Decimal(totals_.counts[call.places.count] - 1, 0);
     const Decimal lower_rank = rank.whole_part();
     brackets_[i] = {static_cast<uint64_t>(*lower_rank.to_integer()), rank - lower_rank, {}, {}};
   }
@@ -85,13 +72,10 @@ void GroupTotals::add_to_percentiles(size_t listing, View encoded, uint32_t copi
   }
 }
 
-void GroupTotals::add_long_number(size_t listing, View encoded, uint32_t copies) {
-  const auto summed =
-      std::ranges::find(aggregation_.summed, listing, &Aggregation::Summed::listing);
-  const Decimal number = decoded(encoded);
-  const Decimal all_copies = number * Decimal(copies, 0);
-  sums_[summed->sum].add(all_copies);
-  if (summed->has_squares) sums_[summed->sum + 1].add(all_copies * number);
+Tally GroupTotals::percentile(size_t call) const {
+  if (listed_[aggregation_.calls[call].listing] == 0) return {};
+  const auto& [_, weight, lower, upper] = brackets_[call];
+  return Tally(weight.zero() ? lower : lower + weight * (upper - lower));
 }
 
 Decimal GroupTotals::decoded(View encoded) {
@@ -107,19 +91,15 @@ Cell GroupTotals::picked(size_t pick) const {
 Cell GroupTotals::result(size_t index) {
   const Aggregation::Call& call = aggregation_.calls[index];
   if (call.aggregate->pick != Pick::none) return picked(call.pick);
-  const auto needs = [&](Need need) { return (call.aggregate->needs & need) != 0; };
-  Facts facts;
-  if (needs(kNeedsCount)) facts.count = counts_[call.count];
-  if (needs(kNeedsDifferent)) facts.different = listed_[call.listing];
-  if (needs(kNeedsSum)) facts.sum = sums_[call.sum].value();
-  if (needs(kNeedsSquares)) facts.squares = sums_[call.sum + 1].value();
-  if (needs(kNeedsPercentile)) {
-    const auto& [_, weight, lower, upper] = brackets_[index];
-    facts.percentile = weight.zero() ? lower : lower + weight * (upper - lower);
-  }
-  const auto number = call.aggregate->compute(facts);
-  if (!number) return {};
-  results_[index].assign(number->plain());
+  const unsigned needs = call.aggregate->needs;
+  const Tally at_percentile = (needs & kNeedsPercentile) != 0 ? percentile(index) : Tally();
+  Facts facts = totals_.facts(call.places);
+  facts.percentile = &at_percentile;
+  if ((needs & kNeedsDifferent) != 0) facts.different = listed_[call.listing];
+  const Tally number = call.aggregate->compute(facts);
+  if (number.is_empty()) return {};
+  results_[index].clear();
+  number.append_plain(results_[index]);
   return {results_[index].view(), Cell::Type::result};
 }
 

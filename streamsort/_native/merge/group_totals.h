@@ -31,12 +31,11 @@ class GroupTotals {
 
   void place_brackets(size_t listing);
   void add_to_percentiles(size_t listing, View encoded, uint32_t copies);
-  void add_long_number(size_t listing, View encoded, uint32_t copies);
+  Tally percentile(size_t call) const;
   Decimal decoded(View encoded);
 
   const Aggregation& aggregation_;
-  std::vector<uint64_t> counts_;
-  std::vector<Sum> sums_;
+  Totals totals_;
   std::vector<Bytes> picks_;      // each a StoredPick, or empty
   std::vector<uint64_t> listed_;  // for each listing, the values or the different values so far
   Bytes last_value_;

@@ -26,7 +26,7 @@ std::pair<Block, size_t> Encoder::encode(PaddedView chunk, size_t block_size) co
 
 // Whether a key is any key fields and then the line as it is, if that holds no control byte.
 bool Encoder::ends_with_line(PlainLines lines) const {
-  if (partitioner || grouping || rank != Rank::none || operation || skips_empty_rows) return false;
+  if (partitioner || grouping || rank != Rank::none || aggregate || skips_empty_rows) return false;
   if (order.reverse_last_resort) return false;
   if (lines.key_is_line) return order.last_resort == LastResort::key;
   return order.last_resort == LastResort::key_then_line && order.tab_fields > 0 &&
@@ -72,14 +72,14 @@ void Encoder::add(const Record& record, PaddedView chunk, Scratch& scratch, Bloc
   if (rank != Rank::none && !append_rank(record, scratch)) return;
   if (!order.fields.empty()) order.append_fields(key, order.fields.size(), head, scratch.text);
 
-  const PaddedView data = operation ? written : chunk.part(record.whole);
+  const PaddedView data = aggregate ? written : chunk.part(record.whole);
   size_t overlap = 0;
   if (record.has_quotes) {
     append_unquoted_last_resort(key, line.after(written.size()), scratch);
   } else {
     overlap = order.append_last_resort(written, line, data, head);
   }
-  if (!operation) {
+  if (!aggregate) {
     block.add(head.view(), overlap, data);
   } else if (scratch.totals->read(*format, record)) {
     block.add(head.view(), overlap, data, scratch.totals->stored(scratch.text));

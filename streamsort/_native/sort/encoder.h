@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "base/block.h"
-#include "combine/totals.h"
+#include "combine/record_totals.h"
 #include "formats/format.h"
 #include "keys/partitioner.h"
 
@@ -33,7 +33,7 @@ struct Encoder {
   // What one thread needs to encode a record.
   struct Scratch {
     explicit Scratch(const Encoder& encoder) {
-      if (encoder.operation) totals.emplace(*encoder.operation);
+      if (encoder.aggregate) totals.emplace(*encoder.aggregate);
     }
 
     Bytes head;
@@ -43,7 +43,7 @@ struct Encoder {
     Bytes unquoted;
     Bytes line;
     Tally number;
-    std::optional<Totals> totals;
+    std::optional<RecordTotals> totals;
   };
 
   std::shared_ptr<Format> format;
@@ -53,7 +53,7 @@ struct Encoder {
   Rank rank = Rank::none;
   // If set, a frame's data is the record's key and its totals, and not the record. So the order
   // must not look past the key.
-  const Operation* operation = nullptr;
+  const Aggregate* aggregate = nullptr;
   bool skips_empty_rows = false;
 
   // Encodes the records that start `chunk` into a block of about `block_size`, and also returns
