@@ -632,6 +632,7 @@ class RowEncoder:
         keeps_comments: bool = True,
         writer: RowWriter | None = None,
         in_utf8: Sequence[int] = (),
+        is_all_utf8: bool = False,
     ) -> None: ...
     def encode(
         self, reader: RowReader, chunk: _typeshed.ReadableBuffer, arrival: int, block_size: int

@@ -28,8 +28,9 @@ from streamsort.query.records import check_records, shuffle_plan, write_records
 from streamsort.records.sorters import find_sorter
 from streamsort.sinks.destination import Destination
 from streamsort.sources.files import Files, Paths
-from streamsort.sources.formats import MODULES
+from streamsort.sources.formats import MODULES, OTHER_SUFFIXES, format_named_by
 from streamsort.system import limits, standard_streams
+from streamsort.system.compression import suffix_of
 from streamsort.system.writing import writer
 
 _WRITING = (
@@ -45,6 +46,7 @@ _WRITING = (
     "to",
 )
 _STARTS_PROCESSES = ("mapper", "combiner", "reducer", "output-dir")
+_MAY_CHANGE_THE_FORMAT = ("mapper", "combine", "combiner", "reducer", "order", "format")
 _TOO_LITTLE_TO_SHARE = 64 * KIB
 _SHARES_FOR_FREED_MEMORY = 20
 _MOST_BATCH_SIZE = 2**32 - 1  # GNU sort refuses more
@@ -110,6 +112,7 @@ def _run_on_table(arguments: Arguments, paths: Paths) -> int:
 
 
 def _run_on_records(arguments: Arguments, paths: Paths) -> int:
+    _refuse_seeming_conversion(arguments, paths)
     query, parts, tuning = query_about_records(arguments, paths)
     assert isinstance(query.about, RecordQuery)
     format, resources = query.about.format, _resources(arguments, tuning)
@@ -141,6 +144,20 @@ def _run_on_records(arguments: Arguments, paths: Paths) -> int:
             line = _printable(disorder.record) if format.is_csv else disorder.record
             return _report(disorder, line if format.is_text else b"", arguments)
     return 0
+
+
+def _refuse_seeming_conversion(arguments: Arguments, paths: Paths) -> None:
+    """Records are written as they came, whatever the output's name promises."""
+    output, format = arguments.only("output"), format_named_by(paths[0])
+    if not (output and format) or arguments.among(_MAY_CHANGE_THE_FORMAT):
+        return
+    is_json_lines = (suffix_of(output), format) == (".json", "jsonl")
+    is_other = suffix_of(output) in OTHER_SUFFIXES and not is_json_lines
+    if is_other or format_named_by(output) not in (None, format):
+        raise UsageError(
+            f"{quoted(output)} would hold sorted {format}, and not what its name promises; to "
+            "convert a table, add --to or --by, and to sort its lines as they are, --format text"
+        )
 
 
 def _report(disorder: Disorder, line: bytes, arguments: Arguments) -> int:

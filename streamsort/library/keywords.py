@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from numbers import Integral
 from typing import Any
 
 from streamsort.base.errors import UsageError
@@ -19,14 +20,14 @@ def query_from(keywords: Mapping[str, object]) -> Query:
 
 
 def _checked(name: str, value: object) -> Any:
-    is_number = isinstance(value, int) and not isinstance(value, bool)
+    is_number = isinstance(value, Integral) and not isinstance(value, bool)
     match OPTION_TYPES[name], value:
         case ("bool", bool()) | ("str", str()) | ("bytes", bytes()):
             return value
         case "bytes", str():
             return os.fsencode(value)
-        case "int", int() if is_number and value >= 0:
-            return value
+        case "int", Integral() if is_number and int(value) >= 0:
+            return int(value)
         case "Sequence[str]", _ if is_number or isinstance(value, str):
             return [str(value)]
         case "Sequence[str]", Sequence() if all(isinstance(each, str | int) for each in value):

@@ -129,7 +129,7 @@ class _Run:
     def _batches(self) -> Generator[Dicts, None, None]:
         with self._running():
             with self._crew:
-                pipeline = Pipeline(self._query, self._files, self._resources, converts=True)
+                pipeline = Pipeline(self._query, self._files, self._resources)
             self.source = pipeline.source
             if (layout := pipeline.source.layout) is None:
                 return

@@ -55,12 +55,11 @@ def stages_of(query: Query, table: TableQuery) -> list[Callable[[Rows], Rows]]:
 class Pipeline:
     """Making one reads the first rows of the input. The rest wait for `run`."""
 
-    def __init__(self, query: Query, files: Files, resources: Resources, converts: bool) -> None:
-        """`converts` says that rows will be written in another form than they came in."""
+    def __init__(self, query: Query, files: Files, resources: Resources) -> None:
         table = query.about
         assert isinstance(table, TableQuery)
         self._resources = resources
-        hints = _with_names(table, converts)
+        hints = _with_names(table)
         self.source = Table(files, hints, table.notation, table.skips_bad_rows, resources)
         self.rows: Rows = self.source
         for stage in stages_of(query, table) if self.source.layout else ():
@@ -77,10 +76,10 @@ class Pipeline:
         self.rows.check()
 
 
-def _with_names(table: TableQuery, converts: bool) -> Hints:
-    """The names that the header must have. Converting rows implies one, if nothing else says."""
+def _with_names(table: TableQuery) -> Hints:
+    """The names that the header must have. To take whole rows implies that there is one."""
     columns = [*table.keys, *(each.column for each in table.conditions)]
     columns += [call.column for call in table.calls if call.column]
     columns += [] if table.calls else [output.column for output in table.outputs]
     names = tuple(dict.fromkeys(column.name for column in columns))
-    return table.hints.replace(names=names, implies_header=converts and not (names or table.calls))
+    return table.hints.replace(names=names, implies_header=not (names or table.calls))

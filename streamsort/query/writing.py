@@ -13,15 +13,11 @@ from streamsort.sinks.destination import Destination
 from streamsort.sinks.jsonl import JsonSink
 from streamsort.sinks.sink import AsTheyCame, Sink
 from streamsort.sources.files import Files
-from streamsort.sources.formats import format_named_by
+from streamsort.sources.formats import OTHER_SUFFIXES, format_named_by
 from streamsort.sources.heading import Heading
 from streamsort.sources.layout import Layout
 from streamsort.sources.table import Table
 from streamsort.system.compression import suffix_of
-
-_OTHER_FORMATS = (
-    ".arrow .avro .db .duckdb .feather .html .json .ods .orc .parquet .sqlite .xls .xlsx .xml .zip"
-).split()
 
 
 def write_table(
@@ -39,7 +35,7 @@ def write_table(
     has_own_suffix = suffix_of(path) == suffix_of(files.paths[0])
     with destination.opened(files) as write:
         named = None if has_own_suffix else format_named_by(path)
-        pipeline = Pipeline(query, files, resources, converts=bool(table.to or named))
+        pipeline = Pipeline(query, files, resources)
         sink: Sink = AsTheyCame(pipeline.source.heading)
         if layout := pipeline.source.layout:
             to = table.to or (named if named != layout.format else None)
@@ -54,7 +50,7 @@ def write_table(
 
 def check_table(query: Query, files: Files, resources: Resources) -> Table:
     """Raises Disorder at the first row that is out of order."""
-    pipeline = Pipeline(query, files, resources, converts=False)
+    pipeline = Pipeline(query, files, resources)
     for _ in pipeline.run(AsTheyCame(Heading)):
         pass
     return pipeline.source
@@ -62,7 +58,7 @@ def check_table(query: Query, files: Files, resources: Resources) -> Table:
 
 def _refuse_other_format(path: str, format: str) -> None:
     suffix = suffix_of(path)
-    if suffix in _OTHER_FORMATS and (suffix, format) != (".json", "jsonl"):
+    if suffix in OTHER_SUFFIXES and (suffix, format) != (".json", "jsonl"):
         raise UsageError(
             f"{quoted(path)} would not be what its name promises; the formats that can be written "
             "are .csv, .tsv and .jsonl"

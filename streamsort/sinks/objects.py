@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from streamsort import _core
 from streamsort._core import RowWriter
-from streamsort.base.errors import RecordError, option
 from streamsort.sinks.sink import AsTheyCame, CellSink
 from streamsort.sources.heading import Heading
+from streamsort.sources.rows import Request
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
@@ -37,14 +37,11 @@ class JsonAsDicts(AsTheyCame):
         super().__init__(Heading)
         self._terminator = terminator.decode()
 
+    def request(self) -> Request:
+        return Request(is_all_utf8=True)
+
     def dicts_in(self, written: ReadableBuffer) -> Iterator[Dicts]:
-        try:
-            text = str(written, "utf-8", "surrogatepass")
-        except UnicodeDecodeError as error:
-            raise RecordError(
-                f"a row is not UTF-8 ({error.reason}); name the file's own encoding, as in "
-                f"{option('encoding', 'cp1252')}"
-            ) from None
+        text = str(written, "utf-8")
         lines = (line.lstrip("\ufeff \t\r\n") for line in text.split(self._terminator))
         rows = list(filter(None, lines))
         for start in range(0, len(rows), _ROWS_AT_A_TIME):

@@ -13,6 +13,7 @@ from streamsort.columns.statistics import Position
 from streamsort.sources.layout import Layout
 from streamsort.sources.scan import RowChunk
 
+_NAME_THE_ENCODING = f"name the file's own encoding, as in {option('encoding', 'cp1252')}"
 _ADVICE = {
     Cause.BAD_QUOTING: f"say whether {option('quotes')} is double, backslash or none",
     Cause.OTHER_SEPARATOR: f"if that is so, name the separator with {option('field-separator')}",
@@ -81,7 +82,8 @@ class BadRows:
         place = chunk.place(start + bad.offset)
         if bad.column is None:
             subject = f"{quoted(bad.text)} " if bad.text else ""
-            return f"{place}: {subject}{bad.message}"
+            way = f"; {_NAME_THE_ENCODING}" if bad.cause is Cause.NOT_UTF8 else ""
+            return f"{place}: {subject}{bad.message}{way}"
         column = columns[bad.column]
         name = layout.title_of(column.name) if column.name.is_optional else column.name.text
         parts = [f"{place}: {quoted(bad.text)} in column {quoted(name)} {bad.message}"]
@@ -93,7 +95,7 @@ class BadRows:
     def _remedies(self, bad: BadRow, column: Column, layout: Layout) -> Iterator[str]:
         notation = self._notation
         if bad.cause is Cause.NOT_UTF8:
-            yield f"name the file's own encoding, as in {option('encoding', 'cp1252')}"
+            yield _NAME_THE_ENCODING
         elif bad.cause is Cause.NOT_A_TIME:
             pattern = notation.time_format
             yield f"{option('time-format')} is {quoted(pattern)}" if pattern else NAME_THE_PATTERN

@@ -12,6 +12,9 @@ MODULES = {"jsonl": "jsonl", "log": "log", "csv": "delimited", "tsv": "delimited
 WRITTEN_FORMATS = ("csv", "tsv", "jsonl")
 QUOTE_STYLES = ("double", "backslash", "none")
 _BY_SUFFIX = {".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+OTHER_SUFFIXES = (
+    ".arrow .avro .db .duckdb .feather .html .json .ods .orc .parquet .sqlite .xls .xlsx .xml .zip"
+).split()
 
 
 def format_named_by(path: str) -> str | None:

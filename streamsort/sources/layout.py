@@ -51,6 +51,7 @@ class Hints(Frozen):
         given = {
             "field-separator": self.separator,
             "header": self.has_header,
+            "no-header": self.has_header is False,
             "quotes": self.quotes,
         }
         return [name for name, value in given.items() if value]

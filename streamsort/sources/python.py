@@ -9,7 +9,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, time
 from decimal import Decimal
 from itertools import chain, islice
+from pathlib import PurePath
 from typing import IO, Any
+from uuid import UUID
 
 from streamsort.base.errors import RecordError, UsageError
 from streamsort.sources.files import Files, Paths
@@ -84,29 +86,45 @@ def _of_open_file(file: IO[bytes]) -> Files:
 
 
 def _as_json_lines(rows: Iterator[Any]) -> Iterator[bytes]:
-    encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_plain).encode
+    encoder = json.JSONEncoder(
+        ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_plain
+    )
     numbered = enumerate(rows, start=1)
-    while batch := [_line(encode, *each) for each in islice(numbered, _ROWS_AT_A_TIME)]:
-        yield "".join(batch).encode(errors="surrogatepass")
+    while batch := [_line(encoder, *each) for each in islice(numbered, _ROWS_AT_A_TIME)]:
+        # Half of a surrogate pair becomes JSON's own escape.
+        yield "".join(batch).encode(errors="backslashreplace")
 
 
-def _line(encode: Any, number: int, row: Any) -> str:
+def _line(encoder: json.JSONEncoder, number: int, row: Any) -> str:
     if not isinstance(row, Mapping):
         raise RecordError(f"row {number} is not a dict, but {type(row).__name__}")
     try:
-        return f"{encode(row)}\n"
+        try:
+            return f"{encoder.encode(row)}\n"
+        except ValueError:
+            return f"{encoder.encode(_with_finite_floats(row))}\n"
     except (TypeError, ValueError) as error:
         raise RecordError(f"row {number}: {error}") from error
 
 
-def _plain(value: object) -> object:
+def _with_finite_floats(row: Mapping[Any, Any]) -> Any:
+    """NaN is how pandas says that a value is missing, and JSON has no infinity but as text."""
+    text = json.dumps(row, default=_plain)
+    return json.loads(text, parse_constant=lambda name: None if name == "NaN" else name)
+
+
+def _plain(value: Any) -> object:
     """What JSON has no form of its own for."""
     if isinstance(value, Mapping):
         return dict(value)
     if isinstance(value, date | time):
         return value.isoformat() if value == value else None  # pandas' NaT is not itself
-    if isinstance(value, Decimal):
-        return str(value)  # which a table reads exactly
-    if hasattr(value, "tolist"):  # NumPy's
+    if isinstance(value, Decimal | UUID | PurePath):
+        return str(value)  # a table reads a number exactly
+    # NumPy would give its times and durations as bare counts of nanoseconds.
+    kind = getattr(getattr(value, "dtype", None), "kind", None)
+    if kind == "M" and value.ndim == 0:
+        return str(value) if value == value else None
+    if hasattr(value, "tolist") and kind not in ("M", "m"):
         return value.tolist()
     raise TypeError(f"JSON has no form for {type(value).__name__}")

@@ -33,6 +33,7 @@ class Request(Frozen):
         conditions: tuple[Condition, ...] = (),
         watches: tuple[Watch, ...] = (),
         in_utf8: tuple[Column, ...] = (),
+        is_all_utf8: bool = False,
         keeps_comments: bool = True,
     ) -> None:
         # A frame holds the columns as the writer or the aggregation makes them. With neither, it
@@ -46,6 +47,7 @@ class Request(Frozen):
         self.conditions = conditions
         self.watches = watches
         self.in_utf8 = in_utf8  # a row is bad if one of these holds other text
+        self.is_all_utf8 = is_all_utf8  # or if any part of it does
         self.keeps_comments = keeps_comments
 
 

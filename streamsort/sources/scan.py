@@ -134,6 +134,7 @@ class _Encoder(ChunkEncoder):
             request.keeps_comments,
             request.writer,
             [index_of[column] for column in request.in_utf8],
+            request.is_all_utf8,
         )
 
     def pieces(self, chunk: Chunk, block_size: int) -> Iterator[tuple[Block, int]]:

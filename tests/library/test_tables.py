@@ -11,6 +11,7 @@ from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
+import numpy
 import pytest
 from support import succeed
 
@@ -70,6 +71,28 @@ def test_dicts_are_drawn_on_the_callers_thread_and_keep_its_errors():
 
 def test_with_no_question_it_gives_the_rows():
     assert next(streamsort.table(saved())) == {"k": "b", "n": 1}
+    streamsort.table("t.csv").write("u.csv.gz")
+    assert gzip.decompress(Path("u.csv.gz").read_bytes()) == TABLE
+
+
+def test_values_of_pandas_and_numpy_keep_their_meaning():
+    gaps = [None, float("nan"), numpy.float32("nan"), numpy.datetime64("NaT", "ns")]
+    dicts = [{"a": each} for each in ["x", *gaps]]
+    groups = streamsort.table(dicts, by="a", combine="count")
+    assert list(groups) == [{"a": "x", "count": 1}, {"a": None, "count": 4}]
+    dicts = [{"t": numpy.datetime64("2026-11-03", "ns"), "x": -float("inf"), "s": "\udc80"}] * 2
+    streamsort.table(dicts, limit=numpy.int64(1)).write("t.jsonl")
+    line = '{"t":"2026-11-03T00:00:00.000000000","x":"-Infinity","s":"\\udc80"}\n'
+    assert Path("t.jsonl").read_text() == line
+    with pytest.raises(streamsort.RecordError, match="no form for timedelta64"):
+        list(streamsort.table([{"t": numpy.timedelta64(1, "ns")}]))
+
+
+def test_a_row_of_json_that_is_not_utf8_is_a_bad_one():
+    path = saved(b'{"a":"x"}\n{"a":"\xe9"}\n', "t.jsonl")
+    with pytest.raises(streamsort.RecordError, match=r"t.jsonl:2: .* encoding='cp1252'"):
+        list(streamsort.table(path))
+    assert list(streamsort.table(path, skip_bad=True)) == [{"a": "x"}]
 
 
 def test_it_writes_as_the_command_does_from_any_thread():

@@ -121,6 +121,40 @@ def test_converting_implies_a_header_unless_something_says_otherwise():
     assert "and most rows only 2" in refusal("--to=tsv", "--by=1", stdin=rows + b"e,f,g\n")
 
 
+@pytest.mark.parametrize(
+    ("table", "kind", "option", "expected"),
+    [
+        (b"1,a\n2,b\n", "a row", "--no-header", b'{"1":1,"2":"a"}\n{"1":2,"2":"b"}\n'),
+        (b"k,2026\na,1\n", "a row", "--header", b'{"k":"a","2026":1}\n'),
+        (b"Report,,\nk,v,w\na,1,2\n", "a title", "--skip=1", b'{"k":"a","v":1,"w":2}\n'),
+    ],
+)
+def test_an_implied_header_must_look_like_one(table, kind, option, expected):
+    assert f"-:1: this line looks like {kind}" in refusal("--to=jsonl", stdin=table)
+    assert streamsort("--to=jsonl", option, stdin=table) == expected
+
+
+def test_a_file_is_only_decoded():
+    Path("a.csv").write_bytes(b"k;v\n\xe9;1\n")
+    streamsort("--encoding=cp1252", "-o", "a.csv", "a.csv")
+    assert Path("a.csv").read_text() == "k;v\né;1\n"
+
+
+def test_no_header_is_not_about_the_output():
+    options = "--columns=k", "--to=csv", "--no-header", "--format=jsonl"
+    assert "--no-header is for CSV and TSV" in refusal(*options, stdin=b'{"k":1}\n')
+
+
+@pytest.mark.parametrize("name", ["b.jsonl", "b.tsv.gz", "b.parquet"])
+def test_sorted_lines_get_no_name_of_another_format(name):
+    Path("a.csv").write_bytes(b"b,1\na,2\n")
+    assert "not what its name promises" in refusal("-o", name, "a.csv")
+    assert not Path(name).exists()
+    streamsort("--format=text", "-o", name, "a.csv")
+    streamsort("-o", "b.txt", "a.csv")
+    assert streamsort("--order=gnu", name) == Path("b.txt").read_bytes() == b"a,2\nb,1\n"
+
+
 def test_short_and_empty_rows_are_converted_and_comments_are_not():
     table = b"# note\nk,k,\n1\n\n,,\n# end\n"
     empty = '{"k":null,"k_2":null,"":null}'

@@ -220,11 +220,11 @@ void bind_tables(nb::module_& m) {
   nb::class_<RowEncoder>(m, "RowEncoder")
       .def(nb::init<std::vector<Column>, size_t, std::vector<Condition>, std::vector<size_t>,
                     std::shared_ptr<const Aggregation>, std::optional<size_t>, bool, bool, bool,
-                    std::shared_ptr<const RowWriter>, std::vector<size_t>>(),
+                    std::shared_ptr<const RowWriter>, std::vector<size_t>, bool>(),
            "columns"_a, "key_count"_a = 0, "conditions"_a = nb::tuple(), "watched"_a = nb::tuple(),
            "aggregation"_a = nb::none(), "group_size"_a = nb::none(), "is_unique"_a = false,
            "skips_bad_rows"_a = false, "keeps_comments"_a = true, "writer"_a = nb::none(),
-           "in_utf8"_a = nb::tuple())
+           "in_utf8"_a = nb::tuple(), "is_all_utf8"_a = false)
       .def("encode", &encode, "reader"_a, "chunk"_a, "arrival"_a, "block_size"_a);
 }
 

@@ -29,7 +29,8 @@ class Pass {
         out_(out),
         row_(reader.cell_count(), chunk),
         values_(encoder.columns.size()),
-        doubts_encoding_(!encoder.in_utf8.empty() && !is_utf8(chunk, false)) {
+        doubts_encoding_((encoder.is_all_utf8 || !encoder.in_utf8.empty()) &&
+                         !is_utf8(chunk, false)) {
     for (const Column& column : encoder.columns) {
       slots_.push_back({&column, &row_.cells.at(column.cell), &values_[slots_.size()]});
     }
@@ -125,6 +126,10 @@ class Pass {
   }
 
   void require_utf8() {
+    current_ = nullptr;
+    if (encoder_.is_all_utf8 && !is_utf8(row_.whole, false)) {
+      throw BadRecord("the row is not UTF-8", BadRecord::Cause::not_utf8);
+    }
     for (const size_t index : encoder_.in_utf8) {
       current_ = &slots_[index];
       const Cell& cell = *current_->cell;

@@ -56,6 +56,7 @@ struct RowEncoder {
   bool keeps_comments = true;
   std::shared_ptr<const RowWriter> writer = {};
   std::vector<size_t> in_utf8 = {};  // the columns whose text must be
+  bool is_all_utf8 = false;          // or else the whole row is bad
 
   // Encodes the rows that start `chunk` into a block of about `block_size`. It stops before a
   // bad row that it cannot skip. `arrival` is the bytes of input before the chunk. It throws

@@ -12,6 +12,7 @@ from streamsort.sources.dialects.header import (
     broken_header,
     declared_header,
     named_header,
+    require_plain_header,
     starts_with_names,
 )
 from streamsort.sources.dialects.quoting import Quoting
@@ -100,6 +101,8 @@ class Guesser:
             self._require_no_header(sample)
         elif header.is_broken:
             raise broken_header(opening, header)
+        elif not self._has_names and hints.has_header is None and hints.skip is None:
+            require_plain_header(opening, header, sample)
         separator = sample.dialect.separators
         quoting = sniffer.quoting(separator)
         if header is None or self._has_all_names(header):  # or else that is the error to report

@@ -118,6 +118,21 @@ def declared_header(top: Top, first: Row) -> Row:
     return first
 
 
+def require_plain_header(opening: Opening, header: Row, sample: Sample) -> None:
+    """Nothing but the question implies it, so it must not look like a row or a title."""
+    later = next((row for row in sample.table if row.start > header.start), None)
+    if later and _is_title(header, later, sample):
+        kind, otherwise = "a title", f"if not, pass over it with {option('skip')}"
+    elif header.holds_figure:
+        kind, otherwise = "a row", f"if it is a row, {option('no-header', True)}"
+    else:
+        return
+    raise RecordError(
+        f"{opening.place(header.start)}: this line looks like {kind}; if it is the header, add "
+        f"{option('header', True)}, and {otherwise}"
+    )
+
+
 def starts_with_names(sample: Sample) -> bool:
     """Whether the first row has no figure, although a column has nothing else."""
     if len(sample.table) < 2 or sample.table[0].holds_figure:
