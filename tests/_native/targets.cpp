@@ -141,7 +141,7 @@ void text(Trial& trial) {
   Bytes quick, plain;
   if (const size_t size = append_short_numeral(number.view(), quick)) {
     View rest = trial.input;
-    take_numeral(rest).append(plain);
+    append_numeral(take_numeral(rest), plain);
     require(quick.view() == plain.view() && size + rest.size() == number.size(), "numerals agree");
   }
   const std::string separator(trial.one_of(kSeparators));

@@ -6,7 +6,7 @@
 #include <limits>
 #include <vector>
 
-#include "base/ascii.h"
+#include "base/numeral.h"
 
 namespace streamsort {
 namespace {
@@ -51,9 +51,10 @@ Decimal::Decimal(double value) {
 
 std::optional<Decimal> Decimal::parse(View text) {
   const bool negative = take_sign(text);
-  const View whole = take_while(text, is_digit);
-  const View fraction = take(text, '.') ? take_while(text, is_digit) : View();
-  if (whole.empty() && fraction.empty()) return {};
+  if (!text.starts_with('.') && (text.empty() || !is_digit(text[0]))) return {};
+  const char* const start = text.data();
+  const auto [_, whole, fraction] = take_numeral(text);
+  if (between(start, text.data()) == ".") return {};
   int64_t exponent = 0;
   if (take(text, 'e') || take(text, 'E')) {
     const bool downward = take_sign(text);

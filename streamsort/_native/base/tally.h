@@ -5,9 +5,9 @@
 // is wide and is held as a Decimal. No result depends on which form a number has.
 #pragma once
 
-#include "base/ascii.h"
 #include "base/decimal.h"
 #include "base/memory.h"
+#include "base/numeral.h"
 
 namespace streamsort {
 
@@ -40,7 +40,14 @@ class Tally {
   void set(Decimal value, bool floating);
   // The number may have blanks around it.
   void parse(View text) {
-    if (!parse_narrow(text)) parse_any(text);
+    View rest = text;
+    const Numeral number = take_numeral(rest);
+    if (text.empty() || !is_digit(text.back()) || !rest.empty() || text.size() > kDigitsInWord) {
+      parse_any(text);
+      return;
+    }
+    const __int128 units = number.units<uint64_t>();
+    narrow_ = NarrowTally::of(number.negative ? -units : units, number.fraction.size());
   }
 
   // `digits` is what value().plain() gave for a wide tally.
@@ -58,25 +65,6 @@ class Tally {
   const NarrowTally& narrow() const { return narrow_; }
 
  private:
-  // The shortcut for -?[0-9]*(\.[0-9]+)? of a few digits.
-  bool parse_narrow(View text) {
-    constexpr size_t kDigitsInWord = 18;
-    const bool negative = take(text, '-');
-    if (text.empty() || text.size() > kDigitsInWord || text.back() == '.') return false;
-    int64_t units = 0;
-    size_t scale = 0;
-    for (size_t i = 0; i < text.size(); ++i) {
-      if (is_digit(text[i])) {
-        units = units * 10 + (text[i] - '0');
-      } else if (text[i] == '.' && scale == 0) {
-        scale = text.size() - 1 - i;
-      } else {
-        return false;
-      }
-    }
-    narrow_ = NarrowTally::of(negative ? -units : units, scale);
-    return true;
-  }
   void parse_any(View text);
 
   NarrowTally narrow_;

@@ -26,7 +26,7 @@ class Window {
   // Half a window is within the padding, so short text needs no copy.
   [[gnu::always_inline]] explicit Window(PaddedView text) {
     static_assert(2 * kPadding == kSize);
-    constexpr size_t kHalf = std::extent_v<decltype(parts_)> / 2;
+    constexpr size_t kHalf = sizeof parts_ / sizeof(Part) / 2;
     const char* const second = text.data() + (text.size() > kPadding ? kPadding : 0);
     for (size_t i = 0; i < kHalf; ++i) {
       parts_[i] = load<Part>(text.data() + i * sizeof(Part));

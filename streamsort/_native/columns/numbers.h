@@ -8,6 +8,7 @@
 // can be read back. So a group's key needs no other copy of the number.
 #pragma once
 
+#include "base/decimal.h"
 #include "columns/short_count.h"
 #include "keys/numerals.h"
 

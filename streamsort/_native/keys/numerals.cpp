@@ -4,12 +4,6 @@ namespace streamsort {
 namespace {
 
 constexpr size_t kLongCount = 126;  // from here on, a count takes four more bytes
-// Keeps the first byte above kZeroMark for any magnitude within Decimal::kMaxPlaces.
-constexpr int64_t kMagnitudeBias = 0xc000;
-
-void append_digits(View first, View second, Bytes& out) {
-  write_digits(first, second, out.extend((first.size() + second.size()) / 2 + 1));
-}
 
 // The low halves of eight bytes, with the first at the top.
 [[maybe_unused]] uint64_t half_bytes_at(const char* at) {
@@ -64,26 +58,15 @@ void append_digit_count(size_t count, Bytes& out) {
   if (count >= kLongCount) out.push_big_endian(count, 4);
 }
 
-void Numeral::append(Bytes& out) const {
-  if (zero()) {
-    out.push(kZeroMark);
-    return;
-  }
-  const size_t start = out.size();
-  append_digit_count(whole.size(), out);
-  append_digits(whole, fraction, out);
-  if (negative) out.invert_from(start);
-}
-
-void append_decimal(const Decimal& number, Bytes& out) {
+void append_numeral(const Numeral& number, Bytes& out) {
   if (number.zero()) {
     out.push(kZeroMark);
     return;
   }
   const size_t start = out.size();
-  out.push_big_endian(kMagnitudeBias + number.magnitude(), 2);
-  append_digits(number.digits(), {}, out);
-  if (number.negative()) out.invert_from(start);
+  append_digit_count(number.whole.size(), out);
+  write_digits(number.whole, number.fraction, out.extend(number.digit_count() / 2 + 1));
+  if (number.negative) out.invert_from(start);
 }
 
 }  // namespace streamsort

@@ -4,33 +4,12 @@
 // digits. A negative number is the positive one, inverted.
 #pragma once
 
-#include "base/ascii.h"
-#include "base/decimal.h"
 #include "base/memory.h"
+#include "base/numeral.h"
 
 namespace streamsort {
 
 constexpr uint8_t kZeroMark = 0x80;
-
-struct Numeral {
-  bool zero() const { return whole.empty() && fraction.empty(); }
-  void append(Bytes& out) const;
-
-  bool negative = false;
-  View whole;     // no leading zeros
-  View fraction;  // no trailing zeros
-};
-
-// Removes -?[0-9]*(\.[0-9]*)? from the front of `text`.
-[[gnu::always_inline]] inline Numeral take_numeral(View& text) {
-  Numeral numeral;
-  numeral.negative = take(text, '-');
-  take_while(text, is_zero);
-  numeral.whole = take_while(text, is_digit);
-  if (take(text, '.')) numeral.fraction = take_while(text, is_digit);
-  while (numeral.fraction.ends_with('0')) numeral.fraction.remove_suffix(1);
-  return numeral;
-}
 
 // Two digits a byte, each plus one, and a zero half-byte to end them.
 [[gnu::always_inline]] inline void write_digits(View first, View second, char* at) {
@@ -50,13 +29,12 @@ struct Numeral {
   *at = static_cast<char>(pending);
 }
 
-// Does what `take_numeral(text).append(out)` would, and returns how many bytes that would take.
-// It is for numerals of under 16 bytes, which it encodes with hardly a branch. For others, and
-// for zero, it does nothing and returns 0.
+void append_numeral(const Numeral& number, Bytes& out);
+// Does what `append_numeral(take_numeral(text), out)` would, and returns how many bytes that would
+// take. It is for numerals of under 16 bytes, which it encodes with hardly a branch. For others,
+// and for zero, it does nothing and returns 0.
 size_t append_short_numeral(PaddedView text, Bytes& out);
 // Makes longer runs of digits come later. The first byte is above kZeroMark.
 void append_digit_count(size_t count, Bytes& out);
-// Its encodings compare with each other, but not with a Numeral's.
-void append_decimal(const Decimal& number, Bytes& out);
 
 }  // namespace streamsort

@@ -126,7 +126,10 @@ void Encoder::append_group(const Record& record, PaddedView written, Key key,
 bool Encoder::append_rank(const Record& record, Scratch& scratch) const {
   if (!format->read_number(record, scratch.number)) return false;
   const size_t start = scratch.head.size();
-  append_decimal(scratch.number.value(), scratch.head);
+  scratch.text.clear();
+  scratch.number.append_plain(scratch.text);
+  View digits = scratch.text.view();
+  append_numeral(take_numeral(digits), scratch.head);
   if (rank == Rank::largest) scratch.head.invert_from(start);
   return true;
 }

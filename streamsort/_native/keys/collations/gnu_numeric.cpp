@@ -1,4 +1,6 @@
 // GNU's -n: a decimal number of any length, after any blanks. Anything else counts as zero.
+#include <string>
+
 #include "keys/collation.h"
 #include "keys/numerals.h"
 
@@ -26,12 +28,12 @@ void append(PaddedView text, uint64_t /*seed*/, Bytes& out) {
   View rest = text;
   const Numeral numeral = take_numeral(rest);
   if (!rest.starts_with(kThousands)) {
-    numeral.append(out);
+    append_numeral(numeral, out);
     return;
   }
   const std::string joined = without_thousands_separators(text);
   rest = joined;
-  take_numeral(rest).append(out);
+  append_numeral(take_numeral(rest), out);
 }
 
 }  // namespace

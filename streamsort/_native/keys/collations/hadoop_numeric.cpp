@@ -6,7 +6,7 @@ namespace streamsort {
 namespace {
 
 void append(PaddedView text, uint64_t /*seed*/, Bytes& out) {
-  if (!append_short_numeral(text, out)) take_numeral(text).append(out);
+  if (!append_short_numeral(text, out)) append_numeral(take_numeral(text), out);
 }
 
 }  // namespace
