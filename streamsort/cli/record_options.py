@@ -18,7 +18,7 @@ from streamsort.query.query import Query, RecordQuery
 from streamsort.records.combiners import COMBINERS
 from streamsort.records.dialect import Dialect
 from streamsort.records.formats import RecordFormat
-from streamsort.records.order import Order
+from streamsort.records.order import Order, natural_order
 from streamsort.system import standard_streams
 from streamsort.system.compression import suffix_of
 
@@ -76,7 +76,7 @@ def _query(arguments: Arguments, paths: Sequence[str], ordering: Ordering) -> tu
         quotes=quotes,
         are_lines=are_lines,
     )
-    method = _method(arguments, order)
+    method = _method(arguments, order, format)
     ranking = _ranking(arguments, format, in_gnu_order, isinstance(combiner, Aggregate))
     return Query(records, method, "unique" in arguments, ranking), parts
 
@@ -88,12 +88,12 @@ def _are_csv_rows(arguments: Arguments, paths: Sequence[str], separator: bytes) 
     return "mapper" not in arguments and any(suffix_of(path) == ".csv" for path in paths)
 
 
-def _method(arguments: Arguments, order: Order) -> Method:
+def _method(arguments: Arguments, order: Order, format: RecordFormat) -> Method:
     if arguments.among(CHECKS):
         return Method.CHECK
     if "as-combiner" not in arguments:
         return Method.MERGE if "merge" in arguments else Method.SORT
-    if order.fields or "reverse" in arguments:
+    if order.fields != natural_order(format).fields or "reverse" in arguments:
         option = "-r" if "reverse" in arguments else f"-D {names.COMPARATOR}"
         raise UsageError(
             f"--as-combiner keeps the input's order, so {option} would do nothing; "

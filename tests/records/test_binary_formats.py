@@ -133,8 +133,9 @@ def test_binary_numbers_combine_exactly(format, write):
         options = ("--format", format, "--combine", aggregate, *TINY)
         expected = write(zip("fi", results, strict=True))
         assert streamsort(*options, stdin=write(pairs)) == expected
-        partial = streamsort(*options, "--partial", stdin=write(pairs[::2]))
-        assert streamsort(*options, stdin=partial + write(pairs[1::2])) == expected
+        for how in ("--partial", "--as-combiner"):
+            partial = streamsort(*options, how, stdin=write(pairs[::2]))
+            assert streamsort(*options, stdin=partial + write(pairs[1::2])) == expected
 
 
 def test_msgpack_results_take_the_shortest_form():

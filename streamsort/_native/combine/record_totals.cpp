@@ -84,7 +84,7 @@ bool RecordTotals::read_any(const Format& format, const Record& record) {
 bool RecordTotals::read_partial_form(View text) {
   for (size_t i = 0; i < tallies.size(); ++i) {
     const std::optional<View> number = take_fact(text, label_of(layout.tallied[i].fact));
-    if (!number || (text.empty() && !counts.empty())) return false;
+    if (!number || (!counts.empty() && text.find(kCountLabel) == View::npos)) return false;
     tallies[i].parse(*number);
   }
   for (uint64_t& count : counts) {
