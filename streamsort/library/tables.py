@@ -134,7 +134,8 @@ class _Run:
             if (layout := pipeline.source.layout) is None:
                 return
             schema = pipeline.rows.schema
-            sink = CellsAsDicts(schema) if schema.outputs else JsonAsDicts(layout.terminator)
+            are_objects = layout.format == "jsonl" and schema is pipeline.source.schema
+            sink = JsonAsDicts(layout.terminator) if are_objects else CellsAsDicts(schema)
             with closing(pipeline.run(sink)) as rendered:
                 pieces = (piece for batch, _ in rendered for piece in batch)
                 while (piece := self._crew.next(pieces)) is not None:

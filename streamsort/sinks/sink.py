@@ -35,10 +35,9 @@ class CellSink(Sink):
     """Writes every column of a schema anew."""
 
     def __init__(self, schema: Schema) -> None:
-        if schema.outputs is None:
+        if not schema.outputs:
             raise UsageError(
-                f"each row of JSON has members of its own, so name the ones to write with "
-                f"{option('columns')}"
+                f"the rows have no fixed columns, so name those to write with {option('columns')}"
             )
         self.decimal_mark = schema.notation.decimal_mark
         self.titles = [output.title or "" for output in schema.outputs]

@@ -49,7 +49,7 @@ class BadRows:
             self._present.update(cell for cell, is_present in enumerate(present) if is_present)
             position, first = chunk.position_of(start + offset), self._first_columns
             if len(self._present) < len(present) and (first is None or position < first[0]):
-                self._first_columns = position, _members(chunk, start + offset)
+                self._first_columns = position, _columns_at(chunk, start + offset, layout)
 
     def require_every_name(self, names: Sequence[Name]) -> None:
         absent = [name for cell, name in enumerate(names) if cell not in self._present]
@@ -111,19 +111,7 @@ def _is_first(chunk: RowChunk, offset: int) -> bool:
     return chunk.position_of(offset)[1] == 0
 
 
-def _members(chunk: RowChunk, offset: int) -> str:
-    """The columns of a row of JSON, which the core has found to be sound."""
-    import json
-
+def _columns_at(chunk: RowChunk, offset: int, layout: Layout) -> str:
     size = chunk.format.native().size_of_first(chunk.data[offset:])
-    line = str(chunk.data[offset : offset + size], "utf-8-sig", errors="replace")
-    columns = listed(_paths_in(json.loads(line, parse_int=str))) or "none"
-    return f"the columns at {chunk.place(offset)} are {columns}"
-
-
-def _paths_in(members: dict[str, object]) -> Iterator[str]:
-    for name, value in members.items():
-        if isinstance(value, dict) and value:
-            yield from (f"{name}.{path}" for path in _paths_in(value))
-        else:
-            yield name
+    names = layout.names_in(bytes(chunk.data[offset : offset + size]))
+    return f"the columns at {chunk.place(offset)} are {listed(names) or 'none'}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from streamsort import _core
 from streamsort._core import RowReader
@@ -40,6 +40,11 @@ class JsonLines(Layout):
             self.terminator, [_paths(os.fsencode(each.text)) for each in names]
         )
 
+    def names_in(self, row: bytes) -> Iterator[str]:
+        import json
+
+        return _names_in(json.loads(row.decode("utf-8-sig", errors="replace"), parse_int=str))
+
     def resolved(self, column: Column) -> Column:
         return column.replace(name=Name(column.name.text))  # a number is a name too
 
@@ -54,6 +59,14 @@ def _paths(name: bytes) -> list[list[bytes]]:
         for count in reversed(range(1, len(steps)))
         for rest in _paths(b".".join(steps[count:]))
     ]
+
+
+def _names_in(members: dict[str, object]) -> Iterator[str]:
+    for name, value in members.items():
+        if isinstance(value, dict) and value:
+            yield from (f"{name}.{inner}" for inner in _names_in(value))
+        else:
+            yield name
 
 
 def _refuse_array(line: bytes, place: str) -> None:

@@ -106,6 +106,10 @@ class Layout:
         """The column's name as the file has it."""
         return name.text
 
+    def names_in(self, row: bytes) -> Iterator[str]:
+        """Where there are no `column_names`, those of one good row, for a message."""
+        raise NotImplementedError
+
     def resolved(self, column: Column) -> Column:
         return column
 

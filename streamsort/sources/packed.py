@@ -7,30 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from streamsort import _core
 from streamsort._core import BadRow, Bytes
 from streamsort.base.errors import quoted
-from streamsort.columns.column import Column, Name, Notation, Output
-from streamsort.columns.names import find_field, matching_fields
+from streamsort.columns.column import Column
 from streamsort.engine.chunks import Chunk
 from streamsort.engine.presorted import Source
 from streamsort.records.formats import RecordFormat
 from streamsort.sources.rows import Schema
 from streamsort.sources.scan import RowChunk, Scan
-
-
-class PackedSchema(Schema):
-    def __init__(self, notation: Notation, outputs: Sequence[Output], label: str) -> None:
-        """`label` is what a message calls the rows."""
-        super().__init__(notation.replace(missing=None), outputs)
-        self.label = label
-        self.names = [output.title or "" for output in outputs]
-
-    def field_of(self, name: Name) -> int:
-        return find_field(name, self.names, self.label)
-
-    def title_of(self, name: Name) -> str:
-        return self.names[self.field_of(name)]
-
-    def has_column(self, name: Name) -> bool:
-        return bool(matching_fields(name, self.names))
 
 
 class _Batch(RowChunk):
@@ -39,9 +21,7 @@ class _Batch(RowChunk):
 
 
 class PackedRows(Scan):
-    schema: PackedSchema
-
-    def __init__(self, schema: PackedSchema, batches: Iterable[tuple[Bytes, int]]) -> None:
+    def __init__(self, schema: Schema, batches: Iterable[tuple[Bytes, int]]) -> None:
         """Each batch is what `packed_writer` wrote for some rows, and how many they are."""
         super().__init__()
         self.schema = schema

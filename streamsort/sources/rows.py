@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 from streamsort._core import Aggregation, Block, Likeness, Reading, RowWriter
 from streamsort.base.frozen import Frozen
 from streamsort.columns.column import Column, Condition, Name, Notation, Output
-from streamsort.columns.names import all_different
+from streamsort.columns.names import all_different, find_field, matching_fields
 from streamsort.columns.statistics import NUMBERS, TIMES, ColumnStatistics, Watch
 from streamsort.engine.resources import Resources
 
@@ -56,16 +56,23 @@ class Schema:
 
     word_for_missing: str | None = None  # by which a condition may speak of a missing value
 
-    def __init__(self, notation: Notation, outputs: Sequence[Output] | None) -> None:
+    def __init__(
+        self, notation: Notation, outputs: Sequence[Output] | None, label: str = "the rows"
+    ) -> None:
         self.notation = notation
         self.outputs = outputs  # None if each row has columns of its own
+        self.names = [output.title or "" for output in outputs or ()]
+        self.label = label  # for messages
+
+    def field_of(self, name: Name) -> int:
+        return find_field(name, self.names, self.label)
 
     def title_of(self, name: Name) -> str:
         """The column's name as the rows have it."""
-        raise NotImplementedError
+        return self.names[self.field_of(name)]
 
     def has_column(self, name: Name) -> bool:
-        raise NotImplementedError
+        return bool(matching_fields(name, self.names))
 
     def first_values(self, name: Name) -> ColumnStatistics:
         """Of the first rows, for a guess that a watch must then check."""

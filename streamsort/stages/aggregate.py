@@ -17,13 +17,11 @@ from streamsort.engine.combining import Shrinking
 from streamsort.engine.resources import Resources
 from streamsort.engine.sorting import sort
 from streamsort.engine.stats import COMBINE_INPUT_RECORDS, COMBINE_OUTPUT_RECORDS, RECORDS_IN
-from streamsort.sources.packed import PackedRows, PackedSchema
-from streamsort.sources.rows import Request, Rows, Stage, titled
+from streamsort.sources.packed import PackedRows
+from streamsort.sources.rows import Request, Rows, Schema, Stage, titled
 
 
 class Aggregate(Stage):
-    schema: PackedSchema
-
     def __init__(
         self, input: Rows, keys: Sequence[Column], calls: Sequence[Call], is_ranked: bool
     ) -> None:
@@ -75,7 +73,7 @@ class Aggregate(Stage):
                 if call.aggregate.needs_order:
                     yield Watch(column, partial(require_one_kind, column))
 
-    def _schema_of_results(self) -> PackedSchema:
+    def _schema_of_results(self) -> Schema:
         shown = (*self._keys, *self._arguments)
         title_of = dict(zip(shown, self.input.schema.titles(shown), strict=True))
         titles = [title_of[key] for key in self._keys]
@@ -89,7 +87,7 @@ class Aggregate(Stage):
             each if each.reading is Reading.NUMBER and not notation.has_types else Column(each.name)
             for each in orders
         )
-        return PackedSchema(notation, titled(columns, titles), "the results")
+        return Schema(notation.replace(missing=None), titled(columns, titles), "the results")
 
     def _aggregation(self) -> Aggregation:
         columns = (*self._keys, *self._arguments)

@@ -35,7 +35,7 @@ struct Row {
   PaddedView whole;  // as written, with its line end
   std::vector<Cell> cells;
   std::vector<Bytes> decoded;         // the text of cells that had escapes
-  std::vector<uint8_t> ever_present;  // in JSON, whether any row so far had the member
+  std::vector<uint8_t> ever_present;  // if columns vary, whether any row so far had the cell
   bool chunk_has_quotes;
 
   // Scratch space for the readers.
