@@ -55,7 +55,7 @@ _VERBS = [
     ),
     Option("where", "'COLUMN OP VALUE'", help="keep these rows; OP is = != < <= > >= or ~"),
     Option("columns", "COLUMNS", help="write only these, in this order; new=old renames one"),
-    Option("to", "NAME", choices=WRITTEN_FORMATS, help="convert to {choices}, as -o out.csv does"),
+    Option("to", "NAME", choices=WRITTEN_FORMATS, help="convert to {choices}"),
     Option("encoding", "NAME", help="the input's, such as cp1252 or utf-16; the output is UTF-8"),
 ]
 # These are refused in a command about records.
