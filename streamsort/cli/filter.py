@@ -17,14 +17,13 @@ from streamsort.cli.inputs import input_paths
 from streamsort.cli.options import CHECKS, TABLE_SETTINGS, TABLE_VERBS, as_flags
 from streamsort.cli.record_options import query_about_records
 from streamsort.engine.budget import Budget
-from streamsort.engine.plan import Method
 from streamsort.engine.presorted import Disorder
 from streamsort.engine.resources import Resources
 from streamsort.engine.spills import CODECS, SpillStore
 from streamsort.engine.stats import Stats
 from streamsort.hadoop.tuning import Tuning
-from streamsort.query.query import RecordQuery
-from streamsort.query.records import check_records, shuffle_plan, write_records
+from streamsort.query.query import Method, RecordQuery
+from streamsort.query.records import check_records, write_records
 from streamsort.records.sorters import find_sorter
 from streamsort.sinks.destination import Destination
 from streamsort.sources.files import Files, Paths
@@ -88,7 +87,7 @@ def _is_about_table(arguments: Arguments) -> bool:
 
 def _run_on_table(arguments: Arguments, paths: Paths) -> int:
     from streamsort.cli.table_options import query_about_table
-    from streamsort.query.writing import check_table, write_table
+    from streamsort.query.tables import check_table, write_table
 
     query, resources = query_about_table(arguments), _resources(arguments, Tuning())
     files = Files(paths, are_merged=query.method is Method.MERGE)
@@ -115,7 +114,7 @@ def _run_on_records(arguments: Arguments, paths: Paths) -> int:
     _refuse_seeming_conversion(arguments, paths)
     query, parts, tuning = query_about_records(arguments, paths)
     assert isinstance(query.about, RecordQuery)
-    format, resources = query.about.format, _resources(arguments, tuning)
+    format, resources = query.about.keying.format, _resources(arguments, tuning)
     # Under --order gnu bytes are bytes, and a mapper that writes a binary format may read any.
     are_bytes = (
         arguments.only("order") == "gnu"
@@ -132,7 +131,7 @@ def _run_on_records(arguments: Arguments, paths: Paths) -> int:
     if progress.is_in_task():
         from streamsort.hadoop.stage import refuse_wrong_results
 
-        refuse_wrong_results(shuffle_plan(query, format), arguments.words)
+        refuse_wrong_results(query, arguments.words)
     with progress.reports(arguments, files, resources.stats), closing(resources.store):
         if query.method is not Method.CHECK:
             write_records(query, files, _destination(arguments, resources, parts), resources)

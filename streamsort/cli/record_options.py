@@ -10,11 +10,11 @@ from streamsort.base.errors import UsageError, quoted
 from streamsort.cli import gnu
 from streamsort.cli.arguments import Arguments
 from streamsort.cli.options import CHECKS, OPTIONS, spelling
-from streamsort.engine.plan import Method, Ranking
+from streamsort.engine.keying import Keying, Ranking
 from streamsort.hadoop import names
 from streamsort.hadoop.ordering import Ordering
 from streamsort.hadoop.tuning import Tuning
-from streamsort.query.query import Query, RecordQuery
+from streamsort.query.query import Method, Query, RecordQuery
 from streamsort.records.combiners import COMBINERS
 from streamsort.records.dialect import Dialect
 from streamsort.records.formats import RecordFormat
@@ -41,7 +41,7 @@ def query_about_records(arguments: Arguments, paths: Sequence[str]) -> tuple[Que
     defines = Defines(arguments.all("define"))
     query, parts = _query(arguments, paths, defines.ordering)
     assert isinstance(query.about, RecordQuery)
-    defines.refuse_the_rest(query.about.format)
+    defines.refuse_the_rest(query.about.keying.format)
     return query, parts, defines.tuning
 
 
@@ -65,9 +65,7 @@ def _query(arguments: Arguments, paths: Sequence[str], ordering: Ordering) -> tu
     parts, partitioner = _partitions(arguments, ordering, format)
     combiner = _combiner(arguments, format)
     records = RecordQuery(
-        format,
-        order,
-        partitioner,
+        Keying(format, order, partitioner),
         combiner,
         is_partial=bool(arguments.among(_PARTIAL)),
         mapper=arguments.only("mapper"),

@@ -6,9 +6,8 @@ from streamsort.base.errors import UsageError
 from streamsort.cli.arguments import Arguments
 from streamsort.cli.gnu import field_separator
 from streamsort.cli.options import CHECKS, KEY_TYPES, TABLE_VERBS, spelling
-from streamsort.engine.plan import Method
 from streamsort.query.options import OPTION_TYPES, table_query
-from streamsort.query.query import Query
+from streamsort.query.query import Method, Query
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,11 +8,21 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from streamsort._core import Absorber, Aggregate, BadRecord, Block, Encoder, FirstOfEach, Fold
+from streamsort._core import (
+    Absorber,
+    Aggregate,
+    BadRecord,
+    Block,
+    Encoder,
+    FirstOfEach,
+    Fold,
+    GroupBy,
+    Grouping,
+)
 from streamsort.base.errors import PluginError, RecordError, StreamsortError
 from streamsort.engine.chunks import as_chunks
 from streamsort.engine.encoding import Encoded, shown_in
-from streamsort.engine.plan import Method, Plan, UserCombiner
+from streamsort.engine.keying import Keying, Ranking
 from streamsort.engine.presorted import glued
 from streamsort.engine.resources import Resources
 from streamsort.engine.stats import (
@@ -48,23 +58,54 @@ class FirstOfKey(Shrinking):
         return map(FirstOfEach(1, by_group=False).filter, blocks)
 
 
+def shrinking_for(is_unique: bool) -> Shrinking:
+    return FirstOfKey() if is_unique else Shrinking()
+
+
+class UserCombiner:
+    """A combiner that runs outside the core: a function, a command, or a job's program."""
+
+    # Whether it may be given only some of a key's values, its own results among them.
+    repeatable = True
+    # Whether a failure on only some of the records is left for the last pass to repeat.
+    may_fail_early = True
+    # The part of the budget that it needs for itself.
+    memory_share = 0.0
+    # How the keys of the blocks that it gets are marked, so that it can tell where each ends.
+    grouping: Grouping | None = Grouping(GroupBy.WHOLE_KEY)
+
+    def apply(
+        self, blocks: Iterable[Block], encoder: Encoder, resources: Resources, is_last: bool
+    ) -> Iterator[Block]:
+        """Combine blocks that `encoder` made into more of the kind."""
+        raise NotImplementedError
+
+
 class Combining(Shrinking):
-    """`encoder` makes the blocks that its methods take."""
+    """Gives one result for each key. `encoder` makes the blocks that its methods take."""
 
-    def __init__(self, encoder: Encoder) -> None:
+    aggregate: Aggregate | None = None
+
+    def __init__(self, encoder: Encoder, for_the_sort: Resources) -> None:
         self.encoder = encoder
+        self.for_the_sort = for_the_sort  # what it leaves of the resources
 
-    def finish(self, blocks: Iterable[Block]) -> Iterable[Block]:
-        """The final records. A combiner's come with the keys that any ranking needs."""
-        return self.in_merge(blocks)
+    def finish(self, blocks: Iterable[Block], ranking: Ranking | None = None) -> Iterable[Block]:
+        """The results, with the keys that any ranking needs."""
+        raise NotImplementedError
 
 
-def combining_for(plan: Plan, resources: Resources) -> Combining:
-    if isinstance(plan.combiner, UserCombiner):
-        return _ByUser(plan.combiner, plan, resources)
-    if plan.combiner is not None:
-        return _BuiltIn(plan.combiner, plan, resources)
-    return (_Unique if plan.unique else Combining)(plan.encoder())
+def combining_for(
+    combiner: Aggregate | UserCombiner,
+    keying: Keying,
+    resources: Resources,
+    is_partial: bool = False,
+    is_sorted: bool = True,
+) -> Combining:
+    """If it is partial, the results can be combined again. Unsorted keys may come in any order."""
+    if isinstance(combiner, UserCombiner):
+        return _ByUser(combiner, keying, resources, is_sorted)
+    return _BuiltIn(combiner, keying, resources, is_partial)
 
 
 def _counted(blocks: Iterable[Block], counter: Name, stats: Stats) -> Iterator[Block]:
@@ -79,31 +120,33 @@ def _counted_totals(blocks: Iterable[Block], stats: Stats) -> Iterator[Block]:
     stats.add(COMBINE_INPUT_RECORDS, stats.counts[RECORDS_IN])
 
 
-class _Unique(FirstOfKey, Combining):
-    pass
-
-
 class _BuiltIn(Combining):
     """Records travel as tallies, which become records again only at the end."""
 
     may_shrink_to_few = True
+    aggregate: Aggregate
 
-    def __init__(self, aggregate: Aggregate, plan: Plan, resources: Resources) -> None:
-        super().__init__(plan.encoder(plan.order.by_key_alone(), aggregate=aggregate))
+    def __init__(
+        self, aggregate: Aggregate, keying: Keying, resources: Resources, is_partial: bool
+    ) -> None:
+        super().__init__(
+            keying.encoder(keying.order.by_key_alone(), aggregate=aggregate), resources
+        )
         self.absorber = aggregate.absorber()
-        self._aggregate = aggregate
-        self._plan = plan
+        self.aggregate = aggregate
+        self._keying = keying
         self._resources = resources
+        self._is_partial = is_partial
 
     def in_merge(self, blocks: Iterable[Block]) -> Iterable[Block]:
         return self._fold(blocks, None)
 
-    def finish(self, blocks: Iterable[Block]) -> Iterator[Block]:
-        results = self._plan.encoder_for(self._plan.ranking)
+    def finish(self, blocks: Iterable[Block], ranking: Ranking | None = None) -> Iterator[Block]:
+        results = self._keying.encoder_for(ranking)
         return _counted_totals(self._fold(blocks, results), self._resources.stats)
 
     def _fold(self, blocks: Iterable[Block], results: Encoder | None) -> Iterator[Block]:
-        fold = Fold(self._aggregate, results, self._plan.partial, self._resources.budget.block_size)
+        fold = Fold(self.aggregate, results, self._is_partial, self._resources.budget.block_size)
         try:
             for block in blocks:
                 yield from fold.feed(block)
@@ -111,7 +154,7 @@ class _BuiltIn(Combining):
         except BadRecord as error:
             yield from fold.salvage()
             message, _, key, _ = error.args
-            name, shown_key = self._aggregate.name, shown_in(self._plan.format, key)
+            name, shown_key = self.aggregate.name, shown_in(self._keying.format, key)
             raise RecordError(f"the {name} for the key {shown_key} {message}") from None
         except StreamsortError:
             yield from fold.salvage()
@@ -123,10 +166,14 @@ class _ByUser(Combining):
     early combining, and the last pass, which sees every key in order, decides whether all is well.
     """
 
-    def __init__(self, combiner: UserCombiner, plan: Plan, resources: Resources) -> None:
-        super().__init__(plan.encoder(grouping=combiner.grouping))
+    def __init__(
+        self, combiner: UserCombiner, keying: Keying, resources: Resources, is_sorted: bool
+    ) -> None:
+        left = resources.share(1 - combiner.memory_share) if combiner.memory_share else resources
+        super().__init__(keying.encoder(grouping=combiner.grouping), left)
         self._combiner = combiner
-        self._plan = plan
+        self._keying = keying
+        self._is_sorted = is_sorted
         self._resources = resources
         self._runs_early = combiner.repeatable
 
@@ -141,15 +188,13 @@ class _ByUser(Combining):
             self._runs_early = False
             raise SpillAsItIs from error
 
-    def finish(self, blocks: Iterable[Block]) -> Iterable[Block]:
+    def finish(self, blocks: Iterable[Block], ranking: Ranking | None = None) -> Iterable[Block]:
         totals = self._apply(blocks, is_last=True)
-        if self._plan.ranking is None:
+        if ranking is None:
             # A key's results stay in the order that the combiner gave them.
-            return totals if self._plan.method is Method.NEIGHBOURS else glued(totals)
-        chunks = as_chunks(totals, self._plan.format, "the combiner's output")
-        return Encoded(
-            chunks, self._plan.encoder_for(self._plan.ranking), self._resources.budget.block_size
-        )
+            return glued(totals) if self._is_sorted else totals
+        chunks = as_chunks(totals, self._keying.format, "the combiner's output")
+        return Encoded(chunks, self._keying.encoder_for(ranking), self._resources.budget.block_size)
 
     def _apply(self, blocks: Iterable[Block], is_last: bool) -> Iterator[Block]:
         stats = self._resources.stats

@@ -9,8 +9,8 @@ from streamsort._core import Block, Bytes, Encoder, FirstOfEach
 from streamsort.base.errors import PluginError, quoted
 from streamsort.engine.budget import LARGEST_BLOCK
 from streamsort.engine.chunks import read_chunks
+from streamsort.engine.combining import UserCombiner
 from streamsort.engine.encoding import Encoded, shown_in
-from streamsort.engine.plan import UserCombiner
 from streamsort.engine.resources import Resources
 from streamsort.engine.spills import SpilledRun, SpillStore
 from streamsort.records.formats import RecordFormat

@@ -30,7 +30,7 @@ class Prerendered:
 Sorted = Iterable[Block] | Prerendered
 
 
-def rendered(blocks: Iterable[Block], stats: Stats) -> Iterator[Bytes | Piece]:
+def rendered(blocks: Sorted, stats: Stats) -> Iterator[Bytes | Piece]:
     return chain.from_iterable(counted(render(blocks), stats))
 
 

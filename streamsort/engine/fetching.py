@@ -12,22 +12,29 @@ from operator import attrgetter
 
 from streamsort._core import Batcher, Block, Bytes, LineBatch
 from streamsort.engine.chunks import Chunk
+from streamsort.engine.combining import shrinking_for
 from streamsort.engine.delivery import Rendered, render
-from streamsort.engine.plan import Plan
-from streamsort.engine.presorted import Source
+from streamsort.engine.encoding import Encoded
+from streamsort.engine.keying import Keying
 from streamsort.engine.resources import Resources
-from streamsort.engine.shuffle import shuffle
+from streamsort.engine.sorting import sort
 from streamsort.system.files_of_lines import FilesOfLines
 from streamsort.system.threads import ordered_map
 
 
 class Fetch:
     def __init__(
-        self, files: FilesOfLines, plan: Plan, resources: Resources, line_size_bound: int
+        self,
+        files: FilesOfLines,
+        keying: Keying,
+        is_unique: bool,
+        resources: Resources,
+        line_size_bound: int,
     ) -> None:
         self._files = files
-        self._plan = plan
-        self._encoder = plan.encoder()
+        self._keying = keying
+        self._is_unique = is_unique
+        self._encoder = keying.encoder()
         self._resources = resources
         self._threads = resources.budget.fetching_threads(line_size_bound)
 
@@ -42,18 +49,20 @@ class Fetch:
 
     def _batches(self, proxies: Iterable[Block]) -> Iterator[LineBatch]:
         budget = self._resources.budget
-        largest_tie = budget.largest_tie(self._plan.key_field_count)
-        batcher = Batcher(min(budget.slice_size, largest_tie), largest_tie, self._plan.unique)
+        largest_tie = budget.largest_tie(self._keying.key_field_count)
+        batcher = Batcher(min(budget.slice_size, largest_tie), largest_tie, self._is_unique)
         for block in proxies:
             yield from batcher.feed(block)
         yield from batcher.finish()
 
     def _fetch(self, batch: LineBatch) -> tuple[Bytes, int]:
-        return batch.fetch(self._files.joined, self._encoder, self._plan.unique)
+        return batch.fetch(self._files.joined, self._encoder, self._is_unique)
 
     def _sorted(self, batches: Iterable[LineBatch]) -> Iterator[Rendered]:
         chunks = (
-            Chunk(memoryview(lines), self._plan.format, "the input", count)
+            Chunk(memoryview(lines), self._keying.format, "the input", count)
             for lines, count in map(self._fetch, batches)
         )
-        return render(shuffle([Source(chunks)], self._plan, self._resources))
+        encoded = Encoded(chunks, self._encoder, self._resources.budget.encoded_size)
+        shrinking = shrinking_for(self._is_unique)
+        return render(shrinking.in_merge(sort(encoded, self._resources, shrinking)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from streamsort._core import BadRecord, Checked, check_stretch
 from streamsort.base.sizes import MIB
-from streamsort.engine.plan import Plan
+from streamsort.engine.keying import Keying
 from streamsort.engine.presorted import Disorder
 from streamsort.engine.resources import Resources
 from streamsort.engine.stats import BYTES_IN, RECORDS_IN
@@ -15,14 +15,16 @@ _LARGEST_STRETCH = 64 * MIB  # so that disorder is reported soon after it is fou
 _STRETCHES_FOR_A_THREAD = 2
 
 
-def check_file(file: FilesOfLines, name: str, plan: Plan, resources: Resources) -> bool:
+def check_file(
+    file: FilesOfLines, name: str, keying: Keying, is_unique: bool, resources: Resources
+) -> bool:
     """Raises Disorder. False if there is a bad record, which reading as a stream will explain."""
-    encoder, stats, size = plan.encoder(), resources.stats, len(file.joined)
-    threads = max(1, resources.budget.checking_threads(plan.key_field_count))
+    encoder, stats, size = keying.encoder(), resources.stats, len(file.joined)
+    threads = max(1, resources.budget.checking_threads(keying.key_field_count))
     step = min(_LARGEST_STRETCH, size // (threads * _STRETCHES_FOR_A_THREAD) + 1)
 
     def check_from(start: int) -> Checked:
-        return check_stretch(file.joined, start, start + step, encoder, plan.unique)
+        return check_stretch(file.joined, start, start + step, encoder, is_unique)
 
     lines_before = 0
     try:

@@ -1,6 +1,6 @@
 """A shortcut for the commonest shuffle, which only sorts the lines of large regular files.
 
-It gives the bytes that `shuffle` gives, and leaves to that whatever is out of the ordinary.
+It gives the bytes that the plain sort gives, and leaves to that whatever is out of the ordinary.
 """
 
 from __future__ import annotations
@@ -9,10 +9,10 @@ from collections.abc import Iterator
 
 from streamsort._core import BadRecord, LineSample, sample_lines
 from streamsort.base.sizes import KIB
-from streamsort.engine.combining import Shrinking, combining_for
+from streamsort.engine.combining import Shrinking, shrinking_for
 from streamsort.engine.delivery import Rendered, render
 from streamsort.engine.fetching import Fetch
-from streamsort.engine.plan import Plan
+from streamsort.engine.keying import Keying
 from streamsort.engine.resources import Resources
 from streamsort.engine.stretches import ReadAsStream, StretchSort
 from streamsort.records.sorters import BUILT_IN
@@ -27,7 +27,7 @@ _SHARE_FOR_PROXIES = 1 / 4
 
 
 def sort_files(
-    files: FilesOfLines, plan: Plan, resources: Resources, may_read_again: bool
+    files: FilesOfLines, keying: Keying, is_unique: bool, resources: Resources, may_read_again: bool
 ) -> Iterator[Rendered] | None:
     """None if they are to be read as a stream after all.
 
@@ -36,9 +36,10 @@ def sort_files(
     is_sorter_ours = resources.sorter in BUILT_IN.values()  # a user's expects to see records
     try:
         with files.explaining_faults():
-            sample = sample_lines(files.joined, plan.encoder())
+            sample = sample_lines(files.joined, keying.encoder())
             by_proxy = may_read_again and is_sorter_ours and _suits_proxies(files, sample)
-            output = (_sort_proxies if by_proxy else _sort_lines)(files, sample, plan, resources)
+            sort = _sort_proxies if by_proxy else _sort_lines
+            output = sort(files, sample, keying, is_unique, resources)
     except (BadRecord, ReadAsStream):
         resources.store.close()
         resources.stats.reset()
@@ -55,20 +56,20 @@ def _suits_proxies(files: FilesOfLines, sample: LineSample) -> bool:
 
 
 def _sort_lines(
-    files: FilesOfLines, sample: LineSample, plan: Plan, resources: Resources
+    files: FilesOfLines, sample: LineSample, keying: Keying, is_unique: bool, resources: Resources
 ) -> Iterator[Rendered]:
-    combining = combining_for(plan, resources)
-    sorting = StretchSort(files.joined, plan.encoder(), resources, combining, sample)
-    return render(combining.finish(sorting.run()))
+    shrinking = shrinking_for(is_unique)
+    sorting = StretchSort(files.joined, keying.encoder(), resources, shrinking, sample)
+    return render(shrinking.in_merge(sorting.run()))
 
 
 def _sort_proxies(
-    files: FilesOfLines, sample: LineSample, plan: Plan, resources: Resources
+    files: FilesOfLines, sample: LineSample, keying: Keying, is_unique: bool, resources: Resources
 ) -> Iterator[Rendered]:
     for_proxies = resources.share(_SHARE_FOR_PROXIES)
     for_lines = resources.share(1 - _SHARE_FOR_PROXIES)
     sorting = StretchSort(
-        files.joined, plan.encoder(), for_proxies, Shrinking(), sample, as_proxies=True
+        files.joined, keying.encoder(), for_proxies, Shrinking(), sample, as_proxies=True
     )
     proxies = sorting.run()
-    return Fetch(files, plan, for_lines, sorting.line_size_bound).lines_of(proxies)
+    return Fetch(files, keying, is_unique, for_lines, sorting.line_size_bound).lines_of(proxies)

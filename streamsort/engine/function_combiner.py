@@ -15,9 +15,8 @@ from streamsort._core import BadRecord, Block, Encoder
 from streamsort.base import plugins
 from streamsort.base.errors import PluginError, RecordError, quoted, shown
 from streamsort.engine.chunks import Chunk, batched
-from streamsort.engine.combining import SpillAsItIs
+from streamsort.engine.combining import SpillAsItIs, UserCombiner
 from streamsort.engine.encoding import encode
-from streamsort.engine.plan import UserCombiner
 from streamsort.engine.resources import Resources
 from streamsort.records.formats import RecordFormat
 from streamsort.records.values import as_pair, codec_for

@@ -9,7 +9,7 @@ from streamsort.base.errors import RecordError, option, quoted
 from streamsort.engine.chunks import Chunk, pairs_of
 from streamsort.engine.combining import Shrinking
 from streamsort.engine.encoding import NAME_THE_SEPARATOR, shown_in
-from streamsort.engine.plan import Plan, UserCombiner
+from streamsort.engine.keying import Ranking
 from streamsort.engine.resources import Resources
 from streamsort.engine.sorting import sort
 from streamsort.records.formats import RecordFormat
@@ -46,18 +46,16 @@ class Ranker(Shrinking):
         return map(FirstOfEach(self._limit, by_group=True).filter, blocks)
 
 
-def require_groups(chunks: Iterable[Chunk], plan: Plan) -> Iterable[Chunk]:
-    """Refuse input in which no key has more fields than a group, where the plan expects some to.
+def require_groups(
+    chunks: Iterable[Chunk], format: RecordFormat, ranking: Ranking | None, has_totals: bool
+) -> Iterable[Chunk]:
+    """Refuse input in which no key has more fields than a group, where some are expected to.
 
     Every key would then be a group by itself, and the ranking would keep them all.
     """
-    ranking, format = plan.ranking, plan.format
     if ranking is None or ranking.group_by is not GroupBy.KEY_FIELDS:
         return chunks
-    if format.is_text:
-        expects_more = format.key_fields > ranking.fields
-    else:
-        expects_more = plan.combiner is not None and not isinstance(plan.combiner, UserCombiner)
+    expects_more = format.key_fields > ranking.fields if format.is_text else has_totals
     return _requiring_more_fields(iter(chunks), format, ranking.fields) if expects_more else chunks
 
 

@@ -11,12 +11,12 @@ from collections.abc import Sequence
 
 from streamsort._core import Aggregate, Recombine
 from streamsort.base.errors import UsageError
-from streamsort.engine.plan import Method, Plan
 from streamsort.engine.stats import OF_FILTER, RECORDS_IN, RECORDS_OUT, Stats
 from streamsort.hadoop import names
 from streamsort.hadoop.old_names import CURRENT_NAMES
 from streamsort.hadoop.properties import variable_name
 from streamsort.hadoop.words import split_command
+from streamsort.query.query import Method, Query, RecordQuery
 
 
 def _property(name: str) -> str:
@@ -68,27 +68,30 @@ def _ends_with(encoded_command: str, arguments: Sequence[str]) -> bool:
     return words[-len(arguments) :] == list(arguments)
 
 
-def refuse_wrong_results(plan: Plan, arguments: Sequence[str]) -> None:
-    if plan.combiner is None or plan.method is Method.NEIGHBOURS:
+def refuse_wrong_results(query: Query, arguments: Sequence[str]) -> None:
+    records = query.about
+    assert isinstance(records, RecordQuery)
+    combiner = records.combiner
+    if combiner is None or query.method is Method.NEIGHBOURS:
         return
     place = _Place(arguments)
     if not place.job_has_reducers:
         return
-    built_in = plan.combiner if place.on_map_side and isinstance(plan.combiner, Aggregate) else None
-    if built_in and built_in.recombine is Recombine.PARTIAL_FORM and not plan.partial:
+    built_in = combiner if place.on_map_side and isinstance(combiner, Aggregate) else None
+    if built_in and built_in.recombine is Recombine.PARTIAL_FORM and not records.is_partial:
         name = built_in.name
         raise UsageError(
             f"a final {name} on the map side would become a {name} of {name}s; add --partial in a "
             f"mapper or --as-combiner in a combiner, and use --combine {name} as the reducer"
         )
-    if place.on_map_side and plan.ranking:
+    if place.on_map_side and query.ranking:
         raise UsageError(
             "the map side has only part of each total, so ranking there drops winners; "
             "move --top, --bottom or --limit to the reducer"
         )
     if place.is_combiner and built_in and built_in.recombine is Recombine.NEVER:
         raise UsageError(f"a combiner may run twice, and {built_in.why_not}")
-    order_was_chosen = plan.ranking or plan.order.fields
+    order_was_chosen = query.ranking or records.keying.order.fields
     if place.job_has_comparator and not (place.is_mapper or order_was_chosen):
         raise UsageError(
             "this job has its own comparator, and sorting again would undo its order; add "

@@ -1,6 +1,6 @@
 """`streamsort.sort`.
 
-Pairs are packed as msgpack and go through the same shuffle as the filter's records. All work is
+Pairs are packed as msgpack and go through the same pipeline as the filter's records. All work is
 done on the calling thread, and errors from the caller's iterable reach the caller unchanged.
 """
 
@@ -17,25 +17,27 @@ from streamsort.base.errors import RecordError, UsageError, quoted
 from streamsort.engine.budget import DEFAULT_MEMORY, Budget
 from streamsort.engine.chunks import Chunk
 from streamsort.engine.delivery import rendered
-from streamsort.engine.function_combiner import FunctionCombiner
-from streamsort.engine.plan import Plan, UserCombiner
+from streamsort.engine.keying import Keying
 from streamsort.engine.presorted import Source
 from streamsort.engine.resources import Resources
-from streamsort.engine.shuffle import shuffle
 from streamsort.engine.spills import SpillStore
 from streamsort.engine.stats import Stats
 from streamsort.library.arguments import bytes_in, refuse_mapping
+from streamsort.query.planner import Pipeline
+from streamsort.query.query import Query, RecordQuery
 from streamsort.records.combiners import COMBINERS
 from streamsort.records.formats import RecordFormat
 from streamsort.records.order import natural_order
 from streamsort.records.sorters import SorterBase, find_sorter
 from streamsort.records.values import UNPACKING, as_pair
+from streamsort.sources.records import Records
+from streamsort.sources.rows import Request
 
 if TYPE_CHECKING:
     from streamsort.base.plugins import CombineFunction
 
 MSGPACK = RecordFormat("msgpack")
-ORDER = natural_order(MSGPACK)
+KEYING = Keying(MSGPACK, natural_order(MSGPACK))
 CANNOT_PACK = (TypeError, ValueError, OverflowError, BufferError)
 
 
@@ -57,17 +59,15 @@ def sort(
     """
     refuse_mapping(pairs)
     budget = Budget(bytes_in(buffer_size))
-    plan = Plan(MSGPACK, ORDER, combiner=_combiner(combine))
+    query = Query(RecordQuery(KEYING, _combiner(combine)))
     stats = Stats()
     resources = Resources(budget, find_sorter(algorithm), SpillStore(stats), stats)
-    return _sorted(pairs, plan, resources)
+    return _sorted(pairs, query, resources)
 
 
-def _combiner(combine: str | CombineFunction | None) -> Aggregate | UserCombiner | None:
-    if combine is None:
-        return None
-    if callable(combine):
-        return FunctionCombiner(combine, MSGPACK)
+def _combiner(combine: str | CombineFunction | None) -> Aggregate | CombineFunction | None:
+    if combine is None or callable(combine):
+        return combine
     if not isinstance(combine, str) or combine not in COMBINERS:
         choices = ", ".join(COMBINERS)
         raise UsageError(f"unknown combiner {quoted(str(combine))}; use {choices} or a function")
@@ -75,12 +75,13 @@ def _combiner(combine: str | CombineFunction | None) -> Aggregate | UserCombiner
 
 
 def _sorted(
-    pairs: Iterable[tuple[Any, Any]], plan: Plan, resources: Resources
+    pairs: Iterable[tuple[Any, Any]], query: Query, resources: Resources
 ) -> Generator[tuple[Any, Any], None, None]:
     unpacker = msgpack.Unpacker(max_buffer_size=0, **UNPACKING)
-    source = Source(_packed(pairs, resources.budget.chunk_size))
+    source = Records(KEYING, lambda size: [Source(_packed(pairs, size))])
     with closing(resources.store):
-        for data in rendered(shuffle([source], plan, resources), resources.stats):
+        output = Pipeline(query, source, resources).output(Request())
+        for data in rendered(output, resources.stats):
             unpacker.feed(data)
             try:
                 yield from map(tuple, unpacker)

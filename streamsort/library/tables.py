@@ -11,15 +11,14 @@ from typing import IO, Any, Self, cast
 
 from streamsort.base.errors import UsageError, worded
 from streamsort.engine.budget import DEFAULT_MEMORY, Budget
-from streamsort.engine.plan import Method
 from streamsort.engine.resources import Resources
 from streamsort.engine.spills import SpillStore
 from streamsort.engine.stats import Stats
 from streamsort.library.arguments import bytes_in
 from streamsort.library.keywords import query_from
 from streamsort.query.planner import Pipeline
-from streamsort.query.query import Query
-from streamsort.query.writing import write_table
+from streamsort.query.query import Method, Query
+from streamsort.query.tables import open_table, write_table
 from streamsort.records.sorters import find_sorter
 from streamsort.sinks.destination import Destination
 from streamsort.sinks.objects import CellsAsDicts, Dicts, JsonAsDicts
@@ -129,14 +128,14 @@ class _Run:
     def _batches(self) -> Generator[Dicts, None, None]:
         with self._running():
             with self._crew:
-                pipeline = Pipeline(self._query, self._files, self._resources)
-            self.source = pipeline.source
-            if (layout := pipeline.source.layout) is None:
-                return
+                source = self.source = open_table(self._query, self._files, self._resources)
+                if (layout := source.layout) is None:
+                    return
+                pipeline = Pipeline(self._query, source, self._resources)
             schema = pipeline.rows.schema
-            are_objects = layout.format == "jsonl" and schema is pipeline.source.schema
+            are_objects = layout.format == "jsonl" and schema is source.schema
             sink = JsonAsDicts(layout.terminator) if are_objects else CellsAsDicts(schema)
-            with closing(pipeline.run(sink)) as rendered:
+            with closing(pipeline.run(sink.request())) as rendered:
                 pieces = (piece for batch, _ in rendered for piece in batch)
                 while (piece := self._crew.next(pieces)) is not None:
                     for self._batch in sink.dicts_in(piece):

@@ -13,15 +13,14 @@ import msgpack
 
 from streamsort._core import BadRecord, GroupBy, Grouping
 from streamsort.base.errors import RecordError, UsageError, shown
-from streamsort.engine.plan import Plan
 from streamsort.library.arguments import refuse_mapping
-from streamsort.library.pairs import CANNOT_PACK, MSGPACK, ORDER
+from streamsort.library.pairs import CANNOT_PACK, KEYING
 from streamsort.records.values import as_pair
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
 
-_KEY_ENCODER = Plan(MSGPACK, ORDER).encoder(grouping=Grouping(GroupBy.WHOLE_KEY))
+_KEY_ENCODER = KEYING.encoder(grouping=Grouping(GroupBy.WHOLE_KEY))
 
 
 def top(pairs: Iterable[tuple[Key, Value]], n: int) -> list[tuple[Key, Value]]:

@@ -8,8 +8,8 @@ from collections.abc import Collection, Sequence
 from streamsort._core import MOST_AGGREGATES, TIME_DIRECTIVES, DecimalMark, GroupBy, Rank
 from streamsort.base.errors import UsageError, option, quoted
 from streamsort.columns.column import Notation
-from streamsort.engine.plan import Method, Ranking
-from streamsort.query.query import Query, TableQuery
+from streamsort.engine.keying import Ranking
+from streamsort.query.query import Method, Query, TableQuery
 from streamsort.query.syntax import parse_calls, parse_columns, parse_condition, parse_outputs
 from streamsort.sources.formats import MODULES, QUOTE_STYLES, WRITTEN_FORMATS
 from streamsort.sources.layout import Hints

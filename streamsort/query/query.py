@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
-from streamsort._core import Aggregate, Partitioner
+from enum import Enum
+
+from streamsort._core import Aggregate
 from streamsort.base.frozen import Frozen
-from streamsort.engine.plan import Method, Ranking
-from streamsort.records.formats import RecordFormat
-from streamsort.records.order import Order
+from streamsort.engine.keying import Keying, Ranking
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from streamsort.base.plugins import CombineFunction
     from streamsort.columns.column import Call, Column, Condition, Notation, Output
     from streamsort.sources.layout import Hints
+
+
+class Method(Enum):
+    """How records with equal keys are brought together."""
+
+    SORT = "sort"
+    MERGE = "merge"  # each input is in order already
+    NEIGHBOURS = "neighbours"  # they are not: the input keeps its order
+    CHECK = "check"  # they must be together already, and in order
 
 
 class Query(Frozen):
@@ -60,20 +69,16 @@ class RecordQuery(Frozen):
 
     def __init__(
         self,
-        format: RecordFormat,
-        order: Order,
-        partitioner: Partitioner | None,
-        combiner: Aggregate | CombineFunction | str | None,
-        is_partial: bool,
-        mapper: str | None,
-        has_header: bool,
-        separator: bytes,
-        quotes: str,
-        are_lines: bool,
+        keying: Keying,
+        combiner: Aggregate | CombineFunction | str | None = None,
+        is_partial: bool = False,
+        mapper: str | None = None,
+        has_header: bool = False,
+        separator: bytes = b"",
+        quotes: str = "",
+        are_lines: bool = False,
     ) -> None:
-        self.format = format  # if records are rows, the input has yet to show their dialect
-        self.order = order
-        self.partitioner = partitioner
+        self.keying = keying  # if records are rows, the input has yet to show their dialect
         self.combiner = combiner  # a string is a shell command
         self.is_partial = is_partial
         self.mapper = mapper

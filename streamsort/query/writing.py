@@ -3,57 +3,30 @@
 from __future__ import annotations
 
 from streamsort._core import Formulas, Quotes
-from streamsort.base.errors import UsageError, option, quoted
-from streamsort.engine.delivery import Prerendered
-from streamsort.engine.resources import Resources
-from streamsort.query.planner import Pipeline
-from streamsort.query.query import Query, TableQuery
+from streamsort.base.errors import UsageError, quoted
+from streamsort.query.query import TableQuery
 from streamsort.sinks.delimited import DIALECTS, DelimitedSink
-from streamsort.sinks.destination import Destination
 from streamsort.sinks.jsonl import JsonSink
 from streamsort.sinks.sink import AsTheyCame, Sink
-from streamsort.sources.files import Files
 from streamsort.sources.formats import OTHER_SUFFIXES, format_named_by
-from streamsort.sources.heading import Heading
 from streamsort.sources.layout import Layout
+from streamsort.sources.schema import Schema
 from streamsort.sources.table import Table
 from streamsort.system.compression import suffix_of
 
 
-def write_table(
-    query: Query, files: Files, destination: Destination, resources: Resources
-) -> Table:
-    """Returns the source, which knows of any rows that were skipped."""
-    table = query.about
-    assert isinstance(table, TableQuery)
-    if table.skips_bad_rows and (index := destination.replaced_input(files)) is not None:
-        raise UsageError(
-            f"{option('skip-bad')} would drop rows from the only copy of "
-            f"{quoted(files.paths[index])}; give the output a new name"
-        )
-    path = destination.path or ""
-    has_own_suffix = suffix_of(path) == suffix_of(files.paths[0])
-    with destination.opened(files) as write:
-        named = None if has_own_suffix else format_named_by(path)
-        pipeline = Pipeline(query, files, resources)
-        sink: Sink = AsTheyCame(pipeline.source.heading)
-        if layout := pipeline.source.layout:
-            to = table.to or (named if named != layout.format else None)
-            if not has_own_suffix:
-                _refuse_other_format(path, to or layout.format)
-            sink = _sink_for(table, pipeline, layout, to) or sink
-        elif table.calls or table.outputs or table.to or named:
-            sink = AsTheyCame(Heading)
-        write(Prerendered(pipeline.run(sink)), sink.heading)
-    return pipeline.source
-
-
-def check_table(query: Query, files: Files, resources: Resources) -> Table:
-    """Raises Disorder at the first row that is out of order."""
-    pipeline = Pipeline(query, files, resources)
-    for _ in pipeline.run(AsTheyCame(Heading)):
-        pass
-    return pipeline.source
+def format_asked_for(
+    table: TableQuery, layout: Layout | None, input: str, output: str
+) -> str | None:
+    """By its option, or by the output's name."""
+    if suffix_of(output) == suffix_of(input):
+        return table.to
+    named = format_named_by(output)
+    if layout is None:
+        return table.to or named
+    to = table.to or (named if named != layout.format else None)
+    _refuse_other_format(output, to or layout.format)
+    return to
 
 
 def _refuse_other_format(path: str, format: str) -> None:
@@ -65,16 +38,18 @@ def _refuse_other_format(path: str, format: str) -> None:
         )
 
 
-def _sink_for(table: TableQuery, pipeline: Pipeline, layout: Layout, to: str | None) -> Sink | None:
-    """None if rows keep their bytes. `to` is the format that was asked for by name."""
-    dialect, schema = layout.dialect, pipeline.rows.schema
+def sink_for(table: TableQuery, source: Table, schema: Schema, to: str | None) -> Sink:
+    """`schema` is that of the last stage, and `to` is the format that was asked for."""
+    layout = source.layout
+    assert layout is not None
+    dialect = layout.dialect
     has_usual_separator = dialect is None or dialect.separators in (
         b"",
         DIALECTS[layout.format].separators,
     )
     is_as_read = to is None or (to == layout.format and has_usual_separator)
-    if is_as_read and schema is pipeline.source.schema:
-        return None
+    if is_as_read and schema is source.schema:
+        return AsTheyCame(source.heading)
     format = to or (layout.format if layout.format in (*DIALECTS, "jsonl") else "tsv")
     if format == "jsonl":
         return JsonSink(schema)

@@ -7,10 +7,10 @@ from itertools import chain
 
 from streamsort._core import Block, Encoder, Hash, Partitioner
 from streamsort.engine.chunks import Chunk, as_chunks, converted
+from streamsort.engine.combining import UserCombiner
 from streamsort.engine.delivery import by_partition
 from streamsort.engine.encoding import Encoded
-from streamsort.engine.plan import Plan, UserCombiner
-from streamsort.engine.presorted import Source
+from streamsort.engine.keying import Keying
 from streamsort.engine.resources import Resources
 from streamsort.engine.shuffle import shuffle
 from streamsort.engine.stats import COMBINE_INPUT_RECORDS, COMBINE_OUTPUT_RECORDS
@@ -43,8 +43,8 @@ def _sorted(
     chunks: Iterable[Chunk], job: Job, resources: Resources, combiner: UserCombiner | None = None
 ) -> Iterable[Block]:
     partitioner = job.partitioner if job.reducers > 1 else None
-    plan = Plan(PAIRS, job.order, partitioner, combiner=combiner)
-    return shuffle([Source(converted(chunks, PAIRS))], plan, resources)
+    keying = Keying(PAIRS, job.order, partitioner)
+    return shuffle(converted(chunks, PAIRS), keying, resources, combiner)
 
 
 def _as_map_output(blocks: Iterable[Block]) -> Iterator[Chunk]:
@@ -74,6 +74,6 @@ class _OnEachPartition(UserCombiner):
         job = self._job
         for number, part in enumerate(by_partition(blocks, job.reducers)):
             this_partition = Partitioner(number + 1, Hash.LAST) if job.reducers > 1 else None
-            encoder = Plan(PAIRS, job.order, this_partition).encoder()
+            encoder = Keying(PAIRS, job.order, this_partition).encoder()
             results = converted(_combined(_as_map_output(part), job, self._task), PAIRS)
             yield from Encoded(results, encoder, resources.budget.block_size)

@@ -9,8 +9,7 @@ from pathlib import Path
 from streamsort.base.sizes import KIB, MIB
 from streamsort.engine.budget import Budget
 from streamsort.engine.chunks import Chunk, as_chunks, from_pairs, pairs_of, read_chunks
-from streamsort.engine.plan import Plan
-from streamsort.engine.presorted import Source
+from streamsort.engine.keying import Keying
 from streamsort.engine.resources import Resources
 from streamsort.engine.shuffle import shuffle
 from streamsort.engine.spills import SpillStore
@@ -37,7 +36,7 @@ def sorted_pairs(pairs: Iterable[tuple[bytes, bytes]]) -> Iterator[tuple[bytes, 
     """By key, in fixed memory."""
     stats = Stats()
     with closing(SpillStore(stats)) as store:
-        source = Source(from_pairs(pairs, PAIRS, "the records"))
+        chunks = from_pairs(pairs, PAIRS, "the records")
         resources = Resources(Budget(_SORT_MEMORY), find_sorter("radix"), store, stats)
-        blocks = shuffle([source], Plan(PAIRS, Order()), resources)
+        blocks = shuffle(chunks, Keying(PAIRS, Order()), resources)
         yield from pairs_of(as_chunks(blocks, PAIRS, "the records"))

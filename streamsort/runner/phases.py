@@ -14,8 +14,8 @@ from streamsort.engine.budget import Budget
 from streamsort.engine.chunks import Chunk, as_chunks, converted
 from streamsort.engine.delivery import by_partition
 from streamsort.engine.encoding import encode
+from streamsort.engine.keying import Keying
 from streamsort.engine.merge import merge_runs
-from streamsort.engine.plan import Plan
 from streamsort.engine.resources import Resources
 from streamsort.engine.spills import Extent, SpillFile, SpillStore, StoredRun
 from streamsort.engine.stats import (
@@ -108,7 +108,7 @@ def run_reduce(job: Job, task: Task, segments: Sequence[Segment]) -> None:
 def _merged(segments: Sequence[Segment], task: Task, resources: Resources) -> Iterator[Chunk]:
     total = sum(segment.extent.records for segment in segments)
     # To count groups, keys are encoded anew: a combiner's disorder is glued under the key before.
-    encoder, distinct = Plan(PAIRS, Order()).encoder(), FirstOfEach(1, by_group=False)
+    encoder, distinct = Keying(PAIRS, Order()).encoder(), FirstOfEach(1, by_group=False)
     for chunk in as_chunks(merge_runs(segments, resources), PAIRS, "the shuffle"):
         for block in encode(chunk, encoder, resources.budget.chunk_size):
             task.stats.add(REDUCE_INPUT_GROUPS, distinct.filter(block).records)

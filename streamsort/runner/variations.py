@@ -15,7 +15,7 @@ from streamsort._core import GroupBy, Grouping
 from streamsort.engine.budget import LARGEST_BLOCK
 from streamsort.engine.chunks import Chunk, converted, from_pairs
 from streamsort.engine.encoding import Encoded
-from streamsort.engine.plan import Plan
+from streamsort.engine.keying import Keying
 from streamsort.records.order import Order
 from streamsort.runner.job import Job
 from streamsort.runner.pairs import PAIRS, sorted_pairs
@@ -63,7 +63,7 @@ def _reordered(
         tied = Grouping(GroupBy.ORDER_FIELDS, len(order.fields))
     else:
         tied = Grouping(GroupBy.WHOLE_KEY)
-    encoder = Plan(PAIRS, order).encoder(grouping=tied)
+    encoder = Keying(PAIRS, order).encoder(grouping=tied)
     blocks = Encoded(converted(chunks, PAIRS), encoder, LARGEST_BLOCK)
     records = (record for block in blocks for record in block.pairs(PAIRS.native()))
     chance = random.Random(0)

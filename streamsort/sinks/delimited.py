@@ -9,7 +9,7 @@ from streamsort._core import Formulas, RowWriter
 from streamsort.records.dialect import Dialect
 from streamsort.sinks.sink import CellSink
 from streamsort.sources.heading import Heading
-from streamsort.sources.rows import Schema
+from streamsort.sources.schema import Schema
 
 DIALECTS = {"csv": Dialect(b","), "tsv": Dialect(b"\t")}
 

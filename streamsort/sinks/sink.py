@@ -8,7 +8,8 @@ from collections.abc import Callable
 from streamsort._core import RowWriter
 from streamsort.base.errors import RecordError, UsageError, option, quoted
 from streamsort.sources.heading import Heading
-from streamsort.sources.rows import Request, Schema
+from streamsort.sources.rows import Request
+from streamsort.sources.schema import Schema
 
 
 class Sink:

@@ -11,8 +11,8 @@ from streamsort.columns.column import Column
 from streamsort.engine.chunks import Chunk
 from streamsort.engine.presorted import Source
 from streamsort.records.formats import RecordFormat
-from streamsort.sources.rows import Schema
 from streamsort.sources.scan import RowChunk, Scan
+from streamsort.sources.schema import Schema
 
 
 class _Batch(RowChunk):

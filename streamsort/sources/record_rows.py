@@ -1,7 +1,7 @@
 """Key/value records from files that are tables: they are CSV, or have a header, or both.
 
-The dialect and the header are found as for any table. The plan has the dialect before a record is
-read, though, so it cannot change later. All the inputs must have one header, since it is written
+The dialect and the header are found as for any table. The keys depend on the dialect, though,
+so it cannot change later. All the inputs must have one header, since it is written
 once over all their records.
 """
 
@@ -12,7 +12,7 @@ from collections.abc import Generator, Iterator
 from streamsort._core import Aggregate, Quotes
 from streamsort.base.errors import RecordError, quoted
 from streamsort.engine.chunks import BOM, ENDS_IN_CR, Chunk
-from streamsort.engine.plan import Plan
+from streamsort.engine.keying import Keying
 from streamsort.engine.resources import Resources
 from streamsort.records.dialect import USUAL_SEPARATORS
 from streamsort.records.formats import RecordFormat
@@ -25,15 +25,15 @@ from streamsort.sources.files import Files, label
 from streamsort.sources.heading import Heading, Preamble
 from streamsort.sources.opening import Opening
 from streamsort.sources.openings import Openings, Start
-from streamsort.sources.records import Records
+from streamsort.sources.record_files import RecordFiles
 from streamsort.system.reading import InputStream
 
 
-class RecordRows(Records):
+class RecordRows(RecordFiles):
     def __init__(
         self,
         files: Files,
-        format: RecordFormat,
+        keying: Keying,
         mapper: str | None,
         separator: bytes,
         resources: Resources,
@@ -41,7 +41,8 @@ class RecordRows(Records):
         quotes: str,
     ) -> None:
         """Reads as far as the first rows, after which `format` has their dialect."""
-        super().__init__(files, format, mapper, separator, resources)
+        super().__init__(files, keying, mapper, separator, resources)
+        format = keying.format
         self._may_fail[0] = True
         self._has_headers = has_headers
         self._openings = Openings(files, self._opening_of, self._start_of)
@@ -53,12 +54,12 @@ class RecordRows(Records):
         if (opening := self._openings.sample()) is not None:
             self._sniff(opening, quotes)
             if format.is_csv or self._quoting.dialect.quotes is not Quotes.NONE:
-                self.format = format.replace(dialect=self._quoting.dialect)
+                self.keying = keying.replace(format=format.replace(dialect=self._quoting.dialect))
 
-    def heading(self, plan: Plan) -> Heading:
+    def heading(self, combiner: object) -> Heading:
         header = self._header[0].text if self._header else b""
-        if plan.combiner is not None:
-            header = _over_totals(header, plan, names_the_key=self._mapper is None)
+        if combiner is not None:
+            header = _over_totals(header, self.format, combiner, names_the_key=self._mapper is None)
             return Heading(header, self._quoting.dialect)
         return Heading(header, self._quoting.dialect, self._preamble, self._byte_order_mark)
 
@@ -143,17 +144,18 @@ class RecordRows(Records):
             )
 
 
-def _over_totals(header: bytes, plan: Plan, names_the_key: bool) -> bytes:
+def _over_totals(
+    header: bytes, format: RecordFormat, combiner: object, names_the_key: bool
+) -> bytes:
     """Only a built-in combiner's result has a known name."""
-    format = plan.format
     if not header:
         return b""
-    if not isinstance(plan.combiner, Aggregate):
+    if not isinstance(combiner, Aggregate):
         return format.without_line_end(header) + format.terminator
     [key], [value] = format.native().split(header)
     if not names_the_key:
         key, value = _stand_in_for_key(format), b""
-    return bytes(format.native().join([(key, _name_of_result(plan.combiner, value, format))]))
+    return bytes(format.native().join([(key, _name_of_result(combiner, value, format))]))
 
 
 def _stand_in_for_key(format: RecordFormat) -> bytes:

@@ -3,20 +3,30 @@
 Nothing is read until a sink asks for frames. Its request then travels down through the stages, and
 each adds what it needs: a filter its conditions, a sort its keys. So the source can read, test, key
 and write a row in one call of the core's, and the blocks travel back up.
+
+A key/value record is a row too. It has no schema, and its source knows its key without being told.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
+from functools import cached_property
 
-from streamsort._core import Aggregation, Block, Likeness, Reading, RowWriter
+from streamsort._core import Aggregation, Block, RowWriter
 from streamsort.base.frozen import Frozen
-from streamsort.columns.column import Column, Condition, Name, Notation, Output
-from streamsort.columns.names import all_different, find_field, matching_fields
-from streamsort.columns.statistics import NUMBERS, TIMES, ColumnStatistics, Watch
+from streamsort.engine.chunks import Chunk
+from streamsort.engine.combining import Combining
+from streamsort.engine.delivery import Sorted
+from streamsort.engine.encoding import AnyEncoder, Encoded
+from streamsort.engine.keying import Ranking
+from streamsort.engine.presorted import Source
 from streamsort.engine.resources import Resources
 
-_FIGURES_FOR_A_STRAY_WORD = 10
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from streamsort.columns.column import Column, Condition
+    from streamsort.columns.statistics import Watch
+    from streamsort.sources.schema import Schema
 
 
 class Request(Frozen):
@@ -27,8 +37,9 @@ class Request(Frozen):
         columns: tuple[Column, ...] = (),
         writer: RowWriter | None = None,
         aggregation: Aggregation | None = None,
+        combining: Combining | None = None,
         keys: tuple[Column, ...] = (),
-        group_size: int | None = None,
+        ranking: Ranking | None = None,
         is_unique: bool = False,
         conditions: tuple[Condition, ...] = (),
         watches: tuple[Watch, ...] = (),
@@ -41,77 +52,15 @@ class Request(Frozen):
         self.columns = columns
         self.writer = writer
         self.aggregation = aggregation
+        self.combining = combining  # is to records what an aggregation is to a table
         self.keys = keys
-        self.group_size = group_size  # if it is set, so many of the keys make a group
+        self.ranking = ranking  # so a key starts with its group
         self.is_unique = is_unique  # so that no two spellings of a value tie
         self.conditions = conditions
         self.watches = watches
         self.in_utf8 = in_utf8  # a row is bad if one of these holds other text
         self.is_all_utf8 = is_all_utf8  # or if any part of it does
         self.keeps_comments = keeps_comments
-
-
-class Schema:
-    """What is known of some rows before any is read. This one has only a list of columns."""
-
-    word_for_missing: str | None = None  # by which a condition may speak of a missing value
-
-    def __init__(
-        self, notation: Notation, outputs: Sequence[Output] | None, label: str = "the rows"
-    ) -> None:
-        self.notation = notation
-        self.outputs = outputs  # None if each row has columns of its own
-        self.names = [output.title or "" for output in outputs or ()]
-        self.label = label  # for messages
-
-    def field_of(self, name: Name) -> int:
-        return find_field(name, self.names, self.label)
-
-    def title_of(self, name: Name) -> str:
-        """The column's name as the rows have it."""
-        return self.names[self.field_of(name)]
-
-    def has_column(self, name: Name) -> bool:
-        return bool(matching_fields(name, self.names))
-
-    def first_values(self, name: Name) -> ColumnStatistics:
-        """Of the first rows, for a guess that a watch must then check."""
-        return ColumnStatistics()
-
-    def resolved(self, column: Column) -> Column:
-        """What a column that the user wrote means for these rows."""
-        if column.reading is not Reading.ANY:
-            return column
-        first = self.first_values(column.name)
-        is_words = first.count(Likeness.WORDS) > 0 and first.count(Likeness.NUMBER) == 0
-        return column.replace(is_finite=is_words)
-
-    def with_markers_settled(self, column: Column) -> Column:
-        """NA and the like are missing among numbers and times, and text among words."""
-        if column.reading is not Reading.ANY or self.notation.missing is not None:
-            return column
-        first = self.first_values(column.name)
-        words, figures = first.count(Likeness.WORDS), first.count(*NUMBERS, *TIMES)
-        is_words = words > 0 and words * _FIGURES_FOR_A_STRAY_WORD >= figures
-        return column.replace(skips_markers=column.skips_markers or not is_words)
-
-    def titles(self, columns: Sequence[Column]) -> list[str]:
-        """A function's column is named after the function, unless another is too."""
-
-        def title(column: Column) -> str:
-            if column.function is None:
-                return self.title_of(column.name)
-            rivals = {each.name for each in columns if each.reading is column.reading}
-            is_alone = len(rivals) == 1
-            return (
-                column.function if is_alone else f"{column.function}_{self.title_of(column.name)}"
-            )
-
-        return list(map(title, columns))
-
-
-def titled(columns: Iterable[Column], titles: Sequence[str]) -> list[Output]:
-    return list(map(Output, columns, all_different(titles)))
 
 
 class Rows:
@@ -122,6 +71,10 @@ class Rows:
         """It is called once."""
         raise NotImplementedError
 
+    def output(self, request: Request, resources: Resources) -> Sorted:
+        """In place of `frames`, if they are only to be written."""
+        return self.frames(request, resources)
+
     def check(self) -> None:
         """Once all frames are drawn, fail if the whole input shows that they would mislead."""
 
@@ -131,9 +84,12 @@ class Stage(Rows):
 
     def __init__(self, input: Rows) -> None:
         self.input = input
-        self.schema = input.schema
-        self.holds_buffers = input.holds_buffers
+        self.holds_buffers |= input.holds_buffers
         self.watches: tuple[Watch, ...] = ()
+
+    @cached_property
+    def schema(self) -> Schema:  # type: ignore[override]
+        return self.input.schema
 
     def frames(self, request: Request, resources: Resources) -> Iterable[Block]:
         return self.input.frames(request.replace(watches=request.watches + self.watches), resources)
@@ -142,3 +98,30 @@ class Stage(Rows):
         self.input.check()
         for watch in self.watches:
             watch.check()
+
+
+class Scanned(Encoded):
+    """A source's frames, of one input after another. A merge takes the inputs apart instead."""
+
+    def __init__(
+        self,
+        inputs: Iterable[Source],
+        encoder: AnyEncoder,
+        block_size: int,
+        key_fields: int,
+        checker: Callable[[tuple[Column, ...]], AnyEncoder],
+        inspected: Callable[[Iterable[Chunk]], Iterable[Chunk]] = iter,
+    ) -> None:
+        """`checker` gives an encoder for a first look at the order of some keys, with no trace."""
+        self.inputs = inputs
+        self.encoder = encoder
+        self.key_fields = key_fields
+        self.checker = checker
+        self._inspected = inspected
+        super().__init__(self._chunks_of(inputs), encoder, block_size)
+
+    def over(self, inputs: Iterable[Source]) -> Encoded:
+        return Encoded(self._chunks_of(inputs), self.encoder, self._block_size)
+
+    def _chunks_of(self, inputs: Iterable[Source]) -> Iterable[Chunk]:
+        return self._inspected(chunk for each in inputs for chunk in each.chunks)

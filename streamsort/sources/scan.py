@@ -13,10 +13,10 @@ from streamsort.columns.column import Column, Condition, Name
 from streamsort.columns.conditions import native_condition
 from streamsort.columns.statistics import Position, Watch
 from streamsort.engine.chunks import Chunk
-from streamsort.engine.encoding import ChunkEncoder, Encoded
+from streamsort.engine.encoding import ChunkEncoder
 from streamsort.engine.presorted import Source
 from streamsort.engine.resources import Resources
-from streamsort.sources.rows import Request, Rows
+from streamsort.sources.rows import Request, Rows, Scanned
 
 
 class RowChunk(Chunk):
@@ -33,26 +33,6 @@ class RowChunk(Chunk):
         return file_number, before + offset
 
 
-class Scanned(Encoded):
-    """The frames of one input after another. A merge takes the inputs apart instead."""
-
-    def __init__(self, scan: Scan, request: Request, inputs: Iterable[Source], size: int) -> None:
-        self.encoder = scan.encoder(request)
-        self.inputs = inputs
-        self._scan = scan
-        self._request = request
-        super().__init__((chunk for each in inputs for chunk in each.chunks), self.encoder, size)
-
-    def checker(self, keys: tuple[Column, ...]) -> ChunkEncoder:
-        """For a first look at the same rows, which leaves no trace."""
-        request = Request(keys=keys, conditions=self._request.conditions, keeps_comments=False)
-        return self._scan.encoder(request, is_noted=False)
-
-    def over(self, inputs: Iterable[Source]) -> Encoded:
-        chunks = (chunk for each in inputs for chunk in each.chunks)
-        return Encoded(chunks, self.encoder, self._block_size)
-
-
 class Scan(Rows):
     """A subclass gives the chunks, and says what becomes of a bad row."""
 
@@ -67,7 +47,13 @@ class Scan(Rows):
         request = request.replace(watches=(*request.watches, *self._watches))
         # Python's work is by the chunk, and aggregates leave little else to do but parse.
         chunk_size = resources.budget.chunk_size * (2 if request.aggregation else 1)
-        return Scanned(self, request, self.inputs(chunk_size), resources.budget.encoded_size)
+        encoder, size = self.encoder(request), resources.budget.encoded_size
+
+        def checker(keys: tuple[Column, ...]) -> ChunkEncoder:
+            first_look = Request(keys=keys, conditions=request.conditions, keeps_comments=False)
+            return self.encoder(first_look, is_noted=False)
+
+        return Scanned(self.inputs(chunk_size), encoder, size, len(request.keys), checker)
 
     def check(self) -> None:
         for watch in self._watches:
@@ -128,7 +114,7 @@ class _Encoder(ChunkEncoder):
             [native_condition(condition, notation) for condition in request.conditions],
             [index_of[subject] for subject in watched],
             request.aggregation,
-            request.group_size,
+            request.ranking.fields if request.ranking else None,
             request.is_unique,
             scan.skips_bad_rows,
             request.keeps_comments,

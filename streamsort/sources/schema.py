@@ -1,53 +1,82 @@
-"""The schema of a table in files, from the layout and the first rows of the first of them."""
+"""What is known of a table's columns before any row is read."""
 
 from __future__ import annotations
 
-from streamsort._core import BadRecord, Findings, RowEncoder
-from streamsort.columns.column import Column, Name, Notation
-from streamsort.columns.names import matching_fields
-from streamsort.columns.statistics import ColumnStatistics
-from streamsort.sources.layout import Layout
-from streamsort.sources.opening import Opening
-from streamsort.sources.rows import Schema, titled
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+from streamsort._core import Likeness, Reading
+from streamsort.columns.column import Column, Name, Notation, Output
+from streamsort.columns.names import all_different, find_field, matching_fields
+from streamsort.columns.statistics import NUMBERS, TIMES, ColumnStatistics, Watch
+from streamsort.columns.verdicts import require_order
+
+_FIGURES_FOR_A_STRAY_WORD = 10
 
 
-class TableSchema(Schema):
-    def __init__(self, layout: Layout, opening: Opening, notation: Notation) -> None:
-        """`opening` is looked at only while the pipeline is planned."""
-        outputs = None
-        if layout.column_names is not None:
-            names = list(map(Name.of_field, range(len(layout.column_names))))
-            outputs = titled(map(Column, names), list(map(layout.title_of, names)))
-        super().__init__(notation.replace(has_types=layout.has_types), outputs)
-        self.word_for_missing = layout.word_for_missing
-        self._layout = layout
-        self._opening = opening
-        self._first_values: dict[Name, ColumnStatistics] = {}
+class Schema:
+    """This one has only a list of columns."""
+
+    word_for_missing: str | None = None  # by which a condition may speak of a missing value
+
+    def __init__(
+        self, notation: Notation, outputs: Sequence[Output] | None, label: str = "the rows"
+    ) -> None:
+        self.notation = notation
+        self.outputs = outputs  # None if each row has columns of its own
+        self.names = [output.title or "" for output in outputs or ()]
+        self.label = label  # for messages
+
+    def field_of(self, name: Name) -> int:
+        return find_field(name, self.names, self.label)
 
     def title_of(self, name: Name) -> str:
-        return self._layout.title_of(name)
+        """The column's name as the rows have it."""
+        return self.names[self.field_of(name)]
 
     def has_column(self, name: Name) -> bool:
-        if (names := self._layout.column_names) is None:
-            return bool(self._findings(name).ever_present[0])
-        return bool(matching_fields(name, names))
+        return bool(matching_fields(name, self.names))
 
     def first_values(self, name: Name) -> ColumnStatistics:
-        if name not in self._first_values:
-            statistics = self._first_values[name] = ColumnStatistics()
-            statistics.add(self._findings(name).statistics[0], (0, 0), place=str)
-        return self._first_values[name]
+        """Of the first rows, for a guess that a watch must then check."""
+        return ColumnStatistics()
 
     def resolved(self, column: Column) -> Column:
-        return super().resolved(self._layout.resolved(column))
+        """What a column that the user wrote means for these rows."""
+        if column.reading is not Reading.ANY:
+            return column
+        first = self.first_values(column.name)
+        is_words = first.count(Likeness.WORDS) > 0 and first.count(Likeness.NUMBER) == 0
+        return column.replace(is_finite=is_words)
 
-    def _findings(self, name: Name) -> Findings:
-        layout, start = self._layout, self._layout.rows_start
-        text = self._opening.between(start, self._opening.end_of_sample(start))
-        try:
-            size, _, _ = layout.rows_format().native().measure(text)
-        except BadRecord as error:  # which is reported in its turn
-            *_, size = error.args
-        encoder = RowEncoder([self.notation.native(Column(name))], watched=[0], skips_bad_rows=True)
-        _, _, findings = encoder.encode(layout.reader([name]), text[:size], 0, 8 * size)
-        return findings
+    def with_markers_settled(self, column: Column) -> Column:
+        """NA and the like are missing among numbers and times, and text among words."""
+        if column.reading is not Reading.ANY or self.notation.missing is not None:
+            return column
+        first = self.first_values(column.name)
+        words, figures = first.count(Likeness.WORDS), first.count(*NUMBERS, *TIMES)
+        is_words = words > 0 and words * _FIGURES_FOR_A_STRAY_WORD >= figures
+        return column.replace(skips_markers=column.skips_markers or not is_words)
+
+    def watches_on_order(self, column: Column) -> list[Watch]:
+        """A column that may hold anything might be put in an order that misleads."""
+        may_mislead = column.reading is Reading.ANY
+        return [Watch(column, partial(require_order, self.notation, column))] if may_mislead else []
+
+    def titles(self, columns: Sequence[Column]) -> list[str]:
+        """A function's column is named after the function, unless another is too."""
+
+        def title(column: Column) -> str:
+            if column.function is None:
+                return self.title_of(column.name)
+            rivals = {each.name for each in columns if each.reading is column.reading}
+            is_alone = len(rivals) == 1
+            return (
+                column.function if is_alone else f"{column.function}_{self.title_of(column.name)}"
+            )
+
+        return list(map(title, columns))
+
+
+def titled(columns: Iterable[Column], titles: Sequence[str]) -> list[Output]:
+    return list(map(Output, columns, all_different(titles)))

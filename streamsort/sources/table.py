@@ -16,9 +16,9 @@ from streamsort.sources.heading import Heading, Preamble
 from streamsort.sources.layout import Hints, Layout, layout_class
 from streamsort.sources.opening import Opening
 from streamsort.sources.openings import Openings, Start
-from streamsort.sources.rows import Request
-from streamsort.sources.scan import RowChunk, Scan, Scanned
-from streamsort.sources.schema import TableSchema
+from streamsort.sources.rows import Request, Scanned
+from streamsort.sources.scan import RowChunk, Scan
+from streamsort.sources.table_schema import TableSchema
 from streamsort.system.reading import InputStream
 
 
@@ -51,7 +51,7 @@ class Table(Scan):
 
     def frames(self, request: Request, resources: Resources) -> Scanned:
         self._keeps_bytes = not (request.writer or request.aggregation)
-        self._is_sorted_first = bool(request.keys) or request.group_size is not None
+        self._is_sorted_first = bool(request.keys or request.ranking)
         return super().frames(request, resources)
 
     def check(self) -> None:

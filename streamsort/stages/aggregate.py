@@ -12,23 +12,25 @@ from streamsort import _core
 from streamsort._core import Aggregation, Block, Bytes, GroupFold, Reading
 from streamsort.columns.column import Call, Column, Name
 from streamsort.columns.statistics import Watch
-from streamsort.columns.verdicts import require_one_kind, require_order
+from streamsort.columns.verdicts import require_one_kind
 from streamsort.engine.combining import Shrinking
 from streamsort.engine.resources import Resources
 from streamsort.engine.sorting import sort
 from streamsort.engine.stats import COMBINE_INPUT_RECORDS, COMBINE_OUTPUT_RECORDS, RECORDS_IN
 from streamsort.sources.packed import PackedRows
-from streamsort.sources.rows import Request, Rows, Schema, Stage, titled
+from streamsort.sources.rows import Request, Rows, Stage
+from streamsort.sources.schema import Schema, titled
 
 
 class Aggregate(Stage):
+    holds_buffers = True
+
     def __init__(
         self, input: Rows, keys: Sequence[Column], calls: Sequence[Call], is_ranked: bool
     ) -> None:
         """`is_ranked` says that the results will be ordered by the first aggregate."""
         super().__init__(input)
         schema = input.schema
-        self.holds_buffers = True
         self._keys = tuple(map(schema.resolved, keys))
         self._calls = [
             call.replace(column=schema.with_markers_settled(schema.resolved(call.column)))
@@ -69,7 +71,7 @@ class Aggregate(Stage):
             if (column := call.column) and column.reading is Reading.ANY:
                 is_rank = is_ranked and index == 0 and call.aggregate.picks
                 if call.aggregate.needs_order or is_rank:
-                    yield Watch(column, partial(require_order, self.input.schema.notation, column))
+                    yield from self.input.schema.watches_on_order(column)
                 if call.aggregate.needs_order:
                     yield Watch(column, partial(require_one_kind, column))
 

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from streamsort._core import Reading
 from streamsort.columns.column import Column, Output
-from streamsort.sources.rows import Rows, Schema, Stage, titled
+from streamsort.sources.rows import Rows, Stage
+from streamsort.sources.schema import Schema, titled
 
 
 class Project(Stage):

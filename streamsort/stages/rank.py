@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from streamsort._core import Rank
-from streamsort.engine.plan import Ranking
+from streamsort.engine.keying import Ranking
 from streamsort.sources.rows import Rows
 from streamsort.stages.aggregate import Aggregate
 from streamsort.stages.sort import Limit
@@ -16,4 +16,4 @@ def rank(results: Rows, key_count: int, ranking: Ranking) -> Rows:
     if ranking.rank is not Rank.NONE:
         first = results.order_of_result(key_count)
         keys.append(first.replace(reverse=ranking.rank is Rank.LARGEST))
-    return Limit(results, keys, ranking.limit, ranking.fields)
+    return Limit(results, ranking, keys)

@@ -3,64 +3,61 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import partial
 
-from streamsort._core import Block, Reading
-from streamsort.columns.column import Column
-from streamsort.columns.statistics import Watch
-from streamsort.columns.verdicts import require_order
-from streamsort.engine.combining import FirstOfKey, Shrinking
+from streamsort._core import Block
+from streamsort.engine.combining import shrinking_for
+from streamsort.engine.keying import Ranking
 from streamsort.engine.ranking import Ranker, shares_for_ranking
 from streamsort.engine.resources import Resources
 from streamsort.engine.sorting import sort
 from streamsort.sources.rows import Request, Rows, Stage
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from streamsort.columns.column import Column
+
 
 class Ordered(Stage):
     """A stage that needs the order of some keys, which must then be one that does not mislead."""
 
-    def __init__(self, input: Rows, keys: Sequence[Column]) -> None:
+    def __init__(self, input: Rows, keys: Sequence[Column] = (), is_unique: bool = False) -> None:
         super().__init__(input)
-        self.keys = tuple(map(self.schema.resolved, keys))
+        self.keys = tuple(self.schema.resolved(key) for key in keys)
+        self.is_unique = is_unique
         self.watches = tuple(
-            Watch(key, partial(require_order, self.schema.notation, key))
-            for key in self.keys
-            if key.reading is Reading.ANY
+            each for key in self.keys for each in self.schema.watches_on_order(key)
         )
+
+    def keyed(self, request: Request, resources: Resources) -> Iterable[Block]:
+        return super().frames(request.replace(keys=self.keys, is_unique=self.is_unique), resources)
 
 
 class Sort(Ordered):
-    def __init__(self, input: Rows, keys: Sequence[Column], is_unique: bool = False) -> None:
-        """Rows that tie stay in their order. With `is_unique`, only the first is kept."""
-        super().__init__(input, keys)
-        self.holds_buffers = True
-        self._is_unique = is_unique
+    """Rows that tie stay in their order. If they are to be unique, only the first is kept."""
+
+    holds_buffers = True
 
     def frames(self, request: Request, resources: Resources) -> Iterable[Block]:
-        keyed = super().frames(
-            request.replace(keys=self.keys, is_unique=self._is_unique), resources
-        )
-        shrinking = FirstOfKey() if self._is_unique else Shrinking()
-        merged = sort(keyed, resources, shrinking)
+        shrinking = shrinking_for(self.is_unique)
+        merged = sort(self.keyed(request, resources), resources, shrinking)
         self.check()
         return shrinking.in_merge(merged)
 
 
 class Limit(Ordered):
-    """The first `limit` rows in the order of the keys, for each value of the first `per` keys."""
+    """The first few rows of each group, in the order of the keys or of their rank."""
+
+    holds_buffers = True
 
     def __init__(
-        self, input: Rows, keys: Sequence[Column], limit: int, per: int, is_unique: bool = False
+        self, input: Rows, ranking: Ranking, keys: Sequence[Column] = (), is_unique: bool = False
     ) -> None:
-        super().__init__(input, keys)
-        self.holds_buffers = True
-        self._limit = limit
-        self._per = per
-        self._is_unique = is_unique
+        super().__init__(input, keys, is_unique)
+        self._ranking = ranking
 
     def frames(self, request: Request, resources: Resources) -> Iterable[Block]:
         below, own = shares_for_ranking(resources, self.input.holds_buffers)
-        request = request.replace(keys=self.keys, group_size=self._per, is_unique=self._is_unique)
-        ranked = Ranker(self._limit, self._is_unique, own).rank(super().frames(request, below))
+        keyed = self.keyed(request.replace(ranking=self._ranking), below)
+        ranked = Ranker(self._ranking.limit, self.is_unique, own).rank(keyed)
         self.check()
         return ranked

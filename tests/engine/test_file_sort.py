@@ -9,6 +9,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from record_support import output_of
 from support import (
     SANITIZED,
     STREAMSORT,
@@ -31,13 +32,10 @@ from streamsort.engine.chunks import read_chunks
 from streamsort.engine.delivery import render
 from streamsort.engine.file_check import check_file
 from streamsort.engine.file_sort import sort_files
-from streamsort.engine.plan import Plan
 from streamsort.engine.presorted import Disorder, Source, require_sorted
 from streamsort.engine.resources import Resources
-from streamsort.engine.shuffle import shuffle
 from streamsort.engine.spills import SpillStore
 from streamsort.engine.stats import RECORDS_IN, SPILLED_BYTES, Stats
-from streamsort.query.records import shuffle_plan
 from streamsort.records.sorters import BUILT_IN
 from streamsort.system.files_of_lines import open_files_of_lines
 from streamsort.system.reading import open_input
@@ -48,9 +46,13 @@ OPTIONS = [
 ]
 
 
-def plan_for(options):
+def query_for(options):
     query, _, _ = query_about_records(Arguments(options.split()), ["f"])
-    return shuffle_plan(query, query.about.format)
+    return query
+
+
+def keying_and_unique(query):
+    return query.about.keying, query.is_unique
 
 
 def resources_for(memory, threads):
@@ -62,18 +64,18 @@ def joined(batches):
     return b"".join(bytes(piece) for pieces, _ in batches for piece in pieces)
 
 
-def by_stream(paths, plan):
+def by_stream(paths, query):
     def chunks(path):
         with open_input(path) as read:
-            yield from read_chunks(read, plan.format, path, 1 << 16)
+            yield from read_chunks(read, query.about.keying.format, path, 1 << 16)
 
     resources = resources_for(1 << 26, 0)
-    return joined(render(shuffle([Source(chunks(path)) for path in paths], plan, resources)))
+    return joined(render(output_of(query, [Source(chunks(path)) for path in paths], resources)))
 
 
-def start_shortcut(paths, plan, resources, may_read_again=True):
-    files = open_files_of_lines(paths, plan.format.terminator, drop_bom=False)
-    return sort_files(files, plan, resources, may_read_again)
+def start_shortcut(paths, query, resources, may_read_again=True):
+    files = open_files_of_lines(paths, query.about.keying.format.terminator, drop_bom=False)
+    return sort_files(files, *keying_and_unique(query), resources, may_read_again)
 
 
 def awkward_text(rng, length, terminator):
@@ -96,15 +98,15 @@ def awkward_text(rng, length, terminator):
 @pytest.mark.parametrize("options", OPTIONS)
 @pytest.mark.parametrize("length", [20, 2500, 40_000])
 def test_the_shortcut_gives_what_the_shuffle_gives(options, length):
-    rng, plan, paths = random.Random(f"{options}{length}"), plan_for(options), ["a", "b"]
+    rng, query, paths = random.Random(f"{options}{length}"), query_for(options), ["a", "b"]
     for path in paths:
-        Path(path).write_bytes(awkward_text(rng, length, plan.format.terminator))
-    expected = by_stream(paths, plan)
+        Path(path).write_bytes(awkward_text(rng, length, query.about.keying.format.terminator))
+    expected = by_stream(paths, query)
     for memory, threads in (1 << 16, 0), (1 << 18, 2), (1 << 26, 3):
         for may_read_again in True, False:
             resources = resources_for(memory, threads)
             with closing(resources.store):
-                assert joined(start_shortcut(paths, plan, resources, may_read_again)) == expected
+                assert joined(start_shortcut(paths, query, resources, may_read_again)) == expected
 
 
 def disorder_found_by(check):
@@ -118,20 +120,20 @@ def disorder_found_by(check):
 @pytest.mark.parametrize("options", OPTIONS)
 @pytest.mark.parametrize("length", [20, 40_000])
 def test_the_shortcut_finds_the_disorder_that_a_stream_finds(options, length):
-    rng, plan = random.Random(f"{options}{length}"), plan_for(options)
-    terminator = plan.format.terminator
+    rng, query = random.Random(f"{options}{length}"), query_for(options)
+    terminator = query.about.keying.format.terminator
 
     def by_shortcut():
         files = open_files_of_lines(["f"], terminator, drop_bom=False)
-        assert check_file(files, "f", plan, resources_for(1 << 26, 3))
+        assert check_file(files, "f", *keying_and_unique(query), resources_for(1 << 26, 3))
 
     def as_stream():
         with open_input("f") as read:
-            chunks = read_chunks(read, plan.format, "f", 1 << 16)
-            list(require_sorted(chunks, plan.encoder(), 1 << 16, plan.unique))
+            chunks = read_chunks(read, query.about.keying.format, "f", 1 << 16)
+            list(require_sorted(chunks, query.about.keying.encoder(), 1 << 16, query.is_unique))
 
     Path("f").write_bytes(awkward_text(rng, length, terminator))
-    in_order = by_stream(["f"], Plan(plan.format, plan.order))  # with any repeats, even under -u
+    in_order = by_stream(["f"], query.replace(is_unique=False))  # with any repeats, even under -u
     first_line = in_order[: in_order.index(terminator) + 1]
     cut = in_order.index(terminator, rng.randrange(len(in_order))) + 1
     for text in in_order, in_order[:cut] + first_line + in_order[cut:], in_order + first_line:
@@ -149,7 +151,9 @@ def test_stretches_of_any_size_take_each_line_once():
     for size in range(1, len(files) + 2):
         found = b""
         for start in range(0, len(files), size):
-            stretch = Stretch(files, start, start + size, plan_for("").encoder(), False)
+            stretch = Stretch(
+                files, start, start + size, query_for("").about.keying.encoder(), False
+            )
             while stretch.load_frames():
                 found += bytes(stretch.take_frame().render())
         assert found == b"\n\nab\nc\ndefgh\n\ni\n"
@@ -160,7 +164,9 @@ def test_a_check_names_the_first_disorder_wherever_it_is(options):
     def check(records):
         Path("f").write_bytes(lines(records))
         files = open_files_of_lines(["f"], b"\n", drop_bom=False)
-        return check_file(files, "f", plan_for(options), resources_for(1 << 26, 3))
+        return check_file(
+            files, "f", *keying_and_unique(query_for(options)), resources_for(1 << 26, 3)
+        )
 
     records = [b"%02d" % n * (1000 if n != 30 else 60_000) for n in range(60)]
     assert check(records)
@@ -191,7 +197,7 @@ def long_lines(count=3000, length=3000):
 def test_long_lines_do_not_spill():
     Path("f").write_bytes(lines(long_lines()))
     resources = resources_for(4 << 20, 2)
-    assert joined(start_shortcut(["f"], plan_for(""), resources)) == lines(sorted(long_lines()))
+    assert joined(start_shortcut(["f"], query_for(""), resources)) == lines(sorted(long_lines()))
     assert resources.stats.counts[RECORDS_IN] == 3000
     assert resources.stats.counts[SPILLED_BYTES] == 0
 
@@ -205,7 +211,7 @@ def test_only_very_long_lines_are_fetched_from_a_file_too_large_to_cache(
     resources = resources_for(4 << 20, 2)
     monkeypatch.setattr(file_sort, "limits", SimpleNamespace(usable_memory=lambda: 1 << 20))
     with closing(resources.store):
-        assert joined(start_shortcut(["f"], plan_for(""), resources)) == lines(sorted(records))
+        assert joined(start_shortcut(["f"], query_for(""), resources)) == lines(sorted(records))
     assert (resources.stats.counts[SPILLED_BYTES] > 0) == spills
 
 
@@ -228,7 +234,7 @@ def test_a_reducer_that_ends_early_ends_the_merge():
 @pytest.mark.parametrize("change", ["cut", "edit"])
 def test_a_file_that_changes_before_its_lines_are_fetched_is_an_error(change):
     Path("f").write_bytes(lines(long_lines()))
-    batches = start_shortcut(["f"], plan_for(""), resources_for(1 << 24, 2))
+    batches = start_shortcut(["f"], query_for(""), resources_for(1 << 24, 2))
     with open("f", "r+b") as file:
         file.seek(5_000_000)
         file.truncate() if change == "cut" else file.write(b"!")
@@ -243,7 +249,9 @@ def test_a_file_that_changes_while_it_is_read_is_an_error(mode):
     with open("f", mode) as file:
         file.write(b"other")
     with pytest.raises(StorageError, match="the input 'f' changed while it was being read"):
-        sort_files(files, plan_for(""), resources_for(1 << 26, 2), may_read_again=True)
+        sort_files(
+            files, *keying_and_unique(query_for("")), resources_for(1 << 26, 2), may_read_again=True
+        )
 
 
 def test_a_reader_of_the_output_may_overwrite_the_input():

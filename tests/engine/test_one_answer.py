@@ -10,21 +10,20 @@ from itertools import groupby, islice, product
 
 import msgpack
 import pytest
+from record_support import output_of, query_about
 from support import COMBINER_MODELS
 
 import streamsort
 from streamsort._core import GroupBy, Rank
 from streamsort.engine.budget import Budget
 from streamsort.engine.chunks import read_chunks
-from streamsort.engine.command_combiner import CommandCombiner
 from streamsort.engine.delivery import rendered
-from streamsort.engine.function_combiner import FunctionCombiner
-from streamsort.engine.plan import Method, Plan, Ranking
+from streamsort.engine.keying import Ranking
 from streamsort.engine.presorted import Source
 from streamsort.engine.resources import Resources
-from streamsort.engine.shuffle import shuffle
 from streamsort.engine.spills import SpillStore
 from streamsort.engine.stats import Stats
+from streamsort.query.query import Method
 from streamsort.records import typedbytes
 from streamsort.records.combiners import COMBINERS
 from streamsort.records.formats import FORMAT_NAMES, RecordFormat
@@ -95,14 +94,12 @@ RESULTS = {
 RANKINGS = [None, *product([Rank.NONE, Rank.LARGEST, Rank.SMALLEST], [0, 1])]
 
 
-def as_function(name, format):
+def as_function(name):
     def function(key, values):
         result = RESULTS[name]([int(value) for value in values])
         yield key, b"%d" % result if isinstance(key, bytes) else result
 
-    return FunctionCombiner(
-        streamsort.repeatable(function) if name == "repeatable" else function, format
-    )
+    return streamsort.repeatable(function) if name == "repeatable" else function
 
 
 def expected_output(model, pairs, combiner, ranking):
@@ -122,21 +119,22 @@ def expected_output(model, pairs, combiner, ranking):
     return b"".join(model.write(*pair) for pair in pairs)
 
 
-def outcome(inputs, plan, algorithm, buffer, threads):
+def outcome(inputs, query, algorithm, buffer, threads):
     """The output, and the error if there is one."""
     budget = Budget(threads=threads, width=3)
     budget.memory, budget.block_size = buffer
     budget.chunk_size = budget.slice_size = 2 * budget.block_size
     budget.share = lambda fraction: budget  # a real share is never this small
     stats, output = Stats(), bytearray()
+    format = query.about.keying.format
     sources = [
-        Source(read_chunks(io.BytesIO(data).readinto, plan.format, f"f{n}", budget.chunk_size))
+        Source(read_chunks(io.BytesIO(data).readinto, format, f"f{n}", budget.chunk_size))
         for n, data in enumerate(inputs)
     ]
     with closing(SpillStore(stats)) as store:
         resources = Resources(budget, BUILT_IN[algorithm], store, stats)
         try:
-            for piece in rendered(shuffle(sources, plan, resources), stats):
+            for piece in rendered(output_of(query, sources, resources), stats):
                 output += piece
         except streamsort.StreamsortError as error:
             return bytes(output), str(error)
@@ -170,19 +168,19 @@ def test_the_cross_product(name, combiner):
     for ranking in RANKINGS:
         if not is_possible(name, combiner, ranking):
             continue
-        plan = Plan(model.format, natural_order(model.format).by_key_alone())
-        if combiner:
-            plan.combiner = COMBINERS.get(combiner) or as_function(combiner, model.format)
+        runnable = combiner and (COMBINERS.get(combiner) or as_function(combiner))
+        query = query_about(model.format, natural_order(model.format).by_key_alone(), runnable)
         if ranking:
             rank, per = ranking
-            plan.ranking = Ranking(4, rank, GroupBy.KEY_FIELDS if per else GroupBy.NOTHING, per)
+            group_by = GroupBy.KEY_FIELDS if per else GroupBy.NOTHING
+            query = query.replace(ranking=Ranking(4, rank, group_by, per))
         expected = expected_output(model, pairs, combiner, ranking), None
         for how in product(BUILT_IN, BUFFERS, THREADS):
-            assert outcome([data], plan, *how) == expected, (ranking, how)
+            assert outcome([data], query, *how) == expected, (ranking, how)
 
 
-def only_outcome(inputs, plan):
-    outcomes = {outcome(inputs, plan, "radix", *how) for how in product(BUFFERS, [0, 1, 2, 5])}
+def only_outcome(inputs, query):
+    outcomes = {outcome(inputs, query, "radix", *how) for how in product(BUFFERS, [0, 1, 2, 5])}
     assert len(outcomes) == 1
     return outcomes.pop()
 
@@ -190,12 +188,12 @@ def only_outcome(inputs, plan):
 @pytest.mark.parametrize("algorithm", BUILT_IN)
 def test_a_large_key_survives_being_kept_in_memory(algorithm):
     data = b"z" * 300_000 + b"\n" + b"".join(b"%d\n" % n for n in range(30_000))
-    plan = Plan(RecordFormat(), natural_order(RecordFormat()), combiner=COMBINERS["count"])
-    output, _ = outcome([data], plan, algorithm, (10 << 20, 16 << 10), 1)
+    query = query_about(RecordFormat(), combiner=COMBINERS["count"])
+    output, _ = outcome([data], query, algorithm, (10 << 20, 16 << 10), 1)
     assert output.count(b"\t1\n") == 30_001
 
 
-@pytest.mark.parametrize("method", Method)
+@pytest.mark.parametrize("method", [Method.SORT, Method.MERGE, Method.NEIGHBOURS])
 @pytest.mark.parametrize("seed", range(8))
 def test_the_first_of_several_faults_is_blamed(method, seed):
     rng, format = random.Random(seed), RecordFormat("msgpack")
@@ -206,25 +204,25 @@ def test_the_first_of_several_faults_is_blamed(method, seed):
     places = sorted(rng.sample(list(product(range(3), range(1, 55))), 6))
     for file, record in places:
         inputs[file][record] = rng.choice(faults)
-    plan = Plan(format, natural_order(format), method=method, combiner=COMBINERS["sum"])
-    _, error = only_outcome([b"".join(records) for records in inputs], plan)
+    query = query_about(format, method=method, combiner=COMBINERS["sum"])
+    _, error = only_outcome([b"".join(records) for records in inputs], query)
     assert error.startswith(f"f{places[0][0]}: byte offset {4 * places[0][1]}:")
 
 
 def test_a_plain_merge_blames_its_earliest_bad_input():
     format = RecordFormat("msgpack")
     good = b"".join(msgpack.packb([key, 1]) for key in range(2000))
-    plan = Plan(format, natural_order(format), method=Method.MERGE)
+    query = query_about(format, method=Method.MERGE)
     for how in product(BUFFERS, THREADS):
-        _, error = outcome([good, good + b"\xc1", b"\xc1", good, b"\xc1"], plan, "radix", *how)
+        _, error = outcome([good, good + b"\xc1", b"\xc1", good, b"\xc1"], query, "radix", *how)
         assert error.startswith(f"f1: byte offset {len(good)}:")
 
 
 def test_a_result_that_does_not_fit_ends_the_output_at_its_key():
     format = RecordFormat("intwritable")
     pairs = [(key, 2**30 if key in (70, 90) else 1) for key in range(99, -1, -1)] * 2
-    plan = Plan(format, natural_order(format), combiner=COMBINERS["sum"])
-    output, error = only_outcome([b"".join(struct.pack(">ii", *pair) for pair in pairs)], plan)
+    query = query_about(format, combiner=COMBINERS["sum"])
+    output, error = only_outcome([b"".join(struct.pack(">ii", *pair) for pair in pairs)], query)
     assert output == b"".join(struct.pack(">ii", key, 2) for key in range(70))
     assert error.startswith("the sum for the key 70 is")
 
@@ -238,25 +236,25 @@ def test_a_repeatable_function_is_blamed_for_the_first_key_that_fails():
         yield key, sum(map(int, values)) // (key not in ("020", "149"))
 
     text = RecordFormat()
-    plan = Plan(text, natural_order(text), combiner=FunctionCombiner(picky, text))
-    output, error = only_outcome([DESCENDING], plan)
+    query = query_about(text, combiner=picky)
+    output, error = only_outcome([DESCENDING], query)
     assert (output.count(b"\n"), "on the key '020'" in error) == (19, True)
 
 
 def test_a_command_is_blamed_for_the_first_key_that_it_changes():
     text = RecordFormat()
-    combiner = CommandCombiner("sed s/^020/x/\\;s/^149/y/", text, is_live=False)
-    plan = Plan(text, natural_order(text), combiner=combiner)
-    outcomes = {outcome([DESCENDING], plan, "radix", buffer, 0) for buffer in BUFFERS}
+    combiner = "sed s/^020/x/\\;s/^149/y/"
+    query = query_about(text, combiner=combiner)
+    outcomes = {outcome([DESCENDING], query, "radix", buffer, 0) for buffer in BUFFERS}
     [(output, error)] = outcomes
     assert (output.count(b"\n"), "the key 'x'" in error) == (19, True)
 
 
 def test_a_command_that_fails_on_some_runs_is_judged_on_all_the_records():
     text = RecordFormat()
-    plan = Plan(text, natural_order(text), combiner=CommandCombiner("grep ^007", text, False))
+    query = query_about(text, combiner="grep ^007")
     for buffer in BUFFERS:
-        assert outcome([DESCENDING], plan, "radix", buffer, 0) == (b"007\t1\n", None)
+        assert outcome([DESCENDING], query, "radix", buffer, 0) == (b"007\t1\n", None)
 
 
 def test_lines_with_too_few_fields_keep_their_keys_before_a_spill():
@@ -265,5 +263,5 @@ def test_lines_with_too_few_fields_keep_their_keys_before_a_spill():
         yield key, sum(int(value or 1) for value in values)
 
     format = RecordFormat(key_fields=2)
-    plan = Plan(format, natural_order(format), combiner=FunctionCombiner(count, format))
-    assert only_outcome([b"a\na\tb\t1\n" * 200], plan) == (b"a\t200\na\tb\t200\n", None)
+    query = query_about(format, combiner=count)
+    assert only_outcome([b"a\na\tb\t1\n" * 200], query) == (b"a\t200\na\tb\t200\n", None)

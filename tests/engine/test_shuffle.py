@@ -13,6 +13,7 @@ from threading import Event, Thread
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from record_support import output_of, query_about
 from support import COMBINER_MODELS, lines, streaming_sorted
 
 from streamsort._core import GroupBy, LastResort, LineEnds, Rank
@@ -20,10 +21,9 @@ from streamsort.base.errors import StorageError
 from streamsort.engine.budget import Budget
 from streamsort.engine.chunks import read_chunks
 from streamsort.engine.delivery import rendered
-from streamsort.engine.plan import Plan, Ranking
+from streamsort.engine.keying import Keying, Ranking
 from streamsort.engine.presorted import Source
 from streamsort.engine.resources import Resources
-from streamsort.engine.shuffle import shuffle as run_shuffle
 from streamsort.engine.spills import CODECS, SpillFile, SpillStore
 from streamsort.engine.stats import Stats
 from streamsort.records.combiners import COMBINERS
@@ -34,15 +34,16 @@ from streamsort.records.sorters import BUILT_IN
 TEXT = RecordFormat()
 
 
-def shuffle(data, plan, rng, algorithm=None):
+def shuffle(data, query, rng, algorithm=None):
     budget = Budget(threads=rng.choice([0, 1, 2, 3, 5]), width=rng.choice([2, 3, 7, 256]))
     budget.memory = rng.choice([2000, 5000, 40_000, 10**6])
     budget.block_size = rng.choice([40, 300, 5000])
     budget.chunk_size, budget.slice_size = rng.choice([16, 100, 4000]), rng.choice([1, 500, 10**5])
     stats, sorter = Stats(), BUILT_IN[algorithm or rng.choice(list(BUILT_IN))]
-    chunks = read_chunks(io.BytesIO(data).readinto, plan.format, "-", budget.chunk_size)
+    format = query.about.keying.format
+    chunks = read_chunks(io.BytesIO(data).readinto, format, "-", budget.chunk_size)
     with closing(SpillStore(stats, codec=rng.choice(CODECS))) as store:
-        blocks = run_shuffle([Source(chunks)], plan, Resources(budget, sorter, store, stats))
+        blocks = output_of(query, [Source(chunks)], Resources(budget, sorter, store, stats))
         return b"".join(rendered(blocks, stats))
 
 
@@ -61,7 +62,7 @@ def test_every_algorithm_agrees_with_sorted(algorithm, seed):
     records = awkward_records(rng, rng.choice([0, 1, 30, 1500]))
     separator, fields = rng.choice([b"\t", b"\t", b",", b"::"]), rng.choice([1, 1, 2, 3])
     format = RecordFormat(separator=separator, key_fields=fields)
-    output = shuffle(lines(records), Plan(format, natural_order(format)), rng, algorithm)
+    output = shuffle(lines(records), query_about(format), rng, algorithm)
     assert output == lines(streaming_sorted(records, fields, separator))
 
 
@@ -74,14 +75,14 @@ def test_equal_keys_keep_arrival_order(algorithm, reverse, seed):
     records = [b"%b\t%d" % (rng.choice(keys), rng.randrange(3)) for _ in range(1500)]
     order = natural_order(TEXT).by_key_alone()
     output = shuffle(
-        lines(records), Plan(TEXT, order.reversed() if reverse else order), rng, algorithm
+        lines(records), query_about(TEXT, order.reversed() if reverse else order), rng, algorithm
     )
     assert output == lines(sorted(records, key=lambda r: r.split(b"\t")[0], reverse=reverse))
 
 
 @given(st.lists(st.binary(max_size=20).filter(lambda r: not {10, 13} & set(r))), st.randoms())
 def test_any_bytes_are_data(records, rng):
-    output = shuffle(lines(records), Plan(TEXT, natural_order(TEXT).reversed()), rng)
+    output = shuffle(lines(records), query_about(TEXT, natural_order(TEXT).reversed()), rng)
     assert output == lines(streaming_sorted(records)[::-1])
 
 
@@ -89,7 +90,7 @@ def test_any_bytes_are_data(records, rng):
 def test_keys_that_differ_past_the_reach_of_merge_codes(seed):
     rng = random.Random(seed)
     records = [b"x" * rng.randrange(49_130, 49_160) + b"%d" % rng.randrange(9) for _ in range(60)]
-    assert shuffle(lines(records), Plan(TEXT, natural_order(TEXT)), rng) == lines(sorted(records))
+    assert shuffle(lines(records), query_about(TEXT), rng) == lines(sorted(records))
 
 
 def random_number(rng):
@@ -119,8 +120,8 @@ def test_combiners_are_exact(aggregate, seed):
         groups[key].append(Fraction(value))
     results = {key: COMBINER_MODELS[aggregate](values) for key, values in groups.items()}
     expected = [f"{key}\t{plain(results[key], aggregate == 'mean')}" for key in sorted(groups)]
-    plan = Plan(TEXT, natural_order(TEXT), combiner=COMBINERS[aggregate])
-    assert shuffle(lines(map("\t".join, pairs)), plan, rng) == lines(expected)
+    query = query_about(TEXT, combiner=COMBINERS[aggregate])
+    assert shuffle(lines(map("\t".join, pairs)), query, rng) == lines(expected)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -137,14 +138,12 @@ def test_ranking_agrees_with_sorted(seed):
         expected[row[0]].append("\t".join(row))
     format = RecordFormat(key_fields=2)
     ranking = Ranking(limit, rank, GroupBy.KEY_FIELDS, 1)
-    output = shuffle(
-        lines(map("\t".join, rows)), Plan(format, natural_order(format), ranking=ranking), rng
-    )
+    output = shuffle(lines(map("\t".join, rows)), query_about(format, ranking=ranking), rng)
     assert output == lines(line for group in expected.values() for line in group[:limit])
 
 
 def test_a_thread_that_outlives_a_failure_cannot_spill_into_another_file():
-    block, _ = Plan(TEXT, natural_order(TEXT)).encoder().encode(b"k\tv\n", 100)
+    block, _ = Keying(TEXT, natural_order(TEXT)).encoder().encode(b"k\tv\n", 100)
     has_descriptor, is_reused = Event(), Event()
 
     def late_blocks():
@@ -165,7 +164,7 @@ def test_a_thread_that_outlives_a_failure_cannot_spill_into_another_file():
 
 @pytest.mark.parametrize("codec", ["none", "zstd"])
 def test_a_spill_with_any_byte_changed_or_cut_off_is_damaged(codec):
-    block, _ = Plan(TEXT, natural_order(TEXT)).encoder().encode(b"k\tv\n" * 3, 100)
+    block, _ = Keying(TEXT, natural_order(TEXT)).encoder().encode(b"k\tv\n" * 3, 100)
     with open("spill", "w+b", buffering=0) as file:
         runs = SpillFile(file, "here")
         extent = runs.append([block, block], codec)
@@ -186,7 +185,7 @@ def test_short_and_long_numerals_sort_together_by_value(texts):
 
     format = RecordFormat(separator=b"", line_ends=LineEnds.EXACT)
     order = Order((KeyField(collation=COLLATIONS["numeric"]),), last_resort=LastResort.NONE)
-    assert shuffle(lines(texts), Plan(format, order), random.Random(1)) == lines(
+    assert shuffle(lines(texts), query_about(format, order), random.Random(1)) == lines(
         sorted(texts, key=value)
     )
 
@@ -198,8 +197,8 @@ def test_lines_found_many_at_a_time_make_the_frames_that_any_record_would(key_fi
         RecordFormat(key_fields=key_fields),
         [each for each in texts if each.strip("\t\r")],
     )
-    quick, _ = Plan(format, natural_order(format)).encoder().encode(lines(texts), 1 << 20)
+    quick, _ = Keying(format, natural_order(format)).encoder().encode(lines(texts), 1 << 20)
     # Skipping empty rows takes the plain path, and there are none.
-    plan = Plan(format, natural_order(format), skips_empty_rows=True)
-    plain, _ = plan.encoder().encode(lines(texts), 1 << 20)
+    keying = Keying(format, natural_order(format), skips_empty_rows=True)
+    plain, _ = keying.encoder().encode(lines(texts), 1 << 20)
     assert bytes(quick) == bytes(plain)

@@ -19,7 +19,7 @@ from support import (
 )
 
 from streamsort._core import Hash, LastResort, Partitioner
-from streamsort.engine.plan import Plan
+from streamsort.engine.keying import Keying
 from streamsort.hadoop import names, ordering
 from streamsort.hadoop.ordering import Ordering
 from streamsort.hadoop.properties import Properties
@@ -45,7 +45,7 @@ def test_comparator_vectors():
         assert bool(properties.ignored) == (row["options"] in IGNORED_BY_HADOOP)
         if order.fields:  # Hadoop has no last resort, so ties must be ties here too
             order = order.replace(last_resort=LastResort.NONE)
-        encoder = Plan(WHOLE_LINE, order).encoder()
+        encoder = Keying(WHOLE_LINE, order).encoder()
         blocks = [encoder.encode(key.encode() + b"\xff", 0)[0] for key in row["keys"]]
         keys = [frame_key(bytes(block)) for block in blocks]
         assert [sorted(set(keys)).index(key) for key in keys] == row["ranks"], row

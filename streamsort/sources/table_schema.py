@@ -1,0 +1,53 @@
+"""The schema of a table in files, from the layout and the first rows of the first of them."""
+
+from __future__ import annotations
+
+from streamsort._core import BadRecord, Findings, RowEncoder
+from streamsort.columns.column import Column, Name, Notation
+from streamsort.columns.names import matching_fields
+from streamsort.columns.statistics import ColumnStatistics
+from streamsort.sources.layout import Layout
+from streamsort.sources.opening import Opening
+from streamsort.sources.schema import Schema, titled
+
+
+class TableSchema(Schema):
+    def __init__(self, layout: Layout, opening: Opening, notation: Notation) -> None:
+        """`opening` is looked at only while the pipeline is planned."""
+        outputs = None
+        if layout.column_names is not None:
+            names = list(map(Name.of_field, range(len(layout.column_names))))
+            outputs = titled(map(Column, names), list(map(layout.title_of, names)))
+        super().__init__(notation.replace(has_types=layout.has_types), outputs)
+        self.word_for_missing = layout.word_for_missing
+        self._layout = layout
+        self._opening = opening
+        self._first_values: dict[Name, ColumnStatistics] = {}
+
+    def title_of(self, name: Name) -> str:
+        return self._layout.title_of(name)
+
+    def has_column(self, name: Name) -> bool:
+        if (names := self._layout.column_names) is None:
+            return bool(self._findings(name).ever_present[0])
+        return bool(matching_fields(name, names))
+
+    def first_values(self, name: Name) -> ColumnStatistics:
+        if name not in self._first_values:
+            statistics = self._first_values[name] = ColumnStatistics()
+            statistics.add(self._findings(name).statistics[0], (0, 0), place=str)
+        return self._first_values[name]
+
+    def resolved(self, column: Column) -> Column:
+        return super().resolved(self._layout.resolved(column))
+
+    def _findings(self, name: Name) -> Findings:
+        layout, start = self._layout, self._layout.rows_start
+        text = self._opening.between(start, self._opening.end_of_sample(start))
+        try:
+            size, _, _ = layout.rows_format().native().measure(text)
+        except BadRecord as error:  # which is reported in its turn
+            *_, size = error.args
+        encoder = RowEncoder([self.notation.native(Column(name))], watched=[0], skips_bad_rows=True)
+        _, _, findings = encoder.encode(layout.reader([name]), text[:size], 0, 8 * size)
+        return findings
