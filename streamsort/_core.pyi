@@ -2,7 +2,7 @@
 
 import enum
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, Final, Self
+from typing import Any, Final, Self, overload
 
 import _typeshed
 
@@ -21,7 +21,9 @@ class Cause(enum.Enum):
 
     NOT_UTF8 = 6
 
-    RESULT = 7
+    BAD_KEY = 7
+
+    RESULT = 8
 
 class BadRecord(Exception):
     args: tuple[str, Cause, bytes, int]  # message, cause, the text at fault, offset in the chunk
@@ -560,8 +562,13 @@ def delimited_reader(
     undecided: Sequence[Quotes],
 ) -> RowReader: ...
 def json_reader(
-    terminator: _typeshed.ReadableBuffer, paths: Sequence[Sequence[Sequence[bytes]]]
+    terminator: _typeshed.ReadableBuffer,
+    paths: Sequence[Sequence[Sequence[bytes]]],
+    tell_absence: Sequence[bool],
 ) -> RowReader: ...
+def json_names(
+    terminator: _typeshed.ReadableBuffer, chunk: _typeshed.ReadableBuffer
+) -> list[bytes]: ...
 def log_reader(terminator: _typeshed.ReadableBuffer, fields: Sequence[int]) -> RowReader: ...
 
 LOG_FIELDS: tuple[str, ...]
@@ -608,6 +615,8 @@ class Findings:
     @property
     def first_good_row(self) -> int | None: ...
     @property
+    def arrivals(self) -> int: ...
+    @property
     def bad_rows(self) -> int: ...
     @property
     def first_bad_row(self) -> BadRow | None: ...
@@ -617,6 +626,19 @@ class Findings:
     def fatal_row(self) -> BadRow | None: ...
     @property
     def statistics(self) -> list[Statistics]: ...
+
+class TagGroup:
+    @property
+    def key(self) -> bytes: ...
+    @property
+    def spellings(self) -> list[bytes]: ...
+    @property
+    def rows(self) -> Block: ...
+
+class Tag:
+    def __init__(self, column_count: int, has_arrival: bool) -> None: ...
+    def as_keys(self, block: Block) -> Block: ...
+    def groups_in(self, block: Block) -> list[TagGroup]: ...
 
 class RowEncoder:
     def __init__(
@@ -633,11 +655,127 @@ class RowEncoder:
         writer: RowWriter | None = None,
         in_utf8: Sequence[int] = (),
         is_all_utf8: bool = False,
+        tag: Tag | None = None,
+        side: JoinSide | None = None,
     ) -> None: ...
     def encode(
         self, reader: RowReader, chunk: _typeshed.ReadableBuffer, arrival: int, block_size: int
     ) -> tuple[Block, int, Findings]: ...
 
+class JoinSide:
+    def __init__(
+        self, is_right: bool, needs_keys: bool, carries_row: bool, doubts_markers: Sequence[bool]
+    ) -> None: ...
+    @property
+    def carries_row(self) -> bool: ...
+
+class JoinKind(enum.Enum):
+    INNER = 0
+
+    LEFT = 1
+
+    RIGHT = 2
+
+    FULL = 3
+
+    SEMI = 4
+
+    ANTI = 5
+
+    DIFF = 6
+
+class SortKey(enum.Enum):
+    NONE = 0
+
+    KEY = 1
+
+    ARRIVAL = 2
+
+class Pairing:
+    def __init__(
+        self,
+        kind: JoinKind,
+        sort_key: SortKey,
+        decimal_mark: DecimalMark,
+        compared: Sequence[tuple[int | None, int | None]],
+        has_types: bool,
+    ) -> None: ...
+    @property
+    def kind(self) -> JoinKind: ...
+    @property
+    def sort_key(self) -> SortKey: ...
+    @sort_key.setter
+    def sort_key(self, arg: SortKey, /) -> None: ...
+    @property
+    def is_left_whole(self) -> bool: ...
+    @is_left_whole.setter
+    def is_left_whole(self, arg: bool, /) -> None: ...
+    @property
+    def only_filters(self) -> bool: ...
+    @property
+    def pairs_all(self) -> bool: ...
+    @property
+    def keeps_right(self) -> bool: ...
+
+class OpenKey:
+    @overload
+    def __init__(self) -> None: ...
+    @overload
+    def __init__(self, rows: Block) -> None: ...
+    @staticmethod
+    def after(open: OpenKey, block: Block, pairing: Pairing) -> OpenKey: ...
+    def take_from(self, block: Block, is_right: bool) -> tuple[Block, Block]: ...
+    @property
+    def has_left(self) -> bool: ...
+    @property
+    def rows(self) -> Block: ...
+
+class MergeJoin:
+    def __init__(self, pairing: Pairing, open: OpenKey, block: Block | None) -> None: ...
+    def next(self, size: int) -> Block | None: ...
+    @property
+    def unmatched(self) -> tuple[int, int]: ...
+
+class RightTable:
+    def __init__(self, pairing: Pairing, capacity: int) -> None: ...
+    def add(self, block: Block) -> bool: ...
+    def index(self) -> bool: ...
+    @property
+    def memory(self) -> int: ...
+    @property
+    def has_repeats(self) -> bool: ...
+    @property
+    def frame_bytes(self) -> int: ...
+    def frames_from(self, offset: int, size: int) -> tuple[Block, int]: ...
+    def unmatched_from(self, offset: int, size: int) -> tuple[Block, int]: ...
+    def count_unmatched(self) -> int: ...
+
+class Probe:
+    def __init__(self, table: RightTable, block: Block) -> None: ...
+    def next(self, size: int) -> Block | None: ...
+    @property
+    def unmatched(self) -> tuple[int, int]: ...
+
+class JoinedCell:
+    def __init__(self, usual: int | None, without_left: int | None, is_change: bool) -> None: ...
+
+def joined_reader(
+    left_width: int, right_width: int | None, carries_row: bool, cells: Sequence[JoinedCell]
+) -> RowReader: ...
+def arrivals_in(
+    rows: _typeshed.ReadableBuffer, left_width: int, has_right: bool
+) -> tuple[int, int]: ...
+
+class JoinFault(enum.Enum):
+    SPELLINGS = 0
+
+    MARKER = 1
+
+    REPEAT = 2
+
+def fault_in(
+    rows: _typeshed.ReadableBuffer,
+) -> tuple[JoinFault, int, list[tuple[bool, int, bytes]]]: ...
 def object_writer(mark: DecimalMark) -> RowWriter: ...
 def dicts_of(
     written: _typeshed.ReadableBuffer,

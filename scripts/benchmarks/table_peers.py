@@ -1,6 +1,6 @@
 """The questions about tables, as a user of DuckDB or Polars would put them.
 
-`python -m benchmarks.table_peers TOOL QUESTION FILE` writes the answer to stdout.
+`python -m benchmarks.table_peers TOOL QUESTION FILE [RIGHT]` writes the answer to stdout.
 """
 
 from __future__ import annotations
@@ -28,19 +28,31 @@ _SQL = {
     "groups": """SELECT id3, id6, count(*), sum(v1) FROM read_csv($path)
         GROUP BY ALL ORDER BY id3, id6""",
 }
+# Rows that tie must stay in their order, which is that of order_id.
+_JOIN_SQL = {
+    "inner": """FROM read_csv($path) JOIN read_csv($right) USING (customer)
+        ORDER BY customer, order_id""",
+    "anti": """FROM read_csv($path) ANTI JOIN read_csv($right) USING (customer)
+        ORDER BY customer, order_id""",
+    "by-region": """SELECT region, round(sum(amount), 2)
+        FROM read_csv($path) JOIN read_csv($right) USING (store) GROUP BY ALL ORDER BY ALL""",
+    "by-country": """SELECT country, round(sum(amount), 2)
+        FROM read_csv($path) JOIN read_csv($right) USING (customer) GROUP BY ALL ORDER BY ALL""",
+}
 
 
-def run_duckdb(question: str, path: str) -> None:
+def run_duckdb(question: str, path: str, right: str = "") -> None:
     import duckdb
 
     with duckdb.connect(config={"threads": 2}) as connection:
         connection.execute("SET enable_progress_bar = false")
         style = "format json" if question == "to-jsonl" else "header"
         target = f"'/dev/stdout' ({style}, use_tmp_file false)"
-        connection.execute(f"COPY ({_SQL[question]}) TO {target}", {"path": path})
+        paths = {"path": path, "right": right} if right else {"path": path}
+        connection.execute(f"COPY ({(_SQL | _JOIN_SQL)[question]}) TO {target}", paths)
 
 
-def run_polars(question: str, path: str) -> None:
+def run_polars(question: str, path: str, right: str = "") -> None:
     import polars
     from polars import col
 
@@ -50,7 +62,15 @@ def run_polars(question: str, path: str) -> None:
     if question == "to-jsonl":
         polars.scan_csv(path).sink_ndjson(sys.stdout.buffer)
         return
-    if question == "to-csv":
+    if right:
+        on, key = "store" if question == "by-region" else "customer", question.removeprefix("by-")
+        rows, others = polars.scan_csv(path), polars.scan_csv(right)
+        if question in ("inner", "anti"):
+            joined = rows.join(others, on, "anti" if question == "anti" else "inner")
+            answer = joined.sort("customer", "order_id")
+        else:
+            answer = grouped(rows.join(others, on), key, col("amount").sum().round(2))
+    elif question == "to-csv":
         answer = polars.scan_ndjson(path)
     elif question == "columns":
         answer = polars.scan_csv(path, infer_schema=False).select("order_id", "placed", "amount")
@@ -77,5 +97,5 @@ def run_polars(question: str, path: str) -> None:
 
 
 if __name__ == "__main__":
-    tool, question, path = sys.argv[1:]
-    {"DuckDB": run_duckdb, "Polars": run_polars}[tool](question, path)
+    tool, question, *paths = sys.argv[1:]
+    {"DuckDB": run_duckdb, "Polars": run_polars}[tool](question, *paths)

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import polars
 
 from benchmarks.races import HEADER, OURS, Row, versus
-from benchmarks.timing import ENVIRONMENT, OUTPUT, Command, print_table, race
+from benchmarks.timing import ENVIRONMENT, OUTPUT, ROUNDS, Command, print_table, race
 from benchmarks.workloads import workload
 
 _SHARE_OF_MEMORY_FOR_MILLER = 3 / 4
@@ -79,6 +79,16 @@ CONVERSIONS = {
         "--to csv --columns order_id,customer,store,placed,amount,note",
     ),
 }
+JOINS = {
+    "inner": ("orders with customers", "customers", "--on customer"),
+    "anti": ("orders with no customer", "customers", "--on customer --how anti"),
+    "by-region": ("a sum by region", "stores", "--on store --by region --combine 'sum(amount)'"),
+    "by-country": (
+        "a sum by country",
+        "customers",
+        "--on customer --by country --combine 'sum(amount)'",
+    ),
+}
 _PRELUDE = "import csv, sys, streamsort; path = sys.argv[1]"
 _LONGEST_NOTE = "print(max(len(row['note']) for row in {}))"
 _BY_STORE = "by='store', combine='count,mean(amount)'"
@@ -100,8 +110,8 @@ def _digest_of_values(tied_on: tuple[str, ...]) -> bytes:
     return hashlib.sha1(b"".join(part.hash_rows().to_numpy().tobytes() for part in parts)).digest()
 
 
-def _peer(tool: str, question: str, path: Path) -> Command:
-    return sys.executable, "-m", "benchmarks.table_peers", tool, question, path
+def _peer(tool: str, question: str, *paths: Path) -> Command:
+    return sys.executable, "-m", "benchmarks.table_peers", tool, question, *paths
 
 
 def tables() -> None:
@@ -124,6 +134,27 @@ def conversions() -> None:
         peers = {tool: _peer(tool, name, path) for tool in ("DuckDB", "Polars")}
         ours: Command = (*OURS, *shlex.split(options), path)
         rows += versus(title, ours, peers, digest=partial(_digest_of_values, ()))
+    print_table(HEADER, rows)
+
+
+def joins() -> None:
+    _race_joins("orders.csv", "customers.csv", rounds=ROUNDS)
+
+
+def large_joins() -> None:
+    _race_joins("orders-50m.csv", "customers-18m.csv", rounds=1)
+
+
+def _race_joins(orders: str, customers: str, rounds: int) -> None:
+    rows: list[Row] = []
+    for name, (title, other, options) in JOINS.items():
+        left, right = (
+            workload(orders),
+            workload(customers if other == "customers" else "stores.csv"),
+        )
+        peers = {tool: _peer(tool, name, left, right) for tool in ("DuckDB", "Polars")}
+        ours: Command = (*OURS, "--join", right, *shlex.split(options), left)
+        rows += versus(title, ours, peers, digest=partial(_digest_of_values, ()), rounds=rounds)
     print_table(HEADER, rows)
 
 

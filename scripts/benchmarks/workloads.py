@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import json
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -136,6 +137,25 @@ def orders(random: Generator, count: int = 5_000_000) -> Iterator[bytes]:
         )
 
 
+def customers(random: Generator, count: int = 2_000_000) -> Iterator[bytes]:
+    """Nine in ten of those that the orders have."""
+    yield b"customer,name,country\n"
+    words = [word.title() for word in vocabulary(random, 5000)]
+    numbers = (random.permutation(count)[: count * 9 // 10] + 1).tolist()
+    for first in range(0, len(numbers), BATCH):
+        rows = with_numbers(random, numbers[first : first + BATCH], len(words), len(words), 200)
+        yield b"".join(
+            b"C%07d,%s %s,%s\n" % (number, words[given - 1], words[family - 1], words[-country])
+            for number, given, family, country in rows
+        )
+
+
+def stores(random: Generator) -> Iterator[bytes]:
+    yield b"store,region\n"
+    regions = vocabulary(random, 12)
+    yield from (b"%d,%s\n" % (store, regions[random.integers(12)]) for store in range(1, 501))
+
+
 def orders_as_json(_random: Generator) -> Iterator[bytes]:
     with workload("orders.csv").open(newline="") as file:
         for row in csv.DictReader(file):
@@ -191,6 +211,10 @@ GENERATORS: dict[str, Callable[[Generator], Iterator[bytes]]] = {
     "table.csv": table,
     "table-50m.csv": lambda random: table(random, 50_000_000),
     "orders.csv": orders,
+    "customers.csv": customers,
+    "stores.csv": stores,
+    "orders-50m.csv": partial(orders, count=50_000_000),
+    "customers-18m.csv": partial(customers, count=20_000_000),
     "orders.jsonl": orders_as_json,
     "events.jsonl": events,
     **{f.__name__: f for f in (weblog, numbers, ordered, long)},

@@ -43,6 +43,10 @@ _WRITING = (
     "limit",
     "columns",
     "to",
+    "join",
+    "diff",
+    "keep-order",
+    "split-by",
 )
 _STARTS_PROCESSES = ("mapper", "combiner", "reducer", "output-dir")
 _MAY_CHANGE_THE_FORMAT = ("mapper", "combine", "combiner", "reducer", "order", "format")
@@ -87,7 +91,7 @@ def _is_about_table(arguments: Arguments) -> bool:
 
 def _run_on_table(arguments: Arguments, paths: Paths) -> int:
     from streamsort.cli.table_options import query_about_table
-    from streamsort.query.tables import check_table, write_table
+    from streamsort.query.tables import TableRun
 
     query, resources = query_about_table(arguments), _resources(arguments, Tuning())
     files = Files(paths, are_merged=query.method is Method.MERGE)
@@ -95,17 +99,20 @@ def _run_on_table(arguments: Arguments, paths: Paths) -> int:
         from streamsort.hadoop.stage import refuse_parts_of_aggregates
 
         refuse_parts_of_aggregates(arguments.words)
-    with progress.reports(arguments, files, resources.stats), closing(resources.store):
+    run = TableRun(query, files, resources)
+    with progress.reports(arguments, run.inputs, resources.stats), closing(resources.store):
         try:
             if query.method is Method.CHECK:
-                table = check_table(query, files, resources)
+                run.check_order()
             else:
-                table = write_table(query, files, _destination(arguments, resources), resources)
+                run.write(
+                    _destination(arguments, resources, None if "split-by" in arguments else 1)
+                )
         except Disorder as disorder:
             if query.method is not Method.CHECK:
                 raise
             return _report(disorder, _printable(disorder.record), arguments)
-    if report := table.bad_rows.report():
+    if report := run.skipped.report():
         exits.say(f"streamsort: {as_flags(report)}\n")
     return 0
 
@@ -132,7 +139,7 @@ def _run_on_records(arguments: Arguments, paths: Paths) -> int:
         from streamsort.hadoop.stage import refuse_wrong_results
 
         refuse_wrong_results(query, arguments.words)
-    with progress.reports(arguments, files, resources.stats), closing(resources.store):
+    with progress.reports(arguments, [files], resources.stats), closing(resources.store):
         if query.method is not Method.CHECK:
             write_records(query, files, _destination(arguments, resources, parts), resources)
             return 0
@@ -172,7 +179,7 @@ def _printable(row: bytes) -> bytes:
     return os.fsencode("\t".join(quoted(field, len(field))[1:-1] for field in fields) + "\n")
 
 
-def _destination(arguments: Arguments, resources: Resources, parts: int = 1) -> Destination:
+def _destination(arguments: Arguments, resources: Resources, parts: int | None) -> Destination:
     return Destination(
         resources,
         arguments.only("output"),
@@ -180,7 +187,7 @@ def _destination(arguments: Arguments, resources: Resources, parts: int = 1) -> 
         parts,
         arguments.only("reducer"),
         minds_case=arguments.only("order") == "gnu",
-        defers_signals=True,
+        is_command=True,
     )
 
 

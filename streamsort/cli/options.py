@@ -9,6 +9,7 @@ from collections.abc import Iterable
 
 from streamsort.base.errors import worded
 from streamsort.engine.spills import CODECS
+from streamsort.query.query import JOIN_KINDS
 from streamsort.records.combiners import COMBINERS
 from streamsort.records.formats import FORMAT_NAMES
 from streamsort.records.order import COLLATIONS
@@ -55,11 +56,17 @@ _VERBS = [
     ),
     Option("where", "'COLUMN OP VALUE'", help="keep these rows; OP is = != < <= > >= or ~"),
     Option("columns", "COLUMNS", help="write only these, in this order; new=old renames one"),
+    Option("join", "FILE", help="join the rows with those of this file or folder, by --on"),
+    Option("diff", "OLD", help="write the rows that were added, changed or removed, by --on"),
+    Option("split-by", "COLUMNS", help="write a file for each key to a new --output-dir"),
     Option("to", "NAME", choices=WRITTEN_FORMATS, help="convert to {choices}"),
     Option("encoding", "NAME", help="the input's, such as cp1252 or utf-16; the output is UTF-8"),
 ]
 # These are refused in a command about records.
 _SETTINGS = [
+    Option("on", "COLUMNS", help="the keys to match, or left=right, written as in --by"),
+    Option("how", "KIND", choices=JOIN_KINDS, help="the kind of join: {choices}"),
+    Option("keep-order", help="write rows in the order of the input, after -u, --limit or --join"),
     Option("keep-formulas", help="put no apostrophe before text that a spreadsheet would run"),
     Option("skip", "N", help="N lines come before the header"),
     Option("no-header", help="the first line is a row, even if it looks like a header"),

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from streamsort.cli import exits
 from streamsort.cli.arguments import Arguments
-from streamsort.engine.stats import BYTES_IN, OF_FILTER, RECORDS_IN, RECORDS_OUT, Stats
+from streamsort.engine.stats import BYTES_IN, OF_FILTER, OF_JOIN, RECORDS_IN, RECORDS_OUT, Stats
 from streamsort.sources.files import Files
 from streamsort.system import standard_streams
 from streamsort.system.threads import ticking
@@ -24,16 +24,17 @@ def is_in_task() -> bool:
 
 
 @contextmanager
-def reports(arguments: Arguments, files: Files, stats: Stats) -> Iterator[None]:
+def reports(arguments: Arguments, inputs: Sequence[Files], stats: Stats) -> Iterator[None]:
     """Show progress during the block, and counters if it succeeds."""
     with ExitStack() as stack:
         if is_in_task():
             stack.enter_context(_reports_to_hadoop(stats))
         if _wants_bar(arguments):
-            stack.enter_context(_bar(arguments, files, stats))
+            stack.enter_context(_bar(arguments, inputs, stats))
         yield
     if "stats" in arguments:
-        lines = [f"{name.lower()}: {stats.counts[group, name]}\n" for group, name in OF_FILTER]
+        counters = (*OF_FILTER, *(OF_JOIN if arguments.among(("join", "diff")) else ()))
+        lines = [f"{name.lower()}: {stats.counts[group, name]}\n" for group, name in counters]
         lines += [f"{phase} seconds: {time:.3f}\n" for phase, time in stats.seconds().items()]
         exits.say("".join(lines))
 
@@ -56,11 +57,12 @@ def _wants_bar(arguments: Arguments) -> bool:
 
 
 @contextmanager
-def _bar(arguments: Arguments, files: Files, stats: Stats) -> Iterator[None]:
+def _bar(arguments: Arguments, inputs: Sequence[Files], stats: Stats) -> Iterator[None]:
     """The bar follows the bytes read, and then the records written."""
     from streamsort.system.progress_bar import ProgressBar
 
-    bar, size = ProgressBar(), None if "mapper" in arguments else files.expected_size()
+    bar, sizes = ProgressBar(), [files.expected_size() for files in inputs]
+    size = None if "mapper" in arguments or None in sizes else sum(filter(None, sizes))
     to_stdout = not arguments.among(("output", "output-dir"))
     output_is_on_screen = to_stdout and os.isatty(standard_streams.stdout())
 

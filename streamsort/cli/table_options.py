@@ -8,6 +8,7 @@ from streamsort.cli.gnu import field_separator
 from streamsort.cli.options import CHECKS, KEY_TYPES, TABLE_VERBS, spelling
 from streamsort.query.options import OPTION_TYPES, table_query
 from streamsort.query.query import Method, Query
+from streamsort.sources.files import Files, Paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,8 +25,7 @@ _INSTEAD = {
     "zero-terminated": "turn the NULs into line ends with tr '\\0' '\\n'",
     "mapper": "pipe the command's output into streamsort",
     "combiner": "use --combine with a list like 'count,sum(x)', or --reducer",
-    "partitions": f"write one file with -o, or {_ON_RECORDS}",
-    "output-dir": f"write one file with -o, or {_ON_RECORDS}",
+    "partitions": f"write a file for each key with --split-by, or {_ON_RECORDS}",
     "partial": "name all the files at once, or keep sum(x) and count(x) and add those up later",
     "as-combiner": f"drop it, or {_ON_RECORDS}",
     **dict.fromkeys((key_type.option for key_type in KEY_TYPES), _WITH_LETTERS),
@@ -43,6 +43,12 @@ def query_about_table(arguments: Arguments) -> Query:
             "say what to do with the table: sort it with --by COLUMN, keep rows with --where, "
             "choose --columns, convert it with --to, or sum it up with --combine"
         )
+    if "split-by" in arguments and "output-dir" not in arguments:
+        raise UsageError(
+            "--split-by writes a file for each key; name a new folder with --output-dir"
+        )
+    if "output-dir" in arguments and "split-by" not in arguments:
+        raise UsageError("for a table, --output-dir needs --split-by; to write one file, use -o")
     for name in arguments.among(CHECKS) if "by" not in arguments else ():
         raise UsageError(f"{spelling(name)} needs the table's keys; name them with --by")
     query = table_query(**{name: _value(name, arguments) for name in OPTION_TYPES})
@@ -58,6 +64,8 @@ def _value(keyword: str, arguments: Arguments) -> Any:
             return arguments.number(name, 0)
         case "Sequence[str]":
             return arguments.all(name)
+        case "Files" if (path := arguments.only(name)) is not None:
+            return Files(Paths.with_folders([path]))
         case "bytes":
             return field_separator(arguments)
     return arguments.only(name)

@@ -169,7 +169,7 @@ class _ByUser(Combining):
     def __init__(
         self, combiner: UserCombiner, keying: Keying, resources: Resources, is_sorted: bool
     ) -> None:
-        left = resources.share(1 - combiner.memory_share) if combiner.memory_share else resources
+        left = resources.share(1 - combiner.memory_share)
         super().__init__(keying.encoder(grouping=combiner.grouping), left)
         self._combiner = combiner
         self._keying = keying

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from operator import itemgetter
 
 from streamsort._core import BadRecord, Block, Cause, Encoder
@@ -24,21 +25,28 @@ class ChunkEncoder:
 AnyEncoder = Encoder | ChunkEncoder
 
 
-class Encoded:
-    """The blocks of some chunks, which threads may also take and encode a chunk at a time."""
+class Batched:
+    """Blocks in batches, which threads may take in turn and then go through at the same time."""
 
-    def __init__(self, chunks: Iterable[Chunk], encoder: AnyEncoder, block_size: int) -> None:
-        self._chunks = chunks
-        self._encoder = encoder
-        self._block_size = block_size
+    def __init__(self, batches: Iterator[Iterator[Block]]) -> None:
+        self._batches = batches
+
+    @staticmethod
+    def of(blocks: Iterable[Block]) -> Batched:
+        return blocks if isinstance(blocks, Batched) else Batched(iter([each]) for each in blocks)
 
     def __iter__(self) -> Iterator[Block]:
-        for blocks in self.by_chunk():
-            yield from blocks
+        return chain.from_iterable(self._batches)
 
-    def by_chunk(self) -> Iterator[Iterator[Block]]:
-        """Taking an item reads its chunk. Going through the item encodes it."""
-        return (encode(chunk, self._encoder, self._block_size) for chunk in self._chunks)
+    def batches(self) -> Iterator[Iterator[Block]]:
+        return self._batches
+
+
+class Encoded(Batched):
+    """Taking a batch reads a chunk, and going through it encodes that chunk."""
+
+    def __init__(self, chunks: Iterable[Chunk], encoder: AnyEncoder, block_size: int) -> None:
+        super().__init__(encode(chunk, encoder, block_size) for chunk in chunks)
 
 
 def encode(chunk: Chunk, encoder: AnyEncoder, block_size: int) -> Iterator[Block]:

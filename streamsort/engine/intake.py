@@ -13,7 +13,7 @@ from itertools import chain
 
 from streamsort._core import Block
 from streamsort.base.sizes import KIB
-from streamsort.engine.encoding import Encoded
+from streamsort.engine.encoding import Batched
 from streamsort.system.threads import ordered_map
 
 TYPE_CHECKING = False
@@ -34,11 +34,7 @@ class Abandoned(Exception):
 
 class Intake:
     def __init__(self, blocks: Iterable[Block]) -> None:
-        self._batches: Iterator[Iterator[Block]]
-        if isinstance(blocks, Encoded):
-            self._batches = blocks.by_chunk()
-        else:
-            self._batches = (iter([block]) for block in blocks)
+        self._batches = Batched.of(blocks).batches()
         self._reading = threading.Lock()
         self._tickets_given = 0
         self._changed = threading.Condition()
@@ -90,9 +86,9 @@ class Intake:
             self._changed.notify_all()
 
 
-def encoded_ahead(encoded: Encoded, threads: int) -> Iterator[Block]:
+def encoded_ahead(encoded: Batched, threads: int) -> Iterator[Block]:
     """The blocks in order, for a stage that takes them on one thread while others encode."""
-    return chain.from_iterable(ordered_map(with_head_start, encoded.by_chunk(), threads))
+    return chain.from_iterable(ordered_map(with_head_start, encoded.batches(), threads))
 
 
 def with_head_start(blocks: Iterator[Block]) -> Iterator[Block]:

@@ -15,14 +15,6 @@ from streamsort.engine.sorting import sort
 from streamsort.records.formats import RecordFormat
 
 _SHARE_FOR_CUTOFF = 1 / 4
-_SHARE_BESIDE_A_MERGE = 1 / 8
-
-
-def shares_for_ranking(resources: Resources, follows_a_sort: bool) -> tuple[Resources, Resources]:
-    """For the stages before it, and for itself. Totals are ranked while their merge still runs."""
-    if not follows_a_sort:
-        return resources, resources
-    return resources.share(1 - _SHARE_BESIDE_A_MERGE), resources.share(_SHARE_BESIDE_A_MERGE)
 
 
 class Ranker(Shrinking):

@@ -19,4 +19,6 @@ class Resources:
 
     def share(self, fraction: float) -> Resources:
         """For a stage that runs while another does, and so has only part of the memory."""
+        if fraction == 1:
+            return self
         return Resources(self.budget.share(fraction), self.sorter, self.store, self.stats)

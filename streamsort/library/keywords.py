@@ -10,9 +10,12 @@ from typing import Any
 from streamsort.base.errors import UsageError
 from streamsort.query.options import OPTION_TYPES, table_query
 from streamsort.query.query import Query
+from streamsort.sources.python import files_of
 
 
 def query_from(keywords: Mapping[str, object]) -> Query:
+    for name in keywords.keys() & {"output", "output_dir"}:
+        raise UsageError(f"table() has no keyword {name!r}; give the path to its write()")
     for name in keywords.keys() - OPTION_TYPES.keys():
         raise UsageError(f"table() has no keyword {name!r}; it has {', '.join(OPTION_TYPES)}")
     given = {name: value for name, value in keywords.items() if value is not None}
@@ -24,6 +27,8 @@ def _checked(name: str, value: object) -> Any:
     match OPTION_TYPES[name], value:
         case ("bool", bool()) | ("str", str()) | ("bytes", bytes()):
             return value
+        case "Files", _:
+            return files_of(value, name=name)
         case "bytes", str():
             return os.fsencode(value)
         case "int", Integral() if is_number and int(value) >= 0:

@@ -16,15 +16,13 @@ from streamsort.engine.spills import SpillStore
 from streamsort.engine.stats import Stats
 from streamsort.library.arguments import bytes_in
 from streamsort.library.keywords import query_from
-from streamsort.query.planner import Pipeline
-from streamsort.query.query import Method, Query
-from streamsort.query.tables import open_table, write_table
+from streamsort.query.query import Method, Query, TableQuery
+from streamsort.query.tables import TableRun, inputs_of
 from streamsort.records.sorters import find_sorter
 from streamsort.sinks.destination import Destination
 from streamsort.sinks.objects import CellsAsDicts, Dicts, JsonAsDicts
 from streamsort.sources.files import Files
 from streamsort.sources.python import files_of
-from streamsort.sources.table import Table
 from streamsort.system import limits
 from streamsort.system.threads import Crew
 
@@ -48,7 +46,8 @@ def table(
     """
     query = query_from(options)
     files = files_of(source, are_merged=query.method is Method.MERGE)
-    threads = limits.usable_cpus() if files.may_be_read_on_threads else 0
+    has_threads = all(each.may_be_read_on_threads for each in inputs_of(query, files))
+    threads = limits.usable_cpus() if has_threads else 0
     stats = Stats()
     store = SpillStore(stats, [] if temp_dir is None else [os.fspath(temp_dir)])
     resources = Resources(
@@ -67,18 +66,21 @@ class TableRows(chain[dict[str, Any]]):
     _run: _Run
 
     def write(self, path: Path) -> None:
-        """Write the rows to a file, whole or not at all, in the format that its name asks for."""
+        """Write the rows to a file, whole or not at all, in the format that its name asks for.
+
+        Under `split_by`, the path is that of a new folder.
+        """
         self._run.write(os.fspath(path))
 
     @property
     def skipped(self) -> int:
         """The bad rows that have been left out so far, under `skip_bad`."""
-        return self._run.source.bad_rows.skipped if self._run.source else 0
+        return self._run.skipped.count
 
     @property
     def first_skipped(self) -> str | None:
         """The place and the fault of the first of those."""
-        first = self._run.source.bad_rows.first_skipped if self._run.source else None
+        first = self._run.skipped.first
         return first and worded(first)
 
     def close(self) -> None:
@@ -94,19 +96,22 @@ class TableRows(chain[dict[str, Any]]):
 
 class _Run:
     def __init__(self, query: Query, files: Files, resources: Resources) -> None:
-        self._query = query
-        self._files = files
+        assert isinstance(query.about, TableQuery)
+        self._is_split = bool(query.about.split_keys)
+        self._table = TableRun(query, files, resources)
         self._resources = resources
         self._crew = Crew()
         self._has_started = False
         self._batch: Dicts = []
-        self.source: Table | None = None
+        self.skipped = self._table.skipped
         self.batches = self._batches()
 
     def write(self, path: str) -> None:
         destination = Destination(self._resources, path)
+        if self._is_split:
+            destination = Destination(self._resources, folder=path, parts=None)
         with self._running(), self._crew:
-            self.source = write_table(self._query, self._files, destination, self._resources)
+            self._table.write(destination)
         self.close()
 
     def close(self) -> None:
@@ -126,15 +131,18 @@ class _Run:
             self._crew.join()
 
     def _batches(self) -> Generator[Dicts, None, None]:
+        if self._is_split:
+            raise UsageError("split_by makes files; give write() the path of a new folder")
         with self._running():
             with self._crew:
-                source = self.source = open_table(self._query, self._files, self._resources)
-                if (layout := source.layout) is None:
+                if (pipeline := self._table.plan()) is None:
                     return
-                pipeline = Pipeline(self._query, source, self._resources)
-            schema = pipeline.rows.schema
-            are_objects = layout.format == "jsonl" and schema is source.schema
-            sink = JsonAsDicts(layout.terminator) if are_objects else CellsAsDicts(schema)
+            source, schema = self._table.source, pipeline.rows.schema
+            sink: JsonAsDicts | CellsAsDicts
+            if source.layout and source.layout.format == "jsonl" and schema is source.schema:
+                sink = JsonAsDicts(source.layout.terminator)
+            else:
+                sink = CellsAsDicts(schema)
             with closing(pipeline.run(sink.request())) as rendered:
                 pieces = (piece for batch, _ in rendered for piece in batch)
                 while (piece := self._crew.next(pieces)) is not None:

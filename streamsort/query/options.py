@@ -5,12 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 
-from streamsort._core import MOST_AGGREGATES, TIME_DIRECTIVES, DecimalMark, GroupBy, Rank
+from streamsort._core import MOST_AGGREGATES, TIME_DIRECTIVES, DecimalMark, GroupBy, JoinKind, Rank
 from streamsort.base.errors import UsageError, option, quoted
 from streamsort.columns.column import Notation
 from streamsort.engine.keying import Ranking
-from streamsort.query.query import Method, Query, TableQuery
-from streamsort.query.syntax import parse_calls, parse_columns, parse_condition, parse_outputs
+from streamsort.query.query import JOIN_KINDS, JoinQuery, Method, Query, TableQuery
+from streamsort.query.syntax import (
+    parse_calls,
+    parse_columns,
+    parse_condition,
+    parse_join_keys,
+    parse_outputs,
+)
+from streamsort.sources.files import Files
 from streamsort.sources.formats import MODULES, QUOTE_STYLES, WRITTEN_FORMATS
 from streamsort.sources.layout import Hints
 
@@ -23,6 +30,12 @@ def table_query(
     where: Sequence[str] = (),
     combine: Sequence[str] = (),
     columns: Sequence[str] = (),
+    join: Files | None = None,
+    diff: Files | None = None,
+    on: Sequence[str] = (),
+    how: str | None = None,
+    keep_order: bool = False,
+    split_by: Sequence[str] = (),
     reverse: bool = False,
     unique: bool = False,
     stable: bool = False,
@@ -73,14 +86,26 @@ def table_query(
         hints,
         Notation(_decimal_mark(decimal_mark), _time_format(time_format), words),
         skips_bad_rows=skip_bad,
+        join=_join(join, diff, on, how),
         conditions=tuple(map(parse_condition, where)),
         keys=tuple(key.replace(reverse=key.reverse != reverse) for key in keys),
         calls=tuple(calls),
+        keeps_order=keep_order,
+        split_keys=tuple(key for text in split_by for key in parse_columns(text, "split-by")),
         outputs=tuple(output for text in columns for output in parse_outputs(text)),
         to=_choice("to", to, WRITTEN_FORMATS),
         keeps_formulas=keep_formulas,
     )
     ranking = _ranking({"top": top, "bottom": bottom, "limit": limit}, per, table)
+    if merge and table.join:
+        raise _incompatible("merge", "diff" if diff else "join", ": neither side need be sorted")
+    if keep_order and calls:
+        raise _incompatible("keep-order", "combine", ": results come in the order of their keys")
+    if keep_order and keys and not (unique or ranking):
+        raise UsageError(
+            f"{option('keep-order')} would undo {option('by')}, unless {option('unique')} or "
+            f"{option('limit')} chooses rows by it"
+        )
     return Query(table, Method.MERGE if merge else Method.SORT, unique, ranking)
 
 
@@ -90,6 +115,26 @@ OPTION_TYPES = {
     for name, annotation in table_query.__annotations__.items()
     if name != "return"
 }
+
+
+def _join(
+    join: Files | None, diff: Files | None, on: Sequence[str], how: str | None
+) -> JoinQuery | None:
+    if join and diff:
+        raise _incompatible("join", "diff")
+    if how is not None and not join:
+        raise UsageError(f"{option('how')} needs {option('join')}")
+    if (right := join or diff) is None:
+        if on:
+            raise UsageError(f"{option('on')} needs {option('join')} or {option('diff')}")
+        return None
+    if not on:
+        name = "join" if join else "diff"
+        raise UsageError(
+            f"{option(name)} needs the columns to match; name them with {option('on')}"
+        )
+    kind = JoinKind[(_choice("how", how, JOIN_KINDS) or "inner").upper()] if join else JoinKind.DIFF
+    return JoinQuery(right, tuple(key for text in on for key in parse_join_keys(text)), kind)
 
 
 def _ranking(limits: dict[str, int | None], per: int | None, table: TableQuery) -> Ranking | None:

@@ -7,7 +7,7 @@ from functools import partial
 
 from streamsort._core import Rank
 from streamsort.engine.delivery import Rendered, Sorted, render
-from streamsort.engine.encoding import Encoded
+from streamsort.engine.encoding import Batched
 from streamsort.engine.intake import encoded_ahead
 from streamsort.engine.resources import Resources
 from streamsort.query.query import Method, Query, RecordQuery, TableQuery
@@ -17,28 +17,42 @@ from streamsort.sources.rows import Request, Rows
 from streamsort.stages.combine import Combine
 from streamsort.stages.large_files import CheckFile, SortFiles
 from streamsort.stages.merge import CheckOrder, Merge, MergeAsGnu, RequireOrder
-from streamsort.stages.sort import Limit, Sort
+from streamsort.stages.sort import Deduplicate, Limit, Sort
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from streamsort.sources.table import Table
 
 # In the order in which rows pass through them.
 Stages = Iterator[Callable[[Rows], Rows]]
 
 
-def stages_of(query: Query, source: Rows) -> Stages:
+def stages_of(query: Query, source: Rows, right: Table | None) -> Stages:
+    """`right` is the other side of any join."""
     if isinstance(query.about, TableQuery):
-        return _for_table(query, query.about)
+        return _for_table(query, query.about, right)
     assert isinstance(source, Records)
     return _for_records(query, query.about, source)
 
 
-def _for_table(query: Query, table: TableQuery) -> Stages:
+def _for_table(query: Query, table: TableQuery, right: Table | None) -> Stages:
     from streamsort.stages.aggregate import Aggregate
     from streamsort.stages.filter import Filter
     from streamsort.stages.project import Project
     from streamsort.stages.rank import rank
+    from streamsort.stages.reorder import Reorder
 
     keys, ranking, is_unique = table.keys, query.ranking, query.is_unique
     # For unique rows, the spellings of a number must be set apart, and in sorted files they tie.
     only_merges = query.method is Method.MERGE and not (table.calls or ranking or is_unique)
+    if table.join and right:
+        from streamsort.stages.join import Join
+
+        is_split = bool(table.split_keys) and not ranking
+        by_arrival = bool(keys or table.calls or table.keeps_order or is_split)
+        yield partial(
+            Join, right=right, on=table.join.on, kind=table.join.kind, by_arrival=by_arrival
+        )
     if table.conditions:
         yield partial(Filter, conditions=table.conditions)
     if query.method is Method.MERGE:
@@ -52,8 +66,13 @@ def _for_table(query: Query, table: TableQuery) -> Stages:
             yield partial(rank, key_count=len(keys), ranking=ranking)
     elif ranking:
         yield partial(Limit, ranking=ranking, keys=keys, is_unique=is_unique)
+    elif is_unique and table.keeps_order:
+        yield partial(Deduplicate, keys=keys)
     elif keys and not only_merges:
         yield partial(Sort, keys=keys, is_unique=is_unique)
+    restores_order = table.keeps_order and bool(keys)
+    if table.split_keys or restores_order:
+        yield partial(Reorder, groups=table.split_keys, by_arrival=restores_order)
     if table.outputs:
         yield partial(Project, outputs=table.outputs)
 
@@ -84,15 +103,18 @@ def _for_records(query: Query, records: RecordQuery, source: Records) -> Stages:
 class Pipeline:
     """Making one reads no more than the source has read already."""
 
-    def __init__(self, query: Query, source: Rows, resources: Resources) -> None:
+    def __init__(
+        self, query: Query, source: Rows, resources: Resources, right: Table | None = None
+    ) -> None:
         self._resources = resources
-        self.rows = source
-        for stage in stages_of(query, source):
-            self.rows = stage(self.rows)
+        self.stages = [source]
+        for stage in stages_of(query, source, right):
+            self.stages.append(stage(self.stages[-1]))
+        self.rows = self.stages[-1]
 
     def output(self, request: Request) -> Sorted:
         output = self.rows.output(request, self._resources)
-        if isinstance(output, Encoded):
+        if isinstance(output, Batched):
             # Nothing is written, not even a header, if the only thing to report is an error.
             return filter(len, encoded_ahead(output, self._resources.budget.threads))
         return output

@@ -1,10 +1,10 @@
-"""What a user asks for. It is plain data, which names no file and knows nothing of any."""
+"""What a user asks for. It is plain data, and knows nothing of what any file holds."""
 
 from __future__ import annotations
 
 from enum import Enum
 
-from streamsort._core import Aggregate
+from streamsort._core import Aggregate, JoinKind
 from streamsort.base.frozen import Frozen
 from streamsort.engine.keying import Keying, Ranking
 
@@ -12,7 +12,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from streamsort.base.plugins import CombineFunction
     from streamsort.columns.column import Call, Column, Condition, Notation, Output
+    from streamsort.sources.files import Files
     from streamsort.sources.layout import Hints
+
+
+JOIN_KINDS = [kind.name.lower() for kind in JoinKind if kind is not JoinKind.DIFF]
 
 
 class Method(Enum):
@@ -46,9 +50,12 @@ class TableQuery(Frozen):
         hints: Hints,
         notation: Notation,
         skips_bad_rows: bool,
+        join: JoinQuery | None,
         conditions: tuple[Condition, ...],
         keys: tuple[Column, ...],
         calls: tuple[Call, ...],
+        keeps_order: bool,
+        split_keys: tuple[Column, ...],
         outputs: tuple[Output, ...],
         to: str | None,
         keeps_formulas: bool,
@@ -56,12 +63,22 @@ class TableQuery(Frozen):
         self.hints = hints
         self.notation = notation
         self.skips_bad_rows = skips_bad_rows
+        self.join = join
         self.conditions = conditions
         self.keys = keys
         self.calls = calls
+        self.keeps_order = keeps_order
+        self.split_keys = split_keys
         self.outputs = outputs
         self.to = to
         self.keeps_formulas = keeps_formulas
+
+
+class JoinQuery(Frozen):
+    def __init__(self, right: Files, on: tuple[tuple[Column, Column], ...], kind: JoinKind) -> None:
+        self.right = right
+        self.on = on  # each key on the left, and on the right
+        self.kind = kind
 
 
 class RecordQuery(Frozen):

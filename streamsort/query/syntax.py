@@ -4,6 +4,7 @@
     condition:  COLUMN OP VALUE
     aggregate:  count, or AGGREGATE(COLUMN), perhaps after TITLE=
     output:     COLUMN, perhaps after TITLE=
+    join key:   COLUMN, or COLUMN=COLUMN
 
 Double quotes protect a name or a value, and inside them two stand for one.
 """
@@ -35,8 +36,17 @@ _LETTERS = "rnsfV"
 _QUOTING = 'a name that holds such marks needs double quotes, as in "a:b"'
 
 
-def parse_columns(text: str) -> list[Column]:
-    return list(map(_column, _items(text, "by")))
+def parse_columns(text: str, option_name: str = "by") -> list[Column]:
+    return list(map(_column, _items(text, option_name)))
+
+
+def parse_join_keys(text: str) -> list[tuple[Column, Column]]:
+    keys = []
+    for item in _items(text, "on"):
+        equals = next((at for at in _unquoted_places(item) if item[at] == "="), None)
+        left, right = (item, item) if equals is None else (item[:equals], item[equals + 1 :])
+        keys.append((_column(left), _column(right)))
+    return keys
 
 
 def parse_outputs(text: str) -> list[Output]:

@@ -2,59 +2,91 @@
 
 from __future__ import annotations
 
+from streamsort._core import JoinKind
 from streamsort.base.errors import UsageError, option, quoted
 from streamsort.engine.delivery import Prerendered
 from streamsort.engine.resources import Resources
+from streamsort.query.hints import hints_for_inputs, hints_for_right
 from streamsort.query.planner import Pipeline
 from streamsort.query.query import Query, TableQuery
 from streamsort.query.writing import format_asked_for, sink_for
-from streamsort.sinks.destination import Destination
+from streamsort.sinks.destination import Destination, NamedParts, WriteAll
+from streamsort.sinks.sink import Sink
 from streamsort.sources.files import Files
 from streamsort.sources.heading import Heading
-from streamsort.sources.layout import Hints
+from streamsort.sources.skipped import Skipped
 from streamsort.sources.table import Table
+from streamsort.stages.reorder import Reorder
+from streamsort.system.reading import STDIN
+
+_MAY_GIVE_RIGHT_ROWS_ALONE = (JoinKind.RIGHT, JoinKind.FULL, JoinKind.DIFF)
 
 
-def open_table(query: Query, files: Files, resources: Resources) -> Table:
-    """Reads the first rows. If there are none, it has no layout, and there is nothing to plan."""
-    table = query.about
-    assert isinstance(table, TableQuery)
-    return Table(files, _with_names(table), table.notation, table.skips_bad_rows, resources)
+class TableRun:
+    """One query on some files. Nothing is read until it is planned, checked or written."""
 
+    source: Table
+    right: Table | None = None
 
-def write_table(
-    query: Query, files: Files, destination: Destination, resources: Resources
-) -> Table:
-    """Returns the source, which knows of any rows that were skipped."""
-    table = query.about
-    assert isinstance(table, TableQuery)
-    if table.skips_bad_rows and (index := destination.replaced_input(files)) is not None:
-        raise UsageError(
-            f"{option('skip-bad')} would drop rows from the only copy of "
-            f"{quoted(files.paths[index])}; give the output a new name"
+    def __init__(self, query: Query, files: Files, resources: Resources) -> None:
+        assert isinstance(query.about, TableQuery)
+        self.skipped = Skipped()
+        self.inputs = inputs_of(query, files)
+        self._query = query
+        self._table = query.about
+        self._resources = resources
+        if len(self.inputs) > 1 and all(STDIN in each.paths for each in self.inputs):
+            raise UsageError("standard input can be only one side of a join")
+
+    def plan(self) -> Pipeline | None:
+        """Reads the first rows. None if there are none, and so nothing to plan by."""
+        table, files, resources = self._table, self.inputs[0], self._resources
+        skipped = self.skipped if table.skips_bad_rows else None
+        self.source = Table(
+            files, hints_for_inputs(table, files), table.notation, skipped, resources
         )
-    with destination.opened(files) as write:
-        source = open_table(query, files, resources)
-        pipeline = Pipeline(query, source, resources) if source.layout else None
-        to = format_asked_for(table, source.layout, files.paths[0], destination.path or "")
-        if pipeline:
-            sink = sink_for(table, source, pipeline.rows.schema, to)
+        has_rows = self.source.layout is not None
+        if (join := table.join) and (has_rows or join.kind in _MAY_GIVE_RIGHT_ROWS_ALONE):
+            hints = hints_for_right(table, join, self.source.layout)
+            self.right = Table(join.right, hints, table.notation, skipped, resources)
+            has_rows = has_rows or self.right.layout is not None
+        return Pipeline(self._query, self.source, resources, self.right) if has_rows else None
+
+    def check_order(self) -> None:
+        if pipeline := self.plan():
+            pipeline.check_order()
+
+    def write(self, destination: Destination) -> None:
+        table = self._table
+        if table.skips_bad_rows and (replaced := destination.replaced_input(*self.inputs)):
+            files, index = replaced
+            raise UsageError(
+                f"{option('skip-bad')} would drop rows from the only copy of "
+                f"{quoted(files.paths[index])}; give the output a new name"
+            )
+        with destination.opened(*self.inputs) as write:
+            pipeline, source = self.plan(), self.source
+            layouts = [each.layout for each in (source, self.right) if each and each.layout]
+            to = format_asked_for(table, layouts, self.inputs[0].paths[0], destination.path or "")
+            if pipeline:
+                sink = sink_for(table, source, layouts, pipeline.rows.schema, to)
+                self._write_rows(pipeline, sink, write)
+            elif not table.split_keys:
+                write((), Heading if table.calls or table.outputs or to else source.heading)
+
+    def _write_rows(self, pipeline: Pipeline, sink: Sink, write: WriteAll) -> None:
+        if not self._table.split_keys:
             write(Prerendered(pipeline.run(sink.request())), sink.heading)
-        else:
-            write((), Heading if table.calls or table.outputs or to else source.heading)
-    return source
+            return
+        from streamsort.sinks.split import files_by_key
+
+        groups = next(stage for stage in pipeline.stages if isinstance(stage, Reorder))
+        blocks = pipeline.rows.frames(sink.request(), self._resources)
+        files = files_by_key(blocks, groups.tag, groups.titles, f".{sink.format}")
+        write(NamedParts(files), sink.heading)
 
 
-def check_table(query: Query, files: Files, resources: Resources) -> Table:
-    if (source := open_table(query, files, resources)).layout:
-        Pipeline(query, source, resources).check_order()
-    return source
-
-
-def _with_names(table: TableQuery) -> Hints:
-    """The names that the header must have. To take whole rows implies that there is one."""
-    columns = [*table.keys, *(each.column for each in table.conditions)]
-    columns += [call.column for call in table.calls if call.column]
-    columns += [] if table.calls else [output.column for output in table.outputs]
-    names = tuple(dict.fromkeys(column.name for column in columns))
-    return table.hints.replace(names=names, implies_header=not (names or table.calls))
+def inputs_of(query: Query, files: Files) -> list[Files]:
+    """With the right side of any join."""
+    join = query.about.join if isinstance(query.about, TableQuery) else None
+    return [files, join.right] if join else [files]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from streamsort._core import Formulas, Quotes
 from streamsort.base.errors import UsageError, quoted
 from streamsort.query.query import TableQuery
@@ -16,14 +18,15 @@ from streamsort.system.compression import suffix_of
 
 
 def format_asked_for(
-    table: TableQuery, layout: Layout | None, input: str, output: str
+    table: TableQuery, layouts: Sequence[Layout], input: str, output: str
 ) -> str | None:
     """By its option, or by the output's name."""
     if suffix_of(output) == suffix_of(input):
         return table.to
     named = format_named_by(output)
-    if layout is None:
+    if not layouts:
         return table.to or named
+    layout = layouts[0]
     to = table.to or (named if named != layout.format else None)
     _refuse_other_format(output, to or layout.format)
     return to
@@ -38,18 +41,19 @@ def _refuse_other_format(path: str, format: str) -> None:
         )
 
 
-def sink_for(table: TableQuery, source: Table, schema: Schema, to: str | None) -> Sink:
-    """`schema` is that of the last stage, and `to` is the format that was asked for."""
-    layout = source.layout
-    assert layout is not None
+def sink_for(
+    table: TableQuery, source: Table, layouts: Sequence[Layout], schema: Schema, to: str | None
+) -> Sink:
+    """`layouts` has one for each side with rows, and `schema` is that of the last stage."""
+    layout = layouts[0]
     dialect = layout.dialect
     has_usual_separator = dialect is None or dialect.separators in (
         b"",
         DIALECTS[layout.format].separators,
     )
     is_as_read = to is None or (to == layout.format and has_usual_separator)
-    if is_as_read and schema is source.schema:
-        return AsTheyCame(source.heading)
+    if is_as_read and source.layout and schema is source.schema:
+        return AsTheyCame(source.heading, layout.format)
     format = to or (layout.format if layout.format in (*DIALECTS, "jsonl") else "tsv")
     if format == "jsonl":
         return JsonSink(schema)
@@ -61,11 +65,12 @@ def sink_for(table: TableQuery, source: Table, schema: Schema, to: str | None) -
         if dialect and len(layout.column_names or ()) > 1:
             written = written.replace(separators=dialect.separators)
     formulas = Formulas.GUARD_EQUALS if dialect else Formulas.GUARD_ALL
-    if to in (None, layout.format) or table.keeps_formulas:
+    if to is None or all(each.format == to for each in layouts) or table.keeps_formulas:
         formulas = Formulas.KEEP
     is_renamed = any(each.title for each in table.outputs) or any(
         each.title for each in table.calls
     )
     has_names = bool(table.calls) or dialect is None
-    has_header = bool(layout.header) or is_renamed or (to is not None and has_names)
+    is_composed = to is not None or table.join is not None
+    has_header = bool(layout.header) or is_renamed or (is_composed and has_names)
     return DelimitedSink(schema, written, has_header, formulas)

@@ -19,6 +19,7 @@ class DelimitedSink(CellSink):
         self, schema: Schema, dialect: Dialect, has_header: bool, formulas: Formulas
     ) -> None:
         super().__init__(schema)
+        self.format = "tsv" if dialect.separators == b"\t" else "csv"
         self._dialect = dialect
         self._has_header = has_header
         self._formulas = formulas

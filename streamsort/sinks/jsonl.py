@@ -10,5 +10,7 @@ from streamsort.sinks.sink import CellSink
 
 
 class JsonSink(CellSink):
+    format = "jsonl"
+
     def writer(self) -> RowWriter:
         return _core.json_writer(list(map(os.fsencode, self.titles)), self.decimal_mark)

@@ -13,6 +13,8 @@ from streamsort.sources.schema import Schema
 
 
 class Sink:
+    format = ""  # of its files, if it writes any
+
     def request(self) -> Request:
         raise NotImplementedError
 
@@ -22,7 +24,8 @@ class Sink:
 
 
 class AsTheyCame(Sink):
-    def __init__(self, heading: Callable[[], Heading]) -> None:
+    def __init__(self, heading: Callable[[], Heading], format: str = "") -> None:
+        self.format = format
         self._heading = heading
 
     def request(self) -> Request:

@@ -36,6 +36,7 @@ class Delimited(Layout):
             self.rows_start = start + len(header.text)
             self._above_header = self._lines_unlike_rows(opening)
         else:
+            self.has_names = False
             self.column_names = [str(number + 1) for number in range(guess.width)]
 
     @classmethod
@@ -62,7 +63,7 @@ class Delimited(Layout):
         return self._guess.quoting.dialect
 
     def reader(self, names: Sequence[Name]) -> RowReader:
-        guess, fields = self._guess, list(map(self._field_of, names))
+        guess, fields = self._guess, list(map(self.field_of, names))
         required = (
             field for field, name in zip(fields, names, strict=True) if not name.is_optional
         )
@@ -83,10 +84,17 @@ class Delimited(Layout):
             undecided=guess.quoting.undecided,
         )
 
+    def field_of(self, name: Name) -> int:
+        if (header := self._guess.header) is None:
+            return name.field()
+        ways = f"{option('skip', 'N')}, {option('field-separator')} or {option('format')}"
+        advice = f"; if that is not the header, say {ways}"
+        return find_field(name, header.names, self._header_place, advice)
+
     def title_of(self, name: Name) -> str:
         if (header := self._guess.header) is None:
             return name.text
-        field = self._field_of(name)
+        field = self.field_of(name)
         if name.text == header.names[field]:
             return name.text
         if name.is_optional and not header.has_spaces and not header.names[field].startswith("# "):
@@ -129,13 +137,6 @@ class Delimited(Layout):
                 "number the columns"
             )
         return f"if the file has another separator, name it with {option('field-separator')}"
-
-    def _field_of(self, name: Name) -> int:
-        if (header := self._guess.header) is None:
-            return name.field()
-        ways = f"{option('skip', 'N')}, {option('field-separator')} or {option('format')}"
-        advice = f"; if that is not the header, say {ways}"
-        return find_field(name, header.names, self._header_place, advice)
 
     def _require_same_numbered_columns(self, first: Layout, names: Sequence[Name]) -> None:
         for name in names:

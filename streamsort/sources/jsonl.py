@@ -10,6 +10,7 @@ from streamsort import _core
 from streamsort._core import RowReader
 from streamsort.base.errors import RecordError
 from streamsort.columns.column import Column, Name
+from streamsort.engine.chunks import Chunk
 from streamsort.sources.layout import Hints, Layout
 from streamsort.sources.opening import Opening
 
@@ -36,9 +37,15 @@ class JsonLines(Layout):
         return super().of_file(opening, format, hints, earlier)
 
     def reader(self, names: Sequence[Name]) -> RowReader:
-        return _core.json_reader(
-            self.terminator, [_paths(os.fsencode(each.text)) for each in names]
-        )
+        # One that no user named is a member of the row itself, which may not have it.
+        paths = [
+            [[os.fsencode(name.text)]] if name.is_optional else _paths(os.fsencode(name.text))
+            for name in names
+        ]
+        return _core.json_reader(self.terminator, paths, [name.is_optional for name in names])
+
+    def own_names_in(self, chunk: Chunk) -> Iterator[str]:
+        return map(os.fsdecode, _core.json_names(self.terminator, chunk.data))
 
     def names_in(self, row: bytes) -> Iterator[str]:
         import json

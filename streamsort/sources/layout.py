@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from importlib import import_module
 
 from streamsort._core import LineEnds, RowReader
@@ -67,6 +67,7 @@ class Layout:
     header = b""
     column_names: Sequence[str] | None = None  # None if rows do not all have the same ones
     dialect: Dialect | None = None
+    has_names = True  # or else its columns have only numbers
     has_types = False
     word_for_missing: str | None = None
 
@@ -102,12 +103,20 @@ class Layout:
         """It gives a cell for each name."""
         raise NotImplementedError
 
+    def field_of(self, name: Name) -> int:
+        """Its place among the `column_names`, if there are any."""
+        raise NotImplementedError
+
     def title_of(self, name: Name) -> str:
         """The column's name as the file has it."""
         return name.text
 
     def names_in(self, row: bytes) -> Iterator[str]:
         """Where there are no `column_names`, those of one good row, for a message."""
+        raise NotImplementedError
+
+    def own_names_in(self, chunk: Chunk) -> Iterable[str]:
+        """Where there are no `column_names`, enough of them to take these rows whole."""
         raise NotImplementedError
 
     def resolved(self, column: Column) -> Column:

@@ -26,17 +26,17 @@ class Log(Layout):
         return _core.log_reader(b"\n", []).is_row(line + b"\n")
 
     def reader(self, names: Sequence[Name]) -> RowReader:
-        return _core.log_reader(self.terminator, list(map(self._field_of, names)))
+        return _core.log_reader(self.terminator, list(map(self.field_of, names)))
+
+    def field_of(self, name: Name) -> int:
+        return find_field(name if name.is_optional else Name(name.text), LOG_FIELDS, self.source)
 
     def title_of(self, name: Name) -> str:
-        return LOG_FIELDS[self._field_of(name)]
+        return LOG_FIELDS[self.field_of(name)]
 
     def resolved(self, column: Column) -> Column:
         is_time = column.reading is Reading.ANY and self.title_of(column.name) == "time"
         return column.replace(reading=Reading.TIME, is_implied=True) if is_time else column
-
-    def _field_of(self, name: Name) -> int:
-        return find_field(name if name.is_optional else Name(name.text), LOG_FIELDS, self.source)
 
 
 LAYOUT = Log

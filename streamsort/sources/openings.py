@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 
-from streamsort.base.errors import StreamsortError
-from streamsort.sources.files import Files
+from streamsort.base.errors import StreamsortError, quoted, reporting
+from streamsort.sources.files import Files, label
 from streamsort.sources.opening import SAMPLE_LINES, SAMPLE_SIZE, Joined, Opening
 from streamsort.system.compression import suffix_of
+from streamsort.system.descriptors import pieces_of, private_file, read_into, write_all
 from streamsort.system.reading import InputStream
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import IO
 
 # A file's header, which may be empty, and where its rows start.
 Start = tuple[bytes, int]
@@ -27,6 +34,7 @@ class Openings:
         self._opening_of = opening_of
         self._start_of = start_of
         self._opened: dict[int, tuple[InputStream, Opening]] = {}
+        self._copies: dict[int, IO[bytes]] = {}
         self.first = 0  # the index of the first file that has rows
 
     def sample(self) -> Opening | None:
@@ -54,7 +62,25 @@ class Openings:
         with closing(opened[0]):
             yield opened
 
+    def keep(self, index: int, folder: str) -> None:
+        """Let it be taken more than once. What comes from a pipe goes to a temporary file."""
+        if self._files.can_be_read_again(index):
+            return
+        with self.taken(index) as opened:
+            if opened:
+                with reporting(f"create a temporary file in {quoted(folder)}"):
+                    copy = private_file(folder)
+                weakref.finalize(self, copy.close)
+                for piece in pieces_of(opened[1].reader_from(0)):
+                    with reporting(f"write a temporary file in {quoted(folder)}"):
+                        write_all(copy.fileno(), piece)
+                self._copies[index] = copy
+
     def _open(self, index: int) -> tuple[InputStream, Opening] | None:
+        if copy := self._copies.get(index):
+            copy.seek(0)
+            again = InputStream(self._files.paths[index], partial(read_into, copy.fileno()))
+            return again, Opening(again.read_into, label(again.path))
         if (file := self._files.open(index)) is None:
             return None
         with ExitStack() as on_failure:

@@ -30,13 +30,14 @@ class PackedRows(Scan):
     def inputs(self, chunk_size: int) -> list[Source]:
         return [Source(self._chunks())]
 
-    def explain(self, bad: BadRow, columns: Sequence[Column], chunk: RowChunk, start: int) -> str:
+    def describe(self, bad: BadRow, columns: Sequence[Column], chunk: RowChunk, start: int) -> str:
         return f"{self.schema.label}: {quoted(bad.text)} {bad.message}"
 
     def _chunks(self) -> Iterator[Chunk]:
-        schema, before = self.schema, 0
+        schema, rows_before, bytes_before = self.schema, 0, 0
         reader = _core.packed_reader(len(schema.names), list(map(schema.field_of, self.names)))
         for data, count in self._batches:
-            chunk = Chunk(memoryview(data), RecordFormat(), schema.label, count)
-            yield _Batch(chunk, reader, (0, before))
-            before += len(chunk.data)
+            chunk = Chunk(memoryview(data), RecordFormat(), schema.label, count, rows_before)
+            yield _Batch(chunk, reader, (0, bytes_before))
+            rows_before += count
+            bytes_before += len(chunk.data)

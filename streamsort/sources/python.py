@@ -44,7 +44,8 @@ class _Stream(Files):
         return InputStream(self.paths[0], self._read_into)
 
 
-def files_of(source: Any, are_merged: bool) -> Files:
+def files_of(source: Any, are_merged: bool = False, name: str = "rows") -> Files:
+    """`name` is for messages about dicts."""
     if isinstance(source, str | os.PathLike):
         return _named([source], are_merged)
     if hasattr(source, "read"):
@@ -60,7 +61,7 @@ def files_of(source: Any, are_merged: bool) -> Files:
     first = list(islice(items, 1))
     if first and isinstance(first[0], str | os.PathLike):
         return _named(chain(first, items), are_merged)
-    return _Stream("rows.jsonl", reader_of(_as_json_lines(chain(first, items))))
+    return _Stream(f"{name}.jsonl", reader_of(_as_json_lines(chain(first, items))))
 
 
 def _named(paths: Iterable[str | os.PathLike[str]], are_merged: bool) -> Files:

@@ -12,7 +12,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from streamsort._core import Aggregation, Block, RowWriter
+from streamsort._core import Aggregation, Block, JoinSide, RowWriter, Tag
 from streamsort.base.frozen import Frozen
 from streamsort.engine.chunks import Chunk
 from streamsort.engine.combining import Combining
@@ -38,7 +38,10 @@ class Request(Frozen):
         writer: RowWriter | None = None,
         aggregation: Aggregation | None = None,
         combining: Combining | None = None,
+        side: JoinSide | None = None,
         keys: tuple[Column, ...] = (),
+        tag: Tag | None = None,
+        tagged: tuple[Column, ...] = (),
         ranking: Ranking | None = None,
         is_unique: bool = False,
         conditions: tuple[Condition, ...] = (),
@@ -47,13 +50,16 @@ class Request(Frozen):
         is_all_utf8: bool = False,
         keeps_comments: bool = True,
     ) -> None:
-        # A frame holds the columns as the writer or the aggregation makes them. With neither, it
-        # holds the row as it came.
+        # A frame holds the columns as the writer, the aggregation or the join's side makes them.
+        # With none of those, it holds the row as it came.
         self.columns = columns
         self.writer = writer
         self.aggregation = aggregation
         self.combining = combining  # is to records what an aggregation is to a table
+        self.side = side
         self.keys = keys
+        self.tag = tag  # for a second sort, by the tagged columns
+        self.tagged = tagged
         self.ranking = ranking  # so a key starts with its group
         self.is_unique = is_unique  # so that no two spellings of a value tie
         self.conditions = conditions
@@ -62,10 +68,23 @@ class Request(Frozen):
         self.is_all_utf8 = is_all_utf8  # or if any part of it does
         self.keeps_comments = keeps_comments
 
+    @property
+    def keeps_bytes(self) -> bool:
+        return self.side.carries_row if self.side else not (self.writer or self.aggregation)
+
+    @property
+    def will_be_sorted(self) -> bool:
+        return bool(self.keys or self.ranking or self.aggregation or self.tag)
+
+    @property
+    def share_for_its_source(self) -> float:
+        """Of the budget. One sort is still merging while the next fills, and ranks need little."""
+        return 7 / 8 if self.ranking else 1 / 2 if self.will_be_sorted else 1
+
 
 class Rows:
     schema: Schema
-    holds_buffers = False  # while its blocks are drawn, so that a later sort must share the budget
+    share_held = 0.0  # of the budget while its blocks are drawn, once `frames` has been called
 
     def frames(self, request: Request, resources: Resources) -> Iterable[Block]:
         """It is called once."""
@@ -84,12 +103,20 @@ class Stage(Rows):
 
     def __init__(self, input: Rows) -> None:
         self.input = input
-        self.holds_buffers |= input.holds_buffers
         self.watches: tuple[Watch, ...] = ()
 
     @cached_property
     def schema(self) -> Schema:  # type: ignore[override]
         return self.input.schema
+
+    @cached_property
+    def share_held(self) -> float:  # type: ignore[override]
+        return self.input.share_held
+
+    def room_in(self, resources: Resources, request: Request) -> Resources:
+        """For a sort of its input's frames, whose output is to answer the request."""
+        self.share_held = min(1 - self.input.share_held, request.share_for_its_source)
+        return resources.share(self.share_held)
 
     def frames(self, request: Request, resources: Resources) -> Iterable[Block]:
         return self.input.frames(request.replace(watches=request.watches + self.watches), resources)
@@ -118,6 +145,7 @@ class Scanned(Encoded):
         self.key_fields = key_fields
         self.checker = checker
         self._inspected = inspected
+        self._block_size = block_size
         super().__init__(self._chunks_of(inputs), encoder, block_size)
 
     def over(self, inputs: Iterable[Source]) -> Encoded:

@@ -17,6 +17,10 @@ from streamsort.engine.encoding import ChunkEncoder
 from streamsort.engine.presorted import Source
 from streamsort.engine.resources import Resources
 from streamsort.sources.rows import Request, Rows, Scanned
+from streamsort.sources.skipped import Skipped
+
+# A row's arrival is the number of its input, and then its own number there in so many bits.
+ROW_BITS = 36
 
 
 class RowChunk(Chunk):
@@ -26,7 +30,7 @@ class RowChunk(Chunk):
         vars(self).update(vars(chunk))
         self.reader = reader
         self.position = position
-        self.arrival = 0  # the bytes of rows that were read before these, in any file
+        self.arrival = (position[0] << ROW_BITS) + chunk.records_before + 1  # of the first row
 
     def position_of(self, offset: int) -> Position:
         file_number, before = self.position
@@ -36,15 +40,15 @@ class RowChunk(Chunk):
 class Scan(Rows):
     """A subclass gives the chunks, and says what becomes of a bad row."""
 
-    skips_bad_rows = False
-
-    def __init__(self) -> None:
+    def __init__(self, skipped: Skipped | None = None) -> None:
+        """With `skipped`, bad rows are left out, and counted there."""
         self.names: list[Name] = []  # of the cells that are read
+        self.skipped = skipped
+        self.number = skipped.new_source() if skipped else 0
         self._watches: list[Watch] = []
 
     def frames(self, request: Request, resources: Resources) -> Scanned:
-        self._watches += self._on_guesses(request)
-        request = request.replace(watches=(*request.watches, *self._watches))
+        request = self.watched(request)
         # Python's work is by the chunk, and aggregates leave little else to do but parse.
         chunk_size = resources.budget.chunk_size * (2 if request.aggregation else 1)
         encoder, size = self.encoder(request), resources.budget.encoded_size
@@ -59,6 +63,10 @@ class Scan(Rows):
         for watch in self._watches:
             watch.check()
 
+    def watched(self, request: Request) -> Request:
+        self._watches += self._on_guesses(request)
+        return request.replace(watches=(*request.watches, *self._watches))
+
     def encoder(self, request: Request, is_noted: bool = True) -> ChunkEncoder:
         columns = _columns_of(request)
         self.names = list(dict.fromkeys([*self.names, *(column.name for column in columns)]))
@@ -68,21 +76,23 @@ class Scan(Rows):
         """Their chunks are RowChunks, for the `names` that there are when they are read."""
         raise NotImplementedError
 
-    def note(
-        self, findings: Findings, columns: Sequence[Column], chunk: RowChunk, start: int
-    ) -> None:
+    def note(self, findings: Findings, chunk: RowChunk, start: int) -> None:
         """Of the rows from the offset `start` on. No two threads call it at once."""
+
+    def place(self, chunk: RowChunk, offset: int, column: Column | None) -> str:
+        return chunk.place(offset)
+
+    def describe(self, bad: BadRow, columns: Sequence[Column], chunk: RowChunk, start: int) -> str:
+        raise NotImplementedError
 
     def explain(self, bad: BadRow, columns: Sequence[Column], chunk: RowChunk, start: int) -> str:
         """The error for a row that is not skipped."""
-        raise NotImplementedError
+        return self.describe(bad, columns, chunk, start)
 
     def _on_guesses(self, request: Request) -> Iterator[Watch]:
         """What was guessed of a column must hold for all of it."""
         notation = self.schema.notation
-        subjects: list[Column | Condition] = [*request.keys, *request.columns, *request.conditions]
-        for subject in subjects:
-            column = subject.column if isinstance(subject, Condition) else subject
+        for subject, column in zip(_subjects_of(request), _columns_of(request), strict=True):
             if column.function and not notation.time_format:
                 yield Watch(subject, partial(verdicts.require_unix_times, column))
             if column.skips_markers and column.takes_text and notation.missing is None:
@@ -91,9 +101,13 @@ class Scan(Rows):
                 yield Watch(subject, partial(verdicts.require_plain_markers, column, has_words))
 
 
-def _columns_of(request: Request) -> list[Column]:
+def _subjects_of(request: Request) -> list[Column | Condition]:
     """In the order in which the core knows them."""
-    return [*request.keys, *request.columns, *(each.column for each in request.conditions)]
+    return [*request.keys, *request.tagged, *request.columns, *request.conditions]
+
+
+def _columns_of(request: Request) -> list[Column]:
+    return [each.column if isinstance(each, Condition) else each for each in _subjects_of(request)]
 
 
 class _Encoder(ChunkEncoder):
@@ -102,10 +116,13 @@ class _Encoder(ChunkEncoder):
         self._is_noted = is_noted
         self._columns = _columns_of(request)
         self._lock = threading.Lock()
-        subjects = [*request.keys, *request.columns, *request.conditions]
+        subjects = _subjects_of(request)
         index_of = {subject: index for index, subject in reversed(list(enumerate(subjects)))}
         watched = list(dict.fromkeys(watch.subject for watch in request.watches))
-        self._watches = [(watched.index(watch.subject), watch) for watch in request.watches]
+        self._watches = [
+            (watched.index(watch.subject), self._columns[index_of[watch.subject]], watch)
+            for watch in request.watches
+        ]
         cell_of = {name: cell for cell, name in enumerate(scan.names)}
         notation = scan.schema.notation
         self._native = RowEncoder(
@@ -116,36 +133,47 @@ class _Encoder(ChunkEncoder):
             request.aggregation,
             request.ranking.fields if request.ranking else None,
             request.is_unique,
-            scan.skips_bad_rows,
+            scan.skipped is not None,
             request.keeps_comments,
             request.writer,
             [index_of[column] for column in request.in_utf8],
             request.is_all_utf8,
+            request.tag,
+            request.side,
         )
 
     def pieces(self, chunk: Chunk, block_size: int) -> Iterator[tuple[Block, int]]:
         assert isinstance(chunk, RowChunk)
-        start = 0
+        start, arrival = 0, chunk.arrival
         while start < len(chunk.data):
-            rest, arrival = chunk.data[start:], chunk.arrival + start
+            rest = chunk.data[start:]
             try:
                 block, used, findings = self._native.encode(chunk.reader, rest, arrival, block_size)
             except BadRecord as error:
                 problem, _, _, offset = error.args
-                raise RecordError(f"{chunk.place(start + offset)}: {problem}") from None
+                place = self._scan.place(chunk, start + offset, None)
+                raise RecordError(f"{place}: {problem}") from None
             if self._is_noted:
                 self._note(findings, chunk, start)
             yield block, start + used
             if bad := findings.fatal_row:
                 raise RecordError(self._scan.explain(bad, self._columns, chunk, start))
             start += used
+            arrival += findings.arrivals
 
     def _note(self, findings: Findings, chunk: RowChunk, start: int) -> None:
-        def place(offset: int) -> str:
-            return chunk.place(start + offset)
+        scan = self._scan
+
+        def place(column: Column, offset: int) -> str:
+            return scan.place(chunk, start + offset, column)
 
         with self._lock:
-            self._scan.note(findings, self._columns, chunk, start)
+            scan.note(findings, chunk, start)
+            if scan.skipped and (bad := findings.first_bad_row):
+                position = scan.number, chunk.position_of(start + bad.offset)
+                describe = partial(scan.describe, bad, self._columns, chunk, start)
+                scan.skipped.add(findings.bad_rows, position, describe)
             statistics = findings.statistics if self._watches else []
-            for index, watch in self._watches:
-                watch.statistics.add(statistics[index], chunk.position_of(start), place)
+            for index, column, watch in self._watches:
+                position_of_start = chunk.position_of(start)
+                watch.statistics.add(statistics[index], position_of_start, partial(place, column))

@@ -17,8 +17,6 @@ _FIGURES_FOR_A_STRAY_WORD = 10
 class Schema:
     """This one has only a list of columns."""
 
-    word_for_missing: str | None = None  # by which a condition may speak of a missing value
-
     def __init__(
         self, notation: Notation, outputs: Sequence[Output] | None, label: str = "the rows"
     ) -> None:
@@ -36,6 +34,14 @@ class Schema:
 
     def has_column(self, name: Name) -> bool:
         return bool(matching_fields(name, self.names))
+
+    def word_for_missing(self, name: Name) -> str | None:
+        """By which a condition may speak of a missing value."""
+        return None
+
+    def as_made(self, column: Column) -> Column:
+        """For a key like `day(time)` that an earlier stage has worked out, its column here."""
+        return column
 
     def first_values(self, name: Name) -> ColumnStatistics:
         """Of the first rows, for a guess that a watch must then check."""

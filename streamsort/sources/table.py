@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from streamsort._core import BadRow, Findings
-from streamsort.columns.column import Column, Notation
+from streamsort.base.errors import RecordError, option
+from streamsort.columns.column import Column, Name, Notation, Output
 from streamsort.engine.chunks import BOM, Chunk
 from streamsort.engine.presorted import Source
 from streamsort.engine.resources import Resources
@@ -17,9 +18,13 @@ from streamsort.sources.layout import Hints, Layout, layout_class
 from streamsort.sources.opening import Opening
 from streamsort.sources.openings import Openings, Start
 from streamsort.sources.rows import Request, Scanned
-from streamsort.sources.scan import RowChunk, Scan
+from streamsort.sources.scan import ROW_BITS, RowChunk, Scan
+from streamsort.sources.skipped import Skipped
 from streamsort.sources.table_schema import TableSchema
 from streamsort.system.reading import InputStream
+from streamsort.system.threads import ordered_map
+
+_MOST_COLUMNS = 2000
 
 
 class Table(Scan):
@@ -28,20 +33,19 @@ class Table(Scan):
         files: Files,
         hints: Hints,
         notation: Notation,
-        skips_bad_rows: bool,
+        skipped: Skipped | None,
         resources: Resources,
     ) -> None:
         """Reads as far as the first rows, which give the schema."""
-        super().__init__()
-        self.skips_bad_rows = skips_bad_rows
-        self.bad_rows = BadRows(notation)
+        super().__init__(skipped)
+        self.notation = notation
+        self._bad_rows = BadRows(notation)
         self._files = files
         self._hints = hints
-        self._stats = resources.stats
+        self._resources = resources
         self._openings = Openings(files, self._opening_of, self._start_of)
         self._preamble = Preamble(resources.store.folder)
         self._keeps_bytes = self._is_sorted_first = True
-        self._bytes_of_rows = 0
         self.layout: Layout | None = None  # of the first file that has rows, if any has
         if (opening := self._openings.sample()) is not None:
             self.layout = self._layout_of(opening, self._openings.first, None)
@@ -50,12 +54,12 @@ class Table(Scan):
         self._latest = self.layout
 
     def frames(self, request: Request, resources: Resources) -> Scanned:
-        self._keeps_bytes = not (request.writer or request.aggregation)
-        self._is_sorted_first = bool(request.keys or request.ranking)
+        self._keeps_bytes = request.keeps_bytes
+        self._is_sorted_first = request.will_be_sorted and not request.side
         return super().frames(request, resources)
 
     def check(self) -> None:
-        self.bad_rows.require_every_name(self.names)
+        self._bad_rows.require_every_name(self.names)
         super().check()
 
     def heading(self) -> Heading:
@@ -68,17 +72,47 @@ class Table(Scan):
         return Heading(layout.header, layout.dialect, self._preamble, mark)
 
     def inputs(self, chunk_size: int) -> Iterator[Source]:
-        return self._files.sources(self._chunks, chunk_size, self._stats)
+        return self._files.sources(self._chunks, chunk_size, self._resources.stats)
 
-    def note(
-        self, findings: Findings, columns: Sequence[Column], chunk: RowChunk, start: int
-    ) -> None:
+    def place_of(self, arrival: int) -> str:
+        """Of a row on one side of a join."""
+        index, line = divmod(arrival, 1 << ROW_BITS)
+        return f"{label(self._files.paths[index])}:{line}"
+
+    def every_column(self) -> list[Output]:
+        """Of rows that each have their own. It reads them all, and leaves them to be read again."""
+        budget, titles = self._resources.budget, dict[str, None]()
+
+        def chunks() -> Iterator[Chunk]:
+            for index in range(len(self._files.paths)):
+                self._openings.keep(index, self._resources.store.folder)
+                yield from self._chunks(index, budget.chunk_size)
+
+        def names_in(chunk: Chunk) -> list[str]:
+            assert isinstance(chunk, _FileChunk)
+            return list(chunk.layout.own_names_in(chunk))
+
+        self._keeps_bytes = False
+        for names in ordered_map(names_in, chunks(), budget.threads):
+            titles |= dict.fromkeys(names)
+            if len(titles) > _MOST_COLUMNS:
+                raise RecordError(
+                    f"the rows of {label(self._files.paths[0])} have over {_MOST_COLUMNS:,} "
+                    f"different members; choose some with {option('columns')} in an earlier step"
+                )
+        return [Output(Column(Name(title, is_optional=True)), title) for title in titles]
+
+    def note(self, findings: Findings, chunk: RowChunk, start: int) -> None:
         assert isinstance(chunk, _FileChunk)
-        self.bad_rows.note(findings, columns, chunk, start, chunk.layout)
+        self._bad_rows.note(findings, chunk, start, chunk.layout)
+
+    def describe(self, bad: BadRow, columns: Sequence[Column], chunk: RowChunk, start: int) -> str:
+        assert isinstance(chunk, _FileChunk)
+        return self._bad_rows.describe(bad, columns, chunk, start, chunk.layout)
 
     def explain(self, bad: BadRow, columns: Sequence[Column], chunk: RowChunk, start: int) -> str:
         assert isinstance(chunk, _FileChunk)
-        return self.bad_rows.explain(bad, columns, chunk, start, chunk.layout)
+        return self._bad_rows.explain(bad, columns, chunk, start, chunk.layout)
 
     def _opening_of(self, file: InputStream) -> Opening:
         if self._hints.encoding:
@@ -122,8 +156,7 @@ class Table(Scan):
             if chunk.format is not format:
                 format, reader = chunk.format, layout.reader(self.names)
             rows = _FileChunk(chunk, reader, (index, before))
-            rows.layout, rows.arrival = layout, self._bytes_of_rows
-            self._bytes_of_rows += len(chunk.data)
+            rows.layout = layout
             before += len(chunk.data)
             yield rows
 

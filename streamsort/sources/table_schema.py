@@ -13,19 +13,23 @@ from streamsort.sources.schema import Schema, titled
 
 class TableSchema(Schema):
     def __init__(self, layout: Layout, opening: Opening, notation: Notation) -> None:
-        """`opening` is looked at only while the pipeline is planned."""
         outputs = None
         if layout.column_names is not None:
             names = list(map(Name.of_field, range(len(layout.column_names))))
             outputs = titled(map(Column, names), list(map(layout.title_of, names)))
         super().__init__(notation.replace(has_types=layout.has_types), outputs)
-        self.word_for_missing = layout.word_for_missing
         self._layout = layout
-        self._opening = opening
+        self._sample = opening.between(layout.rows_start, opening.end_of_sample(layout.rows_start))
         self._first_values: dict[Name, ColumnStatistics] = {}
 
     def title_of(self, name: Name) -> str:
         return self._layout.title_of(name)
+
+    def field_of(self, name: Name) -> int:
+        return self._layout.field_of(name)
+
+    def word_for_missing(self, name: Name) -> str | None:
+        return self._layout.word_for_missing
 
     def has_column(self, name: Name) -> bool:
         if (names := self._layout.column_names) is None:
@@ -42,8 +46,7 @@ class TableSchema(Schema):
         return super().resolved(self._layout.resolved(column))
 
     def _findings(self, name: Name) -> Findings:
-        layout, start = self._layout, self._layout.rows_start
-        text = self._opening.between(start, self._opening.end_of_sample(start))
+        layout, text = self._layout, self._sample
         try:
             size, _, _ = layout.rows_format().native().measure(text)
         except BadRecord as error:  # which is reported in its turn

@@ -10,7 +10,7 @@ from functools import partial
 
 from streamsort import _core
 from streamsort._core import Aggregation, Block, Bytes, GroupFold, Reading
-from streamsort.columns.column import Call, Column, Name
+from streamsort.columns.column import Call, Column, Name, Notation, Output
 from streamsort.columns.statistics import Watch
 from streamsort.columns.verdicts import require_one_kind
 from streamsort.engine.combining import Shrinking
@@ -23,8 +23,6 @@ from streamsort.sources.schema import Schema, titled
 
 
 class Aggregate(Stage):
-    holds_buffers = True
-
     def __init__(
         self, input: Rows, keys: Sequence[Column], calls: Sequence[Call], is_ranked: bool
     ) -> None:
@@ -52,7 +50,8 @@ class Aggregate(Stage):
             keys=self._keys,
             in_utf8=(*self._keys, *picked) if request.in_utf8 else (),
         )
-        merged = sort(super().frames(groups, resources), resources, shrinking)
+        frames, resources = super().frames(groups, resources), self.room_in(resources, request)
+        merged = sort(frames, resources, shrinking)
         self.check()
         results = PackedRows(self.schema, _folded(merged, aggregation, resources))
         # The values were judged as they were read, where a message could name their rows.
@@ -89,7 +88,8 @@ class Aggregate(Stage):
             each if each.reading is Reading.NUMBER and not notation.has_types else Column(each.name)
             for each in orders
         )
-        return Schema(notation.replace(missing=None), titled(columns, titles), "the results")
+        outputs = titled(columns, titles)
+        return _Results(notation.replace(missing=None), outputs, self._keys)
 
     def _aggregation(self) -> Aggregation:
         columns = (*self._keys, *self._arguments)
@@ -100,6 +100,20 @@ class Aggregate(Stage):
         ]
         native_columns = list(map(self.input.schema.notation.native, columns))
         return Aggregation(native_columns, len(self._keys), calls)
+
+
+class _Results(Schema):
+    def __init__(
+        self, notation: Notation, outputs: Sequence[Output], keys: Sequence[Column]
+    ) -> None:
+        super().__init__(notation, outputs, "the results")
+        self._keys = keys
+
+    def as_made(self, column: Column) -> Column:
+        for index, key in enumerate(self._keys):
+            if column.function and (key.name, key.reading) == (column.name, column.reading):
+                return Column(Name.of_field(index))
+        return column
 
 
 def _folded(

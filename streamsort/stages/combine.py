@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 
 
 class Combine(Stage):
-    holds_buffers = True
-
     def __init__(
         self,
         input: Rows,
@@ -35,8 +33,9 @@ class Combine(Stage):
         self._sorts = sorts
 
     def frames(self, request: Request, resources: Resources) -> Iterable[Block]:
+        room = self.room_in(resources, request)
         combining = combining_for(
-            self._runnable(), self._keying, resources, self._is_partial, self._sorts
+            self._runnable(), self._keying, room, self._is_partial, self._sorts
         )
         blocks = super().frames(request.replace(combining=combining), combining.for_the_sort)
         if self._sorts:

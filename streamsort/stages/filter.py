@@ -33,7 +33,11 @@ class Filter(Stage):
         column, constant = self.schema.resolved(condition.column), condition.constant
         is_equality = condition.test in EQUALITIES
         may_be_text = condition.is_quoted and self.schema.notation.has_types
-        if is_equality and constant == self.schema.word_for_missing and not may_be_text:
+        if (
+            is_equality
+            and constant == self.schema.word_for_missing(column.name)
+            and not may_be_text
+        ):
             constant = ""
         if not constant:
             column = self.schema.with_markers_settled(column)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from streamsort._core import Block
 from streamsort.engine.combining import shrinking_for
 from streamsort.engine.keying import Ranking
-from streamsort.engine.ranking import Ranker, shares_for_ranking
+from streamsort.engine.ranking import Ranker
 from streamsort.engine.resources import Resources
 from streamsort.engine.sorting import sort
 from streamsort.sources.rows import Request, Rows, Stage
@@ -35,19 +35,24 @@ class Ordered(Stage):
 class Sort(Ordered):
     """Rows that tie stay in their order. If they are to be unique, only the first is kept."""
 
-    holds_buffers = True
-
     def frames(self, request: Request, resources: Resources) -> Iterable[Block]:
         shrinking = shrinking_for(self.is_unique)
-        merged = sort(self.keyed(request, resources), resources, shrinking)
+        keyed = self.keyed(request, resources)
+        merged = sort(keyed, self.room_in(resources, request), shrinking)
         self.check()
         return shrinking.in_merge(merged)
 
 
+class Deduplicate(Sort):
+    """For rows that will be put back in order, so that it does not matter how their keys sort."""
+
+    def __init__(self, input: Rows, keys: Sequence[Column]) -> None:
+        super().__init__(input, keys, is_unique=True)
+        self.watches = ()
+
+
 class Limit(Ordered):
     """The first few rows of each group, in the order of the keys or of their rank."""
-
-    holds_buffers = True
 
     def __init__(
         self, input: Rows, ranking: Ranking, keys: Sequence[Column] = (), is_unique: bool = False
@@ -56,8 +61,8 @@ class Limit(Ordered):
         self._ranking = ranking
 
     def frames(self, request: Request, resources: Resources) -> Iterable[Block]:
-        below, own = shares_for_ranking(resources, self.input.holds_buffers)
-        keyed = self.keyed(request.replace(ranking=self._ranking), below)
-        ranked = Ranker(self._ranking.limit, self.is_unique, own).rank(keyed)
+        keyed = self.keyed(request.replace(ranking=self._ranking), resources)
+        room = self.room_in(resources, request)
+        ranked = Ranker(self._ranking.limit, self.is_unique, room).rank(keyed)
         self.check()
         return ranked

@@ -76,7 +76,8 @@ void convert(const RowReader& reader, PaddedView chunk, Trial& trial) {
   require(rewritten(*from_csv, csv.view(), to_csv).view() == csv.view(), "CSV reads back");
 
   const Bytes json = rewritten(reader, chunk, json_writer({"a", "b", "c"}, any_mark(trial)));
-  const auto from_json = json_reader('\n', {{{"a"}}, {{"b"}}, {{"c"}}});
+  const auto from_json =
+      json_reader('\n', {{.paths = {{"a"}}}, {.paths = {{"b"}}}, {.paths = {{"c"}}}});
   Row row(kCells, json.view());
   for (PaddedView rest = json.view(); !rest.empty(); rest.remove_prefix(row.whole.size())) {
     require_no_refusal([&] { from_json->read(rest, row); }, "JSON reads back");
@@ -206,7 +207,8 @@ void delimited_rows(Trial& trial) {
 
 void json_rows(Trial& trial) {
   const char terminator = trial.one_of({'\n', '\r'});
-  const auto reader = json_reader(terminator, {{{"a"}}, {{"a.b"}, {"a", "b"}}, {{"b", "0"}}});
+  const auto reader = json_reader(
+      terminator, {{.paths = {{"a"}}}, {.paths = {{"a.b"}, {"a", "b"}}}, {.paths = {{"b", "0"}}}});
   query(*lines_ending_in(terminator), *reader, any_encoder(true, trial), trial);
 
   // Whatever is written as a string is read as one.

@@ -5,7 +5,18 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 CORE = Path(__file__).parents[2] / "streamsort" / "_native"
-LAYERS = ["base", "keys", "columns", "formats", "combine", "sort", "merge", "files", "bindings"]
+LAYERS = [
+    "base",
+    "keys",
+    "columns",
+    "formats",
+    "combine",
+    "join",
+    "sort",
+    "merge",
+    "files",
+    "bindings",
+]
 SOURCES = {
     path.relative_to(CORE).as_posix(): path.read_text()
     for path in CORE.rglob("*")

@@ -18,6 +18,7 @@ struct BadRecord : std::runtime_error {
     not_a_number,
     not_a_time,
     not_utf8,
+    bad_key,
     result
   };
 

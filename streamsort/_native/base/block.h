@@ -68,15 +68,16 @@ class Block {
     bytes_.extend(Frame::kShortHeader);
     return bytes_;
   }
-  [[gnu::always_inline]] void close_frame(size_t key_end) {
-    const size_t size = bytes_.size() - open_ - Frame::kShortHeader;
-    const size_t key_size = key_end - open_ - Frame::kShortHeader;
+  [[gnu::always_inline]] void close_frame(size_t key_end) { close_frame(key_end, key_end); }
+  [[gnu::always_inline]] void close_frame(size_t key_end, size_t head_end) {
+    const size_t start = open_ + Frame::kShortHeader;
+    const size_t size = bytes_.size() - start;
     if (size >= Frame::kLongMark) [[unlikely]] {
-      close_long_frame(size, key_size, key_size);
+      close_long_frame(size, key_end - start, head_end - start);
       return;
     }
     count_frame(open_, Frame::kShortHeader + size, 1);
-    Frame::write_short_header(bytes_.data() + open_, size, key_size, key_size);
+    Frame::write_short_header(bytes_.data() + open_, size, key_end - start, head_end - start);
   }
   // Or the caller appends only a head, and this adds `data` as `add` does.
   [[gnu::always_inline]] void close_frame_with(size_t overlap, PaddedView data) {

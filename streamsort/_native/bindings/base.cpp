@@ -48,6 +48,7 @@ void bind_base(nb::module_& m) {
       .value("NOT_A_NUMBER", BadRecord::Cause::not_a_number)
       .value("NOT_A_TIME", BadRecord::Cause::not_a_time)
       .value("NOT_UTF8", BadRecord::Cause::not_utf8)
+      .value("BAD_KEY", BadRecord::Cause::bad_key)
       .value("RESULT", BadRecord::Cause::result);
   PyObject* bad_record = PyErr_NewException("streamsort._core.BadRecord", nullptr, nullptr);
   m.attr("BadRecord") = nb::handle(bad_record);

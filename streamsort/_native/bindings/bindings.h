@@ -11,7 +11,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include "base/memory.h"
+#include "base/block.h"
 
 // Any buffer converts to a View, and a View to bytes.
 template <>
@@ -49,6 +49,7 @@ void bind_sort(nb::module_& m);
 void bind_merge(nb::module_& m);
 void bind_files(nb::module_& m);
 void bind_tables(nb::module_& m);
+void bind_joins(nb::module_& m);
 void bind_python_rows(nb::module_& m);
 void bind_objects(nb::module_& m);
 void bind_jobs(nb::module_& m);
@@ -64,12 +65,15 @@ constexpr nb::call_guard<nb::gil_scoped_release> kWithoutGil;
 // A Python object with the buffer protocol.
 using Buffer = nb::typed<nb::handle, View>;
 
-// A buffer as a padded view: a memoryview of Bytes as it is, and anything else as a copy.
+// A buffer as a padded view: a memoryview of Bytes or of a Block as it is, and anything else as a
+// copy.
 class PaddedBuffer {
  public:
   explicit PaddedBuffer(nb::handle source) {
     const View bytes = nb::cast<View>(source);
-    if (PyMemoryView_Check(source.ptr()) && nb::isinstance<Bytes>(source.attr("obj"))) {
+    const nb::object owner =
+        PyMemoryView_Check(source.ptr()) ? nb::getattr(source, "obj") : nb::none();
+    if (nb::isinstance<Bytes>(owner) || nb::isinstance<Block>(owner)) {
       view_ = PaddedView::of_padded_memory(bytes.data(), bytes.size());
     } else {
       copy_.append(bytes);

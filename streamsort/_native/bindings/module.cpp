@@ -11,6 +11,7 @@ NB_MODULE(_core, m) {
   streamsort::bind_merge(m);
   streamsort::bind_files(m);
   streamsort::bind_tables(m);
+  streamsort::bind_joins(m);
   streamsort::bind_python_rows(m);
   streamsort::bind_objects(m);
   streamsort::bind_jobs(m);

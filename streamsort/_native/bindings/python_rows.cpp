@@ -10,7 +10,7 @@ namespace streamsort {
 namespace {
 
 // A number follows its tag as eight bytes, and any text as its size and then itself.
-enum class Tag : uint8_t { none, integer, real, ascii, utf8, json };
+enum class Tag : uint8_t { absent, none, integer, real, ascii, utf8, json };
 
 class ObjectWriter final : public RowWriter {
  public:
@@ -22,7 +22,7 @@ class ObjectWriter final : public RowWriter {
     for (const Cell& cell : cells) {
       const auto [kind, text] = json_value(cell, mark_, scratch);
       if (kind == JsonValue::Kind::null) {
-        store(out.extend(sizeof(Tag)), Tag::none);
+        store(out.extend(sizeof(Tag)), cell.type == Cell::Type::absent ? Tag::absent : Tag::none);
       } else if (kind == JsonValue::Kind::string) {
         const bool is_ascii = std::ranges::all_of(text, [](uint8_t c) { return c < 0x80; });
         append_text(is_ascii ? Tag::ascii : Tag::utf8, text, out);
@@ -59,9 +59,10 @@ T take_value(const char*& at) {
   return load<T>(std::exchange(at, at + sizeof(T)));
 }
 
+// Null for a member that the row lacks.
 nb::object take_object(const char*& at, nb::handle loads) {
   const Tag tag = take_value<Tag>(at);
-  if (tag == Tag::none) return nb::none();
+  if (tag <= Tag::none) return tag == Tag::none ? nb::none() : nb::object();
   if (tag == Tag::integer) return checked(PyLong_FromLongLong(take_value<int64_t>(at)));
   if (tag == Tag::real) return checked(PyFloat_FromDouble(take_value<double>(at)));
   const uint32_t size = take_value<uint32_t>(at);
@@ -86,7 +87,9 @@ std::pair<nb::list, size_t> dicts_of(View written, nb::dict names, size_t most,
     const nb::object row = checked(PyDict_Copy(names.ptr()));  // quicker than growing a new one
     for (const nb::handle key : keys) {
       const nb::object value = take_object(at, loads);
-      if (PyDict_SetItem(row.ptr(), key.ptr(), value.ptr()) != 0) throw nb::python_error();
+      const int status = value.is_valid() ? PyDict_SetItem(row.ptr(), key.ptr(), value.ptr())
+                                          : PyDict_DelItem(row.ptr(), key.ptr());
+      if (status != 0) throw nb::python_error();
     }
     rows.append(row);
   }

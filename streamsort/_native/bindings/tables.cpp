@@ -15,6 +15,12 @@ std::vector<std::string> strings_of(const std::vector<nb::bytes>& texts) {
   return strings;
 }
 
+std::vector<nb::bytes> bytes_of(const std::vector<std::string>& strings) {
+  std::vector<nb::bytes> texts;
+  for (const std::string& string : strings) texts.emplace_back(string.data(), string.size());
+  return texts;
+}
+
 void bind_columns(nb::module_& m) {
   nb::enum_<DecimalMark>(m, "DecimalMark")
       .value("UNSTATED", DecimalMark::unstated)
@@ -116,14 +122,28 @@ void bind_rows(nb::module_& m) {
       "undecided"_a);
   m.def(
       "json_reader",
-      [](View terminator, const std::vector<std::vector<std::vector<nb::bytes>>>& cells) {
-        std::vector<std::vector<JsonPath>> paths(cells.size());
+      [](View terminator, const std::vector<std::vector<std::vector<nb::bytes>>>& paths,
+         const std::vector<bool>& tell_absence) {
+        std::vector<JsonCell> cells(paths.size());
         for (size_t cell = 0; cell < cells.size(); ++cell) {
-          for (const auto& path : cells[cell]) paths[cell].push_back(strings_of(path));
+          for (const auto& path : paths[cell]) cells[cell].paths.push_back(strings_of(path));
+          cells[cell].tells_absence = tell_absence.at(cell);
         }
-        return json_reader(terminator.at(0), paths);
+        return json_reader(terminator.at(0), cells);
       },
-      "terminator"_a, "paths"_a);
+      "terminator"_a, "paths"_a, "tell_absence"_a);
+  m.def(
+      "json_names",
+      [](View terminator, Buffer chunk) {
+        const PaddedBuffer padded(chunk);
+        std::vector<std::string> names;
+        {
+          const nb::gil_scoped_release unlocked;
+          names = json_names(terminator.at(0), padded.view());
+        }
+        return bytes_of(names);
+      },
+      "terminator"_a, "chunk"_a);
   m.def(
       "log_reader",
       [](View terminator, std::vector<size_t> fields) {
@@ -194,11 +214,23 @@ void bind_findings(nb::module_& m) {
       .def_ro("column", &BadRow::column);
   nb::class_<Findings>(m, "Findings")
       .def_ro("first_good_row", &Findings::first_good_row)
+      .def_ro("arrivals", &Findings::arrivals)
       .def_ro("bad_rows", &Findings::bad_rows)
       .def_ro("first_bad_row", &Findings::first_bad_row)
       .def_ro("ever_present", &Findings::ever_present)
       .def_ro("fatal_row", &Findings::fatal_row)
       .def_ro("statistics", &Findings::statistics);
+}
+
+void bind_tags(nb::module_& m) {
+  nb::class_<Tag::Group>(m, "TagGroup")
+      .def_prop_ro("key", [](const Tag::Group& self) { return View(self.key); })
+      .def_prop_ro("spellings", [](const Tag::Group& self) { return bytes_of(self.spellings); })
+      .def_ro("rows", &Tag::Group::rows);
+  nb::class_<Tag>(m, "Tag")
+      .def(nb::init<size_t, bool>(), "column_count"_a, "has_arrival"_a)
+      .def("as_keys", &Tag::as_keys, "block"_a, kWithoutGil)
+      .def("groups_in", &Tag::groups_in, "block"_a, kWithoutGil);
 }
 
 // The block, the bytes used, and the findings.
@@ -217,14 +249,17 @@ void bind_tables(nb::module_& m) {
   bind_rows(m);
   bind_writers(m);
   bind_findings(m);
+  bind_tags(m);
   nb::class_<RowEncoder>(m, "RowEncoder")
       .def(nb::init<std::vector<Column>, size_t, std::vector<Condition>, std::vector<size_t>,
                     std::shared_ptr<const Aggregation>, std::optional<size_t>, bool, bool, bool,
-                    std::shared_ptr<const RowWriter>, std::vector<size_t>, bool>(),
+                    std::shared_ptr<const RowWriter>, std::vector<size_t>, bool, std::optional<Tag>,
+                    std::optional<JoinSide>>(),
            "columns"_a, "key_count"_a = 0, "conditions"_a = nb::tuple(), "watched"_a = nb::tuple(),
            "aggregation"_a = nb::none(), "group_size"_a = nb::none(), "is_unique"_a = false,
            "skips_bad_rows"_a = false, "keeps_comments"_a = true, "writer"_a = nb::none(),
-           "in_utf8"_a = nb::tuple(), "is_all_utf8"_a = false)
+           "in_utf8"_a = nb::tuple(), "is_all_utf8"_a = false, "tag"_a = nb::none(),
+           "side"_a = nb::none())
       .def("encode", &encode, "reader"_a, "chunk"_a, "arrival"_a, "block_size"_a);
 }
 

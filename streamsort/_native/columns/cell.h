@@ -7,6 +7,7 @@ namespace streamsort {
 
 struct Cell {
   enum class Type : uint8_t {
+    absent,  // a member that a row of JSON lacks, which is left out where rows are written whole
     missing,
     field,    // of a format that has no types
     number,   // a field or a string that is known to be one
@@ -18,7 +19,7 @@ struct Cell {
   static Cell of_field(PaddedView text) {
     return {text, text.empty() ? Type::missing : Type::field};
   }
-  bool is_missing() const { return type == Type::missing; }
+  bool is_missing() const { return type <= Type::missing; }
 
   PaddedView text = {};
   Type type = Type::missing;

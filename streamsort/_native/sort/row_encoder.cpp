@@ -18,6 +18,11 @@ struct Slot {
   Statistics* statistics = nullptr;  // if it is watched
 };
 
+[[gnu::always_inline]] inline size_t lines_in(PaddedView row) {
+  const bool is_one = !holds_any(row.first(row.size() - 1), row.back());
+  return is_one ? 1 : std::ranges::count(row, row.back());
+}
+
 // One call of the encoder, with the scratch space that it needs.
 class Pass {
  public:
@@ -30,12 +35,13 @@ class Pass {
         row_(reader.cell_count(), chunk),
         values_(encoder.columns.size()),
         doubts_encoding_((encoder.is_all_utf8 || !encoder.in_utf8.empty()) &&
-                         !is_utf8(chunk, false)) {
+                         !(reader.reads_text() && is_utf8(chunk, false))) {
     for (const Column& column : encoder.columns) {
       slots_.push_back({&column, &row_.cells.at(column.cell), &values_[slots_.size()]});
     }
     const size_t first_condition = slots_.size() - encoder.conditions.size();
-    const size_t first_shown = encoder.writer ? encoder.key_count : first_condition;
+    const size_t tag_end = encoder.key_count + (encoder.tag ? encoder.tag->column_count : 0);
+    const size_t first_shown = encoder.aggregation ? first_condition : tag_end;
     read_ = std::span(slots_).first(first_shown);
     shown_ = std::span(slots_).first(first_condition).subspan(first_shown);
     tested_ = std::span(slots_).subspan(first_condition);
@@ -48,18 +54,21 @@ class Pass {
     }
   }
 
-  void run(uint64_t arrival, size_t block_size) {
+  void run(uint64_t first_arrival, size_t block_size) {
+    uint64_t arrival = first_arrival;
     while (out_.used < chunk_.size() && (out_.block.empty() || out_.block.weight() < block_size)) {
       const Outcome outcome = read_row(chunk_.after(out_.used));
       if (outcome == Outcome::kept) {
-        add_row(arrival + out_.used);
+        add_row(arrival);
       } else if (outcome == Outcome::last) {
-        add_last(arrival + out_.used);
+        add_last(arrival);
       } else if (outcome == Outcome::fatal) {
         break;
       }
-      out_.used += row_.whole.size();
+      out_.used = end_of(row_.whole) - chunk_.data();
+      arrival += encoder_.side ? lines_in(row_.whole) : 1;
     }
+    out_.findings.arrivals = arrival - first_arrival;
     out_.findings.ever_present = std::move(row_.ever_present);
   }
 
@@ -86,8 +95,9 @@ class Pass {
   std::optional<Outcome> outcome_without_values(Row::Kind kind) const {
     // Keeping one row of each key is a sort, and must not lose a file's comments.
     const bool is_comment = kind == Row::Kind::comment;
-    const bool needs_a_group = encoder_.aggregation || encoder_.group_size.value_or(0) > 0 ||
-                               (encoder_.is_unique && !is_comment);
+    const bool needs_a_group =
+        encoder_.aggregation || encoder_.side || encoder_.group_size.value_or(0) > 0 ||
+        (encoder_.tag && encoder_.tag->column_count > 0) || (encoder_.is_unique && !is_comment);
     if (needs_a_group || !tested_.empty() || kind == Row::Kind::repeat) return Outcome::dropped;
     if (encoder_.writer)
       return kind == Row::Kind::empty ? std::nullopt : std::optional(Outcome::dropped);
@@ -116,6 +126,7 @@ class Pass {
 
   [[gnu::always_inline]] void read_columns() {
     for (const Slot& slot : read_) (current_ = &slot)->read();
+    if (encoder_.side && encoder_.side->needs_keys) require_keys();
     Cell* cell = cells_.data();
     for (const Slot& slot : shown_) {
       current_ = &slot;
@@ -123,6 +134,16 @@ class Pass {
     }
     if (doubts_encoding_) [[unlikely]]
       require_utf8();
+  }
+
+  void require_keys() {
+    for (const Slot& key : read_) {
+      current_ = &key;
+      if (key.value->is_missing()) {
+        throw BadRecord("is missing, so the row has no key", BadRecord::Cause::no_value,
+                        key.cell->text);
+      }
+    }
   }
 
   void require_utf8() {
@@ -150,15 +171,22 @@ class Pass {
       encoder_.aggregation->add_row(values_, arrival, out_.block);
       return;
     }
+    if (encoder_.side) {
+      const std::span keys(encoder_.columns.data(), encoder_.key_count);
+      encoder_.side->add_row(keys, values_, cells_, row_.whole, arrival, out_.block);
+      return;
+    }
     Bytes& frame = out_.block.open_frame();
     append_key(frame);
     const size_t key_end = frame.size();
+    append_tag(arrival, frame);
+    const size_t tag_end = frame.size();
     if (encoder_.writer) {
       encoder_.writer->write(cells_, frame, scratch_);
     } else {
       copy_padded(frame.extend(row_.whole.size()), row_.whole);
     }
-    out_.block.close_frame(key_end);
+    out_.block.close_frame(key_end, tag_end);
   }
 
   [[gnu::always_inline]] void append_key(Bytes& out) {
@@ -180,19 +208,30 @@ class Pass {
     }
   }
 
+  [[gnu::always_inline]] void append_tag(uint64_t arrival, Bytes& out) {
+    if (!encoder_.tag) return;
+    const size_t start = encoder_.key_count;
+    encoder_.tag->append(std::span(encoder_.columns).subspan(start),
+                         std::span(values_).subspan(start), arrival, out, scratch_);
+  }
+
   // A comment or an empty row.
   void add_last(uint64_t arrival) {
-    scratch_.clear();
-    if (encoder_.group_size) append_terminated({}, scratch_);
-    scratch_.push(Column::kPastAll);
-    if (encoder_.is_unique) scratch_.push_big_endian(arrival, sizeof arrival);
-    out_.block.add(scratch_.view(), 0, row_.whole);
+    Bytes& frame = out_.block.open_frame();
+    if (encoder_.group_size) append_terminated({}, frame);
+    frame.push(Column::kPastAll);
+    if (encoder_.is_unique) frame.push_big_endian(arrival, sizeof arrival);
+    const size_t key_end = frame.size();
+    append_tag(arrival, frame);
+    const size_t tag_end = frame.size();
+    frame.append(row_.whole);
+    out_.block.close_frame(key_end, tag_end);
   }
 
   Outcome note_bad_row(const BadRecord& error) {
     BadRow bad{out_.used, error.what(), error.cause, error.text, std::nullopt};
     if (current_) bad.column = current_ - slots_.data();
-    if (!encoder_.skips_bad_rows || bad.doubts_dialect()) {
+    if (!encoder_.skips_bad_rows || !bad.can_be_skipped()) {
       out_.findings.fatal_row = bad;
       return Outcome::fatal;
     }

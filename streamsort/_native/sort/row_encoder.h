@@ -1,6 +1,6 @@
 // The encoder of a table's rows. It keeps those that meet the conditions, and folds their columns
 // into one key. A frame's data is the row as it came, or its cells as a writer writes them,
-// unless there is an aggregation.
+// unless there is an aggregation, or the row is on one side of a join.
 //
 // An encoder does not change once it is made, so threads share it. What they learn about the input
 // comes back as findings.
@@ -11,13 +11,16 @@
 #include "combine/aggregation.h"
 #include "formats/rows/row_reader.h"
 #include "formats/rows/row_writer.h"
+#include "join/side.h"
+#include "sort/tag.h"
 
 namespace streamsort {
 
 struct BadRow {
-  // Such a row may be a piece of another, or one of many that are cut wrongly.
-  bool doubts_dialect() const {
-    return cause == BadRecord::Cause::bad_quoting || cause == BadRecord::Cause::other_separator;
+  // Not one that may be a piece of another or one of many that are cut wrongly, nor a join's fault.
+  bool can_be_skipped() const {
+    return cause != BadRecord::Cause::bad_quoting && cause != BadRecord::Cause::other_separator &&
+           cause != BadRecord::Cause::bad_key;
   }
 
   size_t offset;  // in the chunk
@@ -28,6 +31,7 @@ struct BadRow {
 };
 
 struct Findings {
+  size_t arrivals = 0;                   // that the rows took up
   std::optional<size_t> first_good_row;  // its offset
   size_t bad_rows = 0;
   std::optional<BadRow> first_bad_row;  // of those that were skipped
@@ -43,7 +47,8 @@ struct RowEncoder {
     Findings findings;
   };
 
-  // The keys come first, then the aggregates' or the writer's columns, and the conditions' last.
+  // First come the keys and the tag's columns, then those that frames hold, and then the
+  // conditions'.
   std::vector<Column> columns;
   size_t key_count = 0;
   std::vector<Condition> conditions = {};
@@ -57,10 +62,12 @@ struct RowEncoder {
   std::shared_ptr<const RowWriter> writer = {};
   std::vector<size_t> in_utf8 = {};  // the columns whose text must be
   bool is_all_utf8 = false;          // or else the whole row is bad
+  std::optional<Tag> tag = {};
+  std::optional<JoinSide> side = {};
 
   // Encodes the rows that start `chunk` into a block of about `block_size`. It stops before a
-  // bad row that it cannot skip. `arrival` is the bytes of input before the chunk. It throws
-  // BadRecord only for a row whose frames are past the limit on their size.
+  // bad row that it cannot skip. Rows are numbered from `arrival` on, and a side's by their lines.
+  // It throws BadRecord only for a row whose frames are past the limit on their size.
   Encoded encode(const RowReader& reader, PaddedView chunk, uint64_t arrival,
                  size_t block_size) const;
 };

@@ -1,5 +1,7 @@
 // JSON Lines. One pass checks a whole line, and notes the values that a tree of wanted names leads
 // to. As in Python, the last of two members with one name counts, and NaN and Infinity are values.
+#include <unordered_set>
+
 #include "base/ascii.h"
 #include "formats/rows/json_strings.h"
 #include "formats/rows/row_reader.h"
@@ -25,8 +27,7 @@ struct Step {
 
   const Step* element(size_t index) const { return member(std::to_string(index)); }
 
-  Step& add(View wanted, size_t slot_beneath) {
-    slots_beneath.push_back(slot_beneath);
+  Step& add(View wanted) {
     const auto found = std::ranges::find(next, wanted, &Step::name);
     return found != next.end() ? *found : next.emplace_back(Step{.name = std::string(wanted)});
   }
@@ -41,8 +42,9 @@ struct Step {
 // any value, so every loop stops there.
 class LineParser {
  public:
-  LineParser(PaddedView input, char terminator, Row& row)
-      : input_(input), terminator_(terminator), row_(row) {}
+  // It adds the names of the row's own members to `names`, if that is given.
+  LineParser(PaddedView input, char terminator, Row& row, std::vector<View>* names = nullptr)
+      : input_(input), terminator_(terminator), row_(row), names_(names) {}
 
   Row::Kind parse(const Step& root) {
     View text = input_;
@@ -114,6 +116,8 @@ class LineParser {
       const Step* member = nullptr;
       if (step) {
         const View name = between(at + 1, name_end - 1);
+        if (names_) [[unlikely]]
+          names_->push_back(name);
         member = step->member(has_escapes ? unescaped(name, row_.scratch) : name);
       }
       if (*(at = skip_blanks(name_end)) != ':') fail(at);
@@ -159,43 +163,62 @@ class LineParser {
   PaddedView input_;
   char terminator_;
   Row& row_;
+  std::vector<View>* names_;
 };
 
 // Each path gets a slot.
 class JsonReader final : public RowReader {
  public:
-  JsonReader(char terminator, const std::vector<std::vector<JsonPath>>& paths)
-      : terminator_(terminator) {
-    for (const std::vector<JsonPath>& of_cell : paths) {
-      for (const JsonPath& path : of_cell) {
-        Step* step = &root_;
-        for (const View name : path) step = &step->add(name, slot_count_);
-        step->slot = slot_count_++;
-      }
-      slot_ends_.push_back(slot_count_);
+  JsonReader(char terminator, const std::vector<JsonCell>& cells) : terminator_(terminator) {
+    for (const JsonCell& cell : cells) {
+      for (const JsonPath& path : cell.paths) slots_.push_back(slot_for(path));
+      cells_.push_back({slots_.size(), cell.tells_absence});
     }
   }
 
-  size_t cell_count() const override { return slot_ends_.size(); }
+  size_t cell_count() const override { return cells_.size(); }
 
   Row::Kind read(PaddedView input, Row& row) const override {
     row.members.assign(slot_count_, {});
     const Row::Kind kind = LineParser(input, terminator_, row).parse(root_);
-    size_t slot = 0;
-    for (size_t cell = 0; cell < slot_ends_.size(); ++cell) {
+    size_t path = 0;
+    for (size_t cell = 0; cell < cells_.size(); ++cell) {
       PaddedView written;
-      for (; slot < slot_ends_[cell]; ++slot) {
-        if (written.empty()) written = row.members[slot];
+      for (; path < cells_[cell].end_of_slots; ++path) {
+        if (written.empty()) written = row.members[slots_[path]];
       }
-      if (!written.empty()) row.ever_present[cell] = true;
-      row.cells[cell] = cell_of(written, row.decoded[cell]);
+      if (written.empty()) {
+        row.cells[cell] = {{},
+                           cells_[cell].tells_absence ? Cell::Type::absent : Cell::Type::missing};
+      } else {
+        row.ever_present[cell] = true;
+        row.cells[cell] = cell_of(written, row.decoded[cell]);
+      }
     }
     return kind;
   }
 
  private:
+  struct Wanted {
+    size_t end_of_slots;
+    bool tells_absence;
+  };
+
+  size_t slot_for(const JsonPath& path) {
+    Step* step = &root_;
+    for (const View name : path) step = &step->add(name);
+    if (step->slot != kNone) return step->slot;
+    step->slot = slot_count_;
+    step = &root_;
+    for (const View name : path) {
+      step->slots_beneath.push_back(slot_count_);
+      step = &step->add(name);
+    }
+    return slot_count_++;
+  }
+
   static Cell cell_of(PaddedView written, Bytes& scratch) {
-    if (written.empty() || written[0] == 'n') return {};
+    if (written[0] == 'n') return {};
     if (written[0] != '"') return {written, Cell::Type::literal};
     const PaddedView inside = written.first(written.size() - 1).after(1);
     const bool has_escapes = find_in(inside, 0, '\\') < inside.size();
@@ -204,15 +227,36 @@ class JsonReader final : public RowReader {
 
   char terminator_;
   size_t slot_count_ = 0;
-  std::vector<size_t> slot_ends_;  // for each cell
+  std::vector<size_t> slots_;  // for each path of each cell
+  std::vector<Wanted> cells_;
   Step root_;
 };
 
 }  // namespace
 
-std::shared_ptr<RowReader> json_reader(char terminator,
-                                       const std::vector<std::vector<JsonPath>>& paths) {
-  return std::make_shared<JsonReader>(terminator, paths);
+std::shared_ptr<RowReader> json_reader(char terminator, const std::vector<JsonCell>& cells) {
+  return std::make_shared<JsonReader>(terminator, cells);
+}
+
+std::vector<std::string> json_names(char terminator, PaddedView chunk) {
+  std::vector<std::string> names;
+  std::unordered_set<View> known;
+  std::vector<View> written, before;
+  const Step nothing;
+  for (Row row(0, {}); !chunk.empty(); chunk.remove_prefix(row.whole.size())) {
+    try {
+      written.clear();
+      LineParser(chunk, terminator, row, &written).parse(nothing);
+    } catch (const BadRecord&) {  // which is reported when the rows are read
+      continue;
+    }
+    if (written == before) continue;
+    for (const View name : written) {
+      if (known.insert(name).second) names.emplace_back(unescaped(name, row.scratch));
+    }
+    std::swap(written, before);
+  }
+  return names;
 }
 
 }  // namespace streamsort

@@ -72,6 +72,7 @@ JsonValue of_literal(PaddedView text, Bytes& scratch) {
 
 JsonValue any_json_value(const Cell& cell, DecimalMark mark, Bytes& scratch) {
   switch (cell.type) {
+    case Cell::Type::absent:
     case Cell::Type::missing:
       return {Kind::null};
     case Cell::Type::string:

@@ -11,7 +11,7 @@ class JsonWriter final : public RowWriter {
   JsonWriter(const std::vector<std::string>& names, DecimalMark mark) : mark_(mark) {
     for (const std::string& name : names) {
       Bytes& start = member_starts_.emplace_back();
-      start.push(member_starts_.size() == 1 ? '{' : ',');
+      start.push(',');
       append_json_string(name, start);
       start.push(':');
     }
@@ -20,7 +20,9 @@ class JsonWriter final : public RowWriter {
   bool needs_utf8() const override { return true; }
 
   void write(std::span<const Cell> cells, Bytes& out, Bytes& scratch) const override {
+    const size_t opening = out.size();
     for (size_t i = 0; i < cells.size(); ++i) {
+      if (cells[i].type == Cell::Type::absent) continue;
       const PaddedView start = member_starts_[i].view();
       copy_padded(out.extend(start.size()), start);
       const auto [kind, text] = json_value(cells[i], mark_, scratch);
@@ -36,6 +38,8 @@ class JsonWriter final : public RowWriter {
         *copy_padded(at + 1, text) = '"';
       }
     }
+    if (out.size() == opening) out.push(',');
+    out.data()[opening] = '{';
     out.append("}\n");
   }
 

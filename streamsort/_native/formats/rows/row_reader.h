@@ -32,7 +32,7 @@ struct Row {
         ever_present(cell_count),
         chunk_has_quotes(chunk.find('"') != View::npos) {}
 
-  PaddedView whole;  // as written, with its line end
+  PaddedView whole;  // as written, with its line end; the next row starts after it
   std::vector<Cell> cells;
   std::vector<Bytes> decoded;         // the text of cells that had escapes
   std::vector<uint8_t> ever_present;  // if columns vary, whether any row so far had the cell
@@ -41,6 +41,7 @@ struct Row {
   // Scratch space for the readers.
   std::vector<uint32_t> field_starts;
   std::vector<PaddedView> members;
+  std::vector<Cell> fields;
   Bytes scratch;
 };
 
@@ -49,6 +50,8 @@ class RowReader {
   virtual ~RowReader() = default;
 
   virtual size_t cell_count() const = 0;
+  // Whether cells are UTF-8 if the chunk that holds them is.
+  virtual bool reads_text() const { return true; }
   // Reads the row that starts `input`. If that is bad, it sets `row.whole` and throws BadRecord.
   // Cells are set for data, and for an empty row.
   virtual Row::Kind read(PaddedView input, Row& row) const = 0;
@@ -75,9 +78,13 @@ struct Delimited {
 
 std::shared_ptr<RowReader> delimited_reader(Delimited layout);
 using JsonPath = std::vector<std::string>;
-// For each cell, the paths at which it may be. The first that a row has gives it.
-std::shared_ptr<RowReader> json_reader(char terminator,
-                                       const std::vector<std::vector<JsonPath>>& paths);
+struct JsonCell {
+  std::vector<JsonPath> paths;  // at which it may be; the first that a row has gives it
+  bool tells_absence = false;   // from null
+};
+std::shared_ptr<RowReader> json_reader(char terminator, const std::vector<JsonCell>& cells);
+// The names of the rows' own members, in the order in which they are first met.
+std::vector<std::string> json_names(char terminator, PaddedView chunk);
 // Each field is an index in kLogFields.
 std::shared_ptr<RowReader> log_reader(char terminator, std::vector<size_t> fields);
 

@@ -1,0 +1,146 @@
+#include "join/pairing.h"
+
+namespace streamsort {
+namespace {
+
+uint64_t arrival_of(const SideRow& row) {
+  const char* at = row.carried.data();
+  return take_arrival(at);
+}
+
+// Finds a row's cells. It is quickest if they are asked for in their order.
+class CellCursor {
+ public:
+  explicit CellCursor(const SideRow& row) : first_(row.carried.data()) {
+    take_packed(first_);
+    at_ = first_;
+  }
+
+  Cell operator[](std::optional<size_t> index) {
+    if (!index) return {};
+    if (*index < next_) {
+      at_ = first_;
+      next_ = 0;
+    }
+    for (; next_ < *index; ++next_) take_packed(at_);
+    ++next_;
+    return take_packed(at_);
+  }
+
+ private:
+  const char* first_;
+  const char* at_;
+  size_t next_ = 0;
+};
+
+// Writers of JSON differ in the blanks that they put in arrays and objects.
+bool is_same_json(View one, View other) {
+  for (bool is_in_string = false;;) {
+    if (!is_in_string) {
+      take_while(one, is_blank);
+      take_while(other, is_blank);
+    }
+    if (one.empty()) return other.empty();
+    const View next = one.substr(0, one[0] == '\\' ? 2 : 1);
+    if (!take(other, next)) return false;
+    one.remove_prefix(next.size());
+    is_in_string = is_in_string != (next == "\"");
+  }
+}
+
+Cell take_spelling(PaddedView& spellings) {
+  if (spellings.empty()) return {};
+  const char* at = spellings.data();
+  const Cell cell = take_packed(at);
+  spellings.remove_prefix(at - spellings.data());
+  return cell;
+}
+
+}  // namespace
+
+JoinFault JoinFault::in(const Frame& frame) {
+  const char* at = frame.data().data() + sizeof kMark;
+  JoinFault fault{load<Kind>(at), load<size_t>(at + sizeof(Kind)), std::vector<Witness>(2)};
+  at += sizeof(Kind) + sizeof(size_t);
+  for (Witness& row : fault.rows) row = {*at++ != 0, take_arrival(at), take_packed(at).text};
+  return fault;
+}
+
+// A sort keeps the rows that tie in their order, which is that of the right rows' arrival.
+void Pairing::append_sort_key(const SideRow& row, Bytes& out) const {
+  if (sort_key == SortKey::key) {
+    copy_padded(out.extend(row.key.size()), row.key);
+    return;
+  }
+  if (row.is_right()) out.push(UINT8_MAX);
+  store(out.extend(sizeof(uint64_t)), __builtin_bswap64(arrival_of(row)));
+}
+
+void Pairing::add_once(const SideRow& left, const SideRow& first, const SideRow& last,
+                       Block& out) const {
+  if (kind == Kind::semi) add(&left, nullptr, out);
+  if (kind != Kind::diff) return;
+  if (first.carried.data() != last.carried.data()) {
+    add_repeat(first, last, out);
+  } else if (differ(left, first)) {
+    add(&left, &first, out);
+  }
+}
+
+bool Pairing::differ(const SideRow& left, const SideRow& right) const {
+  CellCursor of_left(left), of_right(right);
+  return std::ranges::any_of(compared, [&](const Compared& cells) {
+    const Cell one = of_left[cells.first], other = of_right[cells.second];
+    if (same_bytes(one.text, other.text))
+      return has_types && one.is_missing() != other.is_missing();
+    const bool are_json = one.type == Cell::Type::literal && other.type == Cell::Type::literal;
+    return !(are_json && is_same_json(one.text, other.text));
+  });
+}
+
+void Pairing::add_repeat(const SideRow& first, const SideRow& second, Block& out) const {
+  if (first.spellings != second.spellings && !first.has_marker()) {
+    add_doubt(first, second, out);
+  } else {
+    add_fault(JoinFault::Kind::repeat, first, second, 0, {}, {}, out);
+  }
+}
+
+void Pairing::add_doubt(const SideRow& one, const SideRow& other, Block& out) const {
+  PaddedView ones = one.spellings, others = other.spellings;
+  for (size_t key = 0;; ++key) {
+    Cell cells[] = {take_spelling(ones), take_spelling(others)};
+    const bool is_marker = cells[0].type == Cell::Type::string;
+    if (!is_marker && cells[0].text == cells[1].text) continue;
+    Bytes plain, scratch;
+    if (Number number; cells[0].is_missing() || cells[1].is_missing()) {
+      const View spelling = cells[cells[0].is_missing() ? 1 : 0].text;
+      if (read_any_number(spelling, decimal_mark, scratch, number) ||
+          read_any_number(spelling, DecimalMark::unstated, scratch, number)) {
+        append_plain(number, plain);
+      }
+      cells[cells[0].is_missing() ? 0 : 1] = Cell::of_field(plain.view());
+    }
+    const auto fault = is_marker ? JoinFault::Kind::marker : JoinFault::Kind::spellings;
+    add_fault(fault, one, other, key, cells[0], cells[1], out);
+    return;
+  }
+}
+
+void Pairing::add_fault(JoinFault::Kind fault, const SideRow& one, const SideRow& other, size_t key,
+                        Cell one_spelling, Cell other_spelling, Block& out) const {
+  Bytes& frame = out.open_frame();
+  if (sort_key != SortKey::none) append_sort_key(one, frame);
+  const size_t key_end = frame.size();
+  frame.push(JoinFault::kMark);
+  store(frame.extend(sizeof fault), fault);
+  store(frame.extend(sizeof key), key);
+  for (const auto& [row, spelling] : {std::pair(one, one_spelling), {other, other_spelling}}) {
+    frame.push(row.is_right());
+    append_arrival(arrival_of(row), frame);
+    append_packed(spelling, frame);
+  }
+  out.close_frame(key_end);
+}
+
+}  // namespace streamsort

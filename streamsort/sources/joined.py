@@ -1,0 +1,109 @@
+"""Joined rows as a source for later stages. An error in one names the side that it came from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+
+from streamsort import _core
+from streamsort._core import BadRow, Block, Cause, JoinedCell, JoinFault
+from streamsort.base.errors import option, quoted
+from streamsort.columns.column import Column, Name
+from streamsort.engine.chunks import Chunk
+from streamsort.engine.encoding import Batched
+from streamsort.records.formats import RecordFormat
+from streamsort.sources.bad_rows import SKIP_THEM, about_value
+from streamsort.sources.joined_schema import Origin
+from streamsort.sources.rows import Request
+from streamsort.sources.scan import RowChunk, Scan
+from streamsort.sources.schema import Schema
+from streamsort.sources.side import Side
+
+
+class JoinedRows(Scan):
+    def __init__(
+        self,
+        schema: Schema,
+        origin_of: Callable[[Name], Origin],
+        left: Side,
+        right: Side,
+        only_filters: bool,
+    ) -> None:
+        super().__init__(left.table.skipped)
+        self.schema = schema
+        self._origin_of = origin_of
+        self._left = left
+        self._right = right
+        self._only_filters = only_filters
+
+    def frames_from(self, join: Callable[[], Batched], request: Request, size: int) -> Batched:
+        """`join` is called once the sides know which cells to carry."""
+        encoder = self.encoder(self.watched(request))
+        origins = list(map(self._origin_of, self.names))
+        lefts = [self._left.carry(each.left) for each in origins]
+        rights = [self._right.carry(each.right) for each in origins]
+        width = len(self._left.carried)
+        cells = []
+        for origin, left, right in zip(origins, lefts, rights, strict=True):
+            right = None if right is None else width + right
+            is_change = origin.left is None and origin.right is None
+            cells.append(JoinedCell(left if origin.is_on_left else right, right, is_change))
+        right_width = None if self._only_filters else len(self._right.carried)
+        reader = _core.joined_reader(width, right_width, request.keeps_bytes, cells)
+
+        def encoded(number: int, blocks: Iterator[Block]) -> Iterator[Block]:
+            rows_before = bytes_before = 0
+            for block in blocks:
+                chunk = Chunk(memoryview(block), RecordFormat(), "", block.records, rows_before)
+                rows = RowChunk(chunk, reader, (number, bytes_before))
+                yield from (frames for frames, _ in encoder.pieces(rows, size))
+                rows_before += block.records
+                bytes_before += len(block)
+
+        return Batched(encoded(*each) for each in enumerate(join().batches()))
+
+    def place(self, chunk: RowChunk, offset: int, column: Column | None) -> str:
+        width = len(self._left.carried)
+        left, right = _core.arrivals_in(chunk.data[offset:], width, not self._only_filters)
+        is_on_left = column is None or self._origin_of(column.name).is_on_left
+        if left and (is_on_left or not right):
+            return self._left.table.place_of(left)
+        return self._right.table.place_of(right)
+
+    def describe(self, bad: BadRow, columns: Sequence[Column], chunk: RowChunk, start: int) -> str:
+        column = None if bad.column is None else columns[bad.column]
+        place = self.place(chunk, start + bad.offset, column)
+        title = column and self.schema.title_of(column.name)
+        return about_value(place, bad, column, title or "", self.schema.notation)
+
+    def explain(self, bad: BadRow, columns: Sequence[Column], chunk: RowChunk, start: int) -> str:
+        if bad.cause is Cause.BAD_KEY:
+            return self._explain_keys(*_core.fault_in(chunk.data[start + bad.offset :]))
+        return f"{self.describe(bad, columns, chunk, start)}; {SKIP_THEM}"
+
+    def _explain_keys(
+        self, fault: JoinFault, index: int, rows: Sequence[tuple[bool, int, bytes]]
+    ) -> str:
+        (place, spelling), (other_place, other_spelling) = (
+            ((self._right if is_right else self._left).table.place_of(arrival), text)
+            for is_right, arrival, text in rows
+        )
+        if fault is JoinFault.REPEAT:
+            return (
+                f"{other_place}: this row has the key of {place}, and a diff needs each key once; "
+                f"add a column to {option('on')} that tells them apart"
+            )
+        name = self._left.keys[index].name
+        as_text = quoted(f"{name.spelling()}:s")
+        subject = f"{place}: {quoted(spelling)} in column {quoted(name.text)}"
+        if fault is JoinFault.MARKER:
+            return (
+                f"{subject} would match {other_place}, but may be a missing value; say "
+                f"{option('missing', spelling.strip())} if it is missing, or else write {as_text}"
+            )
+        mark = self.schema.notation.decimal_mark
+        is_time = _core.likeness_of(spelling, mark) is _core.Likeness.TIME
+        by_value = f"time({name.spelling()})" if is_time else f"{name.spelling()}:n"
+        return (
+            f"{subject} is spelt {quoted(other_spelling)} in {other_place}; write "
+            f"{quoted(by_value)} to match by value, or {as_text} to match by text"
+        )
