@@ -30,14 +30,16 @@ _SQL = {
 }
 # Rows that tie must stay in their order, which is that of order_id.
 _JOIN_SQL = {
-    "inner": """FROM read_csv($path) JOIN read_csv($right) USING (customer)
+    "inner": """FROM read_csv($path) l JOIN read_csv($right) r USING (customer)
         ORDER BY customer, order_id""",
-    "anti": """FROM read_csv($path) ANTI JOIN read_csv($right) USING (customer)
+    "anti": """FROM read_csv($path) l ANTI JOIN read_csv($right) r USING (customer)
         ORDER BY customer, order_id""",
     "by-region": """SELECT region, round(sum(amount), 2)
-        FROM read_csv($path) JOIN read_csv($right) USING (store) GROUP BY ALL ORDER BY ALL""",
+        FROM read_csv($path) l JOIN read_csv($right) r USING (store)
+        GROUP BY ALL ORDER BY ALL""",
     "by-country": """SELECT country, round(sum(amount), 2)
-        FROM read_csv($path) JOIN read_csv($right) USING (customer) GROUP BY ALL ORDER BY ALL""",
+        FROM read_csv($path) l JOIN read_csv($right) r USING (customer)
+        GROUP BY ALL ORDER BY ALL""",
 }
 
 

@@ -14,7 +14,7 @@ from itertools import chain
 from streamsort._core import Block
 from streamsort.base.sizes import KIB
 from streamsort.engine.encoding import Batched
-from streamsort.system.threads import ordered_map
+from streamsort.system.threads import Abandoned, ordered_map
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,10 +26,6 @@ if TYPE_CHECKING:
 # their records.
 _BLOCKS_AHEAD = 2
 _BYTES_AHEAD = 512 * KIB
-
-
-class Abandoned(Exception):
-    """Another thread's failure has been reported, so this one's turn will never come."""
 
 
 class Intake:

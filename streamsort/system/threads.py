@@ -25,6 +25,10 @@ _SECONDS_FOR_A_THREAD = 5  # to end; one that takes longer is waiting for a pipe
 _current = threading.local()
 
 
+class Abandoned(Exception):
+    """Another thread's failure has been reported, so what this one waits for will never come."""
+
+
 class Crew:
     """The threads that are started inside its `with` blocks, and by those.
 
@@ -33,6 +37,8 @@ class Crew:
 
     def __init__(self) -> None:
         self.threads: list[threading.Thread] = []
+        self.is_joined = False
+        self.stops: set[Callable[[], None]] = set()  # each ends some threads that wait for work
         self._outer: list[Crew | None] = []
 
     def __enter__(self) -> None:
@@ -54,6 +60,10 @@ class Crew:
             stop()
 
     def join(self) -> None:
+        """After a failure, its traceback may still hold maps that nobody will finish."""
+        self.is_joined = True
+        for stop in list(self.stops):
+            stop()
         while self.threads:
             self.threads.pop().join(_SECONDS_FOR_A_THREAD)
 
@@ -137,7 +147,17 @@ def ordered_map(
         while not stopped.is_set() and do_next():
             permits.get()
 
+    def stop() -> None:
+        stopped.set()
+        for _ in range(threads):
+            permits.put(None)
+        boxes.put(None)
+
+    crew: Crew = getattr(_current, "crew", None) or Crew()
+    crew.stops.add(stop)
     try:
+        if crew.is_joined:
+            raise Abandoned
         permits.put(None)
         for _ in range(threads):
             permits.put(None)
@@ -149,10 +169,11 @@ def ordered_map(
             yield result
             del result  # or it would stay in memory beside the next
             permits.put(None)
+        if stopped.is_set():
+            raise Abandoned
     finally:
-        stopped.set()
-        for _ in range(threads):
-            permits.put(None)
+        crew.stops.discard(stop)
+        stop()
 
 
 @contextmanager
