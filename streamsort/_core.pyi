@@ -756,11 +756,12 @@ class Probe:
     @property
     def unmatched(self) -> tuple[int, int]: ...
 
-class JoinedCell:
-    def __init__(self, usual: int | None, without_left: int | None, is_change: bool) -> None: ...
-
 def joined_reader(
-    left_width: int, right_width: int | None, carries_row: bool, cells: Sequence[JoinedCell]
+    left_width: int,
+    right_width: int | None,
+    spare_cells: int,
+    carries_row: bool,
+    stand_ins: Sequence[tuple[int, int]],
 ) -> RowReader: ...
 def arrivals_in(
     rows: _typeshed.ReadableBuffer, left_width: int, has_right: bool

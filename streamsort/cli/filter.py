@@ -99,6 +99,8 @@ def _run_on_table(arguments: Arguments, paths: Paths) -> int:
         from streamsort.hadoop.stage import refuse_parts_of_aggregates
 
         refuse_parts_of_aggregates(arguments.words)
+    if not files.is_small:
+        keep_more_freed_memory(resources.budget.memory // _SHARES_FOR_FREED_MEMORY)
     run = TableRun(query, files, resources)
     with progress.reports(arguments, run.inputs, resources.stats), closing(resources.store):
         try:

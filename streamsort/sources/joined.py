@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 
 from streamsort import _core
-from streamsort._core import BadRow, Block, Cause, JoinedCell, JoinFault
+from streamsort._core import BadRow, Block, Cause, JoinFault
 from streamsort.base.errors import option, quoted
 from streamsort.columns.column import Column, Name
 from streamsort.engine.chunks import Chunk
@@ -34,21 +34,19 @@ class JoinedRows(Scan):
         self._left = left
         self._right = right
         self._only_filters = only_filters
+        self._spare_cells = 0
+        self._stand_ins: list[tuple[int, int]] = []
 
     def frames_from(self, join: Callable[[], Batched], request: Request, size: int) -> Batched:
         """`join` is called once the sides know which cells to carry."""
         encoder = self.encoder(self.watched(request))
-        origins = list(map(self._origin_of, self.names))
-        lefts = [self._left.carry(each.left) for each in origins]
-        rights = [self._right.carry(each.right) for each in origins]
-        width = len(self._left.carried)
-        cells = []
-        for origin, left, right in zip(origins, lefts, rights, strict=True):
-            right = None if right is None else width + right
-            is_change = origin.left is None and origin.right is None
-            cells.append(JoinedCell(left if origin.is_on_left else right, right, is_change))
-        right_width = None if self._only_filters else len(self._right.carried)
-        reader = _core.joined_reader(width, right_width, request.keeps_bytes, cells)
+        reader = _core.joined_reader(
+            len(self._left.carried),
+            None if self._only_filters else len(self._right.carried),
+            self._spare_cells,
+            request.keeps_bytes,
+            self._stand_ins,
+        )
 
         def encoded(number: int, blocks: Iterator[Block]) -> Iterator[Block]:
             rows_before = bytes_before = 0
@@ -60,6 +58,25 @@ class JoinedRows(Scan):
                 bytes_before += len(block)
 
         return Batched(encoded(*each) for each in enumerate(join().batches()))
+
+    def cells_of_names(self) -> list[int]:
+        """It has the sides carry them. _native/join/joined_reader.h says how cells are laid out."""
+        origins = list(map(self._origin_of, self.names))
+        lefts = [self._left.carry(each.left) for each in origins]
+        rights = [self._right.carry(each.right) for each in origins]
+        left_width = len(self._left.carried)
+        width = left_width + len(self._right.carried)
+        cells: list[int | None] = []
+        for origin, cell, right in zip(origins, lefts, rights, strict=True):
+            if right is not None and not origin.is_on_left:
+                cell = left_width + right
+            elif right is not None:
+                if cell is None:
+                    cell, self._spare_cells = width + self._spare_cells, self._spare_cells + 1
+                self._stand_ins.append((cell, left_width + right))
+            cells.append(cell)
+        change = width + self._spare_cells
+        return [change if cell is None else cell for cell in cells]
 
     def place(self, chunk: RowChunk, offset: int, column: Column | None) -> str:
         width = len(self._left.carried)

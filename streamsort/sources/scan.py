@@ -72,6 +72,10 @@ class Scan(Rows):
         self.names = list(dict.fromkeys([*self.names, *(column.name for column in columns)]))
         return _Encoder(self, request, is_noted)
 
+    def cells_of_names(self) -> Iterable[int]:
+        """Where its readers put each of the `names`."""
+        return range(len(self.names))
+
     def inputs(self, chunk_size: int) -> Iterable[Source]:
         """Their chunks are RowChunks, for the `names` that there are when they are read."""
         raise NotImplementedError
@@ -123,7 +127,7 @@ class _Encoder(ChunkEncoder):
             (watched.index(watch.subject), self._columns[index_of[watch.subject]], watch)
             for watch in request.watches
         ]
-        cell_of = {name: cell for cell, name in enumerate(scan.names)}
+        cell_of = dict(zip(scan.names, scan.cells_of_names(), strict=True))
         notation = scan.schema.notation
         self._native = RowEncoder(
             [notation.native(column, cell_of[column.name]) for column in self._columns],

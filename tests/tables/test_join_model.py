@@ -23,7 +23,7 @@ KEYS = {
     "f": ["", "a", "A", "ab", "aB", "c"],
 }
 # Whether the right side fits, and so which way is taken.
-MEMORIES = [1, 3000, 1 << 26]
+MEMORIES = [1, 6000, 1 << 26]
 
 
 @pytest.fixture

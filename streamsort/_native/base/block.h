@@ -53,6 +53,11 @@ class Block {
     if (!tail.empty()) copy_bytes(at, tail.data(), tail.size());
   }
 
+  // Adds a frame with no key, whose data the caller then writes.
+  [[gnu::always_inline]] char* add_unkeyed(size_t size) {
+    return size < Frame::kLongMark ? add_short(size, 0, 0) : add_long(size, 0, 0);
+  }
+
   [[gnu::always_inline]] void add(const Frame& frame, uint32_t copies) {
     const PaddedView whole = frame.whole();
     count_frame(bytes_.size(), whole.size(), copies);

@@ -79,11 +79,14 @@ void bind_ways(nb::module_& m) {
 }
 
 void bind_joined_rows(nb::module_& m) {
-  nb::class_<JoinedCell>(m, "JoinedCell")
-      .def(nb::init<std::optional<size_t>, std::optional<size_t>, bool>(), "usual"_a.none(),
-           "without_left"_a.none(), "is_change"_a);
-  m.def("joined_reader", &joined_reader, "left_width"_a, "right_width"_a.none(), "carries_row"_a,
-        "cells"_a);
+  m.def(
+      "joined_reader",
+      [](size_t left_width, std::optional<size_t> right_width, size_t spare_cells, bool carries_row,
+         std::vector<std::pair<size_t, size_t>> stand_ins) {
+        return joined_reader(
+            {left_width, right_width, spare_cells, carries_row, std::move(stand_ins)});
+      },
+      "left_width"_a, "right_width"_a.none(), "spare_cells"_a, "carries_row"_a, "stand_ins"_a);
   m.def(
       "arrivals_in",
       [](View rows, size_t left_width, bool has_right) {

@@ -19,6 +19,8 @@ struct Cell {
   static Cell of_field(PaddedView text) {
     return {text, text.empty() ? Type::missing : Type::field};
   }
+  // A member at a time, since one wide copy would stall on the stores that just made them.
+  [[gnu::always_inline]] Cell copy() const { return {text.first(text.size()), type}; }
   bool is_missing() const { return type <= Type::missing; }
 
   PaddedView text = {};

@@ -63,8 +63,7 @@ struct Column {
 
   // Throws BadRecord if a number or a time is wanted, and the cell holds something else.
   [[gnu::always_inline]] void read(const Cell& from, Value& value) const {
-    // A member at a time, since one wide copy would stall on the stores that just made them.
-    value.cell = {from.text.first(from.text.size()), from.type};
+    value.cell = from.copy();
     if (from.is_missing() || (missing_words && is_missing_word(from.text))) [[unlikely]] {
       value.kind = Value::Kind::missing;
       value.cell = {};
@@ -81,7 +80,7 @@ struct Column {
   // What a row shows for a cell. Most columns need not read it for that.
   [[gnu::always_inline]] void show(const Cell& from, Value& value, Cell& shown) const {
     if (reading == Reading::any && !missing_words) {
-      shown = {from.text.first(from.text.size()), from.type};
+      shown = from.copy();
     } else {
       read_to_show(from, value, shown);
     }

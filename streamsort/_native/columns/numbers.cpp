@@ -10,6 +10,10 @@ constexpr size_t kDigitsInGroup = 3;
 
 constexpr uint8_t kLeastPair = 0x10;  // every ending is below it
 
+bool may_be_in_number(char c) {
+  return c == '.' || c == ',' || c == '+' || c == 'e' || c == 'E' || is_blank(c);
+}
+
 uint8_t mirrored(uint8_t first_byte) { return 2 * kZeroInKey - first_byte; }
 
 // So that a descending ending can follow ascending digits, and the reverse.
@@ -33,7 +37,7 @@ bool read_any_number(View text, DecimalMark mark, Bytes& scratch, Number& number
   text = trimmed(text);
   number.negative = !take(text, '+') && take(text, '-');
   number.is_plain = false;
-  number.short_count = {};
+  number.short_digits = {};
   const bool has_comma = mark == DecimalMark::comma;
   const char grouping = has_comma ? '.' : ',';
   std::string plain = take_whole(text, mark == DecimalMark::unstated ? 0 : grouping);
@@ -51,6 +55,23 @@ bool read_any_number(View text, DecimalMark mark, Bytes& scratch, Number& number
   const Numeral absolute = take_numeral(digits);
   number.whole = absolute.whole;
   number.fraction = absolute.fraction;
+  return true;
+}
+
+bool read_long_number(const PaddedView& text, DecimalMark mark, Bytes& scratch, Number& number) {
+  View rest = text;
+  static_cast<Numeral&>(number) = take_numeral(rest);
+  if (!rest.empty() && !may_be_in_number(rest[0])) return false;
+  const bool has_two_points = rest.starts_with('.') && !number.fraction.empty();
+  if (has_two_points && mark != DecimalMark::comma) return false;
+  const View absolute = text.substr(number.negative ? 1 : 0);
+  if (!rest.empty() || absolute.empty() || !is_digit(absolute[0]) ||
+      text.size() > Decimal::kMaxPlaces || mark == DecimalMark::comma) {
+    return read_any_number(text, mark, scratch, number);
+  }
+  const size_t after_whole = number.fraction.empty() ? 0 : 1 + number.fraction.size();
+  number.is_plain = absolute.size() == std::max<size_t>(1, number.whole.size()) + after_whole &&
+                    !(number.negative && number.zero());
   return true;
 }
 

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "base/decimal.h"
-#include "columns/short_count.h"
+#include "columns/short_digits.h"
 #include "keys/numerals.h"
 
 namespace streamsort {
@@ -19,42 +19,35 @@ enum class DecimalMark { unstated, point, comma };
 
 struct Number : Numeral {
   bool is_plain = false;  // it is known to be spelt as `append_plain` would spell it
-  // Most numbers in tables are short counts, which take no loop. For any other this is empty.
-  ShortCount short_count = {};
+  // Most numbers in tables are short, and take no loop. For any other this is empty.
+  ShortDigits short_digits = {};
 };
-
-inline bool may_be_in_number(char c) {
-  return c == '.' || c == ',' || c == '+' || c == 'e' || c == 'E' || is_blank(c);
-}
 
 // False unless all of `text` is a number within the limit on places. The digits are views of
 // `scratch`.
 bool read_any_number(View text, DecimalMark mark, Bytes& scratch, Number& number);
 
-// The same, with shortcuts for plain numbers, whose digits stay in `text`.
-[[gnu::always_inline]] inline bool read_number(PaddedView text, DecimalMark mark, Bytes& scratch,
-                                               Number& number) {
+// The same, with a shortcut for plain numbers, whose digits stay in `text`.
+bool read_long_number(const PaddedView& text, DecimalMark mark, Bytes& scratch, Number& number);
+
+// The same again, with shortcuts for short ones.
+[[gnu::always_inline]] inline bool read_number(const PaddedView& text, DecimalMark mark,
+                                               Bytes& scratch, Number& number) {
   if (text.empty() || text[0] > '9') return false;
-  number.short_count = ShortCount::of(text);
-  if (!number.short_count.empty()) {
-    static_cast<Numeral&>(number) = {.negative = false, .whole = text, .fraction = {}};
+  number.short_digits = ShortDigits::of_count(text);
+  if (!number.short_digits.empty()) {
+    static_cast<Numeral&>(number) = {false, {text.data(), text.size()}, {}};
     number.is_plain = true;
     return true;
   }
-  View rest = text;
-  static_cast<Numeral&>(number) = take_numeral(rest);
-  if (!rest.empty() && !may_be_in_number(rest[0])) return false;
-  const bool has_two_points = rest.starts_with('.') && !number.fraction.empty();
-  if (has_two_points && mark != DecimalMark::comma) return false;
-  const View absolute = text.substr(number.negative ? 1 : 0);
-  if (!rest.empty() || absolute.empty() || !is_digit(absolute[0]) ||
-      text.size() > Decimal::kMaxPlaces || mark == DecimalMark::comma) {
-    return read_any_number(text, mark, scratch, number);
+  if (mark != DecimalMark::comma) {
+    number.short_digits = ShortDigits::of_decimal(text, number);
+    if (!number.short_digits.empty()) {
+      number.is_plain = !number.fraction.empty() && text.back() != '0';
+      return true;
+    }
   }
-  const size_t after_whole = number.fraction.empty() ? 0 : 1 + number.fraction.size();
-  number.is_plain = absolute.size() == std::max<size_t>(1, number.whole.size()) + after_whole &&
-                    !(number.negative && number.zero());
-  return true;
+  return read_long_number(text, mark, scratch, number);
 }
 
 // The sign of inf or Infinity, in any case, and otherwise 0.
@@ -76,13 +69,13 @@ void append_unusual_spelling(const Number& number, PaddedView spelling, bool rev
 
 // Equal numbers get the same bytes.
 [[gnu::always_inline]] inline void append_number(const Number& number, bool reverse, Bytes& out) {
-  if (number.short_count.empty()) {
+  if (number.short_digits.empty()) {
     append_any_number(number, kPlain, reverse, out);
     return;
   }
   const size_t count = number.whole.size();
-  const size_t pairs = (count + 1) / 2;
-  const uint64_t rest = number.short_count.pairs() | uint64_t{kPlain} << 8 * pairs;
+  const size_t pairs = (number.digit_count() + 1) / 2;
+  const uint64_t rest = number.short_digits.pairs() | uint64_t{kPlain} << 8 * pairs;
   const uint64_t first = reverse ? kZeroInKey - 1 - count : kZeroInKey + 1 + count;
   store(out.extend(1 + pairs + 1), first | (reverse ? ~rest : rest) << 8);
 }

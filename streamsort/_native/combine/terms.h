@@ -11,8 +11,8 @@ namespace streamsort {
                                                    NarrowTally& term) {
   const size_t digits = number.digit_count();
   __int128 units;
-  if (!number.short_count.empty()) {
-    units = number.short_count.value(number.whole.size());
+  if (!number.short_digits.empty()) {
+    units = number.short_digits.value(digits);
   } else if (digits <= kDigitsInWord) {
     units = number.units<uint64_t>();  // whose square is still narrow
   } else if (digits <= NarrowTally::kMaxDigits && fact != kNeedsSquares) {

@@ -95,6 +95,7 @@ class Scanner {
   static constexpr int kLastBit = Window::kSize - 1;
 
   static uint64_t running_parity(uint64_t bits) {
+#pragma GCC unroll 6
     for (size_t span = 1; span < Window::kSize; span *= 2) bits ^= bits << span;
     return bits;
   }
@@ -113,7 +114,7 @@ class Scanner {
     const uint64_t starts_inside = 0 - (inside_ >> kLastBit);
     const uint64_t starts_closed = (quoting_ & ~inside_) >> kLastBit;
     for (quoting_ = quotes;;) {
-      inside_ = quoting_ == 0 ? starts_inside : running_parity(quoting_) ^ starts_inside;
+      inside_ = running_parity(quoting_) ^ starts_inside;
       after_closing_ = (quoting_ & ~inside_) << 1 | starts_closed;
       const uint64_t elsewhere = quoting_ & inside_ & ~(field_starts | after_closing_);
       if (elsewhere == 0) break;

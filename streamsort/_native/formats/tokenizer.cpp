@@ -14,7 +14,13 @@ namespace {
 template <Quotes kQuotes>
 Measure Tokenizer::measure_rows(View text, bool stops_at_first) const {
   Measure found;
-  size_t lines = 0;
+  uint64_t ends_in_fields = 0;
+  const auto with_lines = [&] {
+    const View rows = text.substr(0, found.size);
+    found.lines =
+        ends_in_fields == 0 ? found.records : std::ranges::count(rows, dialect_.terminator);
+    return found;
+  };
   for (Scanner scan(dialect_, kQuotes, dialect_.separators, text); scan.advance();) {
     uint64_t wanted = stops_at_first ? through_first_bit(scan.row_ends()) : ~uint64_t{0};
     size_t broken = View::npos;
@@ -25,25 +31,24 @@ Measure Tokenizer::measure_rows(View text, bool stops_at_first) const {
       wanted = before_first_bit(odd);
       break;
     }
-    if (const uint64_t row_ends = scan.row_ends() & wanted) {
-      if (const size_t size = scan.first(row_ends) - found.size; size > kLongestWithLineEnds) {
-        refuse_long_fields(text.substr(found.size, size), found.size);
-      }
-      const size_t last = last_bit(row_ends);
-      found.size = scan.at() + last + 1;
-      found.records += count_bits(row_ends);
-      found.lines = lines + count_bits(scan.line_ends() << (Window::kSize - 1 - last));
-      if (stops_at_first) return found;
+    const uint64_t row_ends = scan.row_ends() & wanted;
+    if (scan.at() + Window::kSize - found.size > kLongestWithLineEnds && row_ends != 0) {
+      refuse_long_fields(text.substr(found.size, scan.first(row_ends) - found.size), found.size);
     }
+    // Whether a window ends a row is hard to predict, so nothing usual branches on it.
+    const size_t end = scan.at() + last_bit(row_ends | 1) + 1;
+    found.size = row_ends != 0 ? end : found.size;
+    found.records += count_bits(row_ends);
+    ends_in_fields |= scan.line_ends() ^ scan.row_ends();
+    if (stops_at_first && row_ends != 0) return with_lines();
     if (broken != View::npos) {
       refuse_long_fields(text.substr(found.size, broken - found.size), found.size);
       refuse("a quote is not closed, or text follows its closing quote", found.size,
              text.substr(broken));
     }
-    lines += count_bits(scan.line_ends());
   }
   refuse_long_fields(text.substr(found.size), found.size);
-  return found;
+  return with_lines();
 }
 
 Measure Tokenizer::measure_rows(View text, bool stops_at_first) const {

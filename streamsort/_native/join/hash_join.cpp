@@ -7,8 +7,12 @@ namespace {
 
 // So many frames are looked up together, so that they wait for memory at the same time.
 constexpr size_t kBatch = 32;
+constexpr size_t kSpareSlots = 1 << 15;
 
-size_t slots_for(size_t rows) { return rows + rows / 3 + 1; }
+// While it stays in the cache a table can be sparse, so that a search seldom goes past one slot.
+size_t slots_for(size_t rows) {
+  return rows + std::max(rows / 3, std::min(15 * rows, kSpareSlots)) + 1;
+}
 
 uint64_t load_slot(const uint64_t* slot) { return __atomic_load_n(slot, __ATOMIC_RELAXED); }
 
@@ -33,8 +37,8 @@ size_t RightTable::memory() const {
 
 bool RightTable::add(const Block& block) {
   const View frames = block.view();
-  if (memory() + frames.size() + slots_for(block.records()) * sizeof(Slot) > capacity_)
-    return false;
+  const size_t slot_bytes = slots_for(row_count_ + block.records()) * sizeof(Slot);
+  if (frame_bytes_ + frames.size() + slot_bytes > capacity_) return false;
   std::memcpy(frames_.data() + frame_bytes_, frames.data(), frames.size());
   frame_bytes_ += frames.size();
   row_count_ += block.records();
@@ -113,8 +117,8 @@ std::pair<Block, size_t> RightTable::unmatched_from(size_t offset, size_t size) 
   Block out(size);
   while (offset < frame_bytes_ && out.weight() < size) {
     const Frame frame(frames_.data() + offset);
-    const SideRow row(frame);
-    if (!is_matched(row.key)) pairing_.add(nullptr, &row, out);
+    const SideRow row(frame.start);
+    if (!is_matched(row.key())) pairing_.add(nullptr, &row, out);
     offset += frame.whole().size();
   }
   return {std::move(out), offset};
@@ -164,8 +168,8 @@ std::optional<Block> Probe::next(size_t size) {
         __atomic_store_n(found, slot | RightTable::kIsMatched, __ATOMIC_RELAXED);
       }
       const auto partners = table_.partners_of(slot);
-      if (out.weight() >= size || !table_.pairing_.add_left(SideRow(frame), partners, next_partner_,
-                                                            size, out, unmatched)) {
+      if (out.weight() >= size || !table_.pairing_.add_left(SideRow(frame.start), partners,
+                                                            next_partner_, size, out, unmatched)) {
         return out;
       }
       done_ += frame.whole().size();

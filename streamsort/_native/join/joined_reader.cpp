@@ -16,64 +16,51 @@ namespace {
 
 class JoinedReader final : public RowReader {
  public:
-  JoinedReader(size_t left_width, std::optional<size_t> right_width, bool carries_row,
-               const std::vector<JoinedCell>& cells)
-      : left_width_(left_width),
-        width_(left_width + right_width.value_or(0)),
-        has_right_(right_width.has_value()),
-        carries_row_(carries_row) {
-    for (const JoinedCell& cell : cells) {
-      const size_t otherwise = cell.is_change ? change_field() : missing_field();
-      usual_.push_back(cell.usual.value_or(otherwise));
-      without_left_.push_back(cell.without_left.value_or(otherwise));
-    }
+  explicit JoinedReader(JoinedLayout layout)
+      : layout_(std::move(layout)), width_(layout_.left_width + layout_.right_width.value_or(0)) {
     added_.append("added");
     changed_.append("changed");
     removed_.append("removed");
   }
 
-  size_t cell_count() const override { return usual_.size(); }
+  size_t cell_count() const override { return width_ + layout_.spare_cells + 1; }
   bool reads_text() const override { return false; }
 
   Row::Kind read(PaddedView input, Row& row) const override {
     const Frame frame(input.data());
-    row.whole = frame.whole();
     const char* at = frame.data().data();
-    if (*at == JoinFault::kMark)
+    if (*at == JoinFault::kMark) [[unlikely]] {
+      row.whole = frame.whole();
       throw BadRecord("the keys are in doubt", BadRecord::Cause::bad_key);
-    row.fields.resize(change_field() + 1);
-    const std::span fields(row.fields.data(), width_);
-    const bool has_left = take_side(at, fields.first(left_width_));
-    const bool has_right = has_right_ && take_side(at, fields.subspan(left_width_));
-    if (carries_row_) row.whole = take_packed(at).text;
-    const Bytes& change = !has_left ? removed_ : has_right ? changed_ : added_;
-    row.fields[change_field()] = {change.view(), Cell::Type::string};
-    Cell* cell = row.cells.data();
-    for (const size_t field : has_left ? usual_ : without_left_) {
-      // A member at a time, since one wide copy would stall on the stores that just made them.
-      const Cell& from = row.fields[field];
-      *cell++ = {from.text.first(from.text.size()), from.type};
     }
+    const std::span cells(row.cells);
+    const std::span lefts = cells.first(layout_.left_width);
+    const std::span rights = cells.first(width_).subspan(layout_.left_width);
+    const bool has_left = take_side(at, lefts);
+    const bool has_right = layout_.right_width && take_side(at, rights);
+    row.whole = layout_.carries_row ? take_packed(at).text : frame.whole();
+    std::ranges::fill(cells.subspan(width_, layout_.spare_cells), Cell());
+    if (!has_left) {
+      for (const auto& [to, from] : layout_.stand_ins) cells[to] = cells[from];
+    }
+    cells.back() = {(!has_left   ? removed_
+                     : has_right ? changed_
+                                 : added_)
+                        .view(),
+                    Cell::Type::string};
     return Row::Kind::data;
   }
 
  private:
-  size_t missing_field() const { return width_; }
-  size_t change_field() const { return width_ + 1; }
-
-  size_t left_width_;
+  JoinedLayout layout_;
   size_t width_;
-  bool has_right_;
-  bool carries_row_;
-  std::vector<size_t> usual_, without_left_;
   Bytes added_, changed_, removed_;
 };
 
 }  // namespace
 
-std::shared_ptr<RowReader> joined_reader(size_t left_width, std::optional<size_t> right_width,
-                                         bool carries_row, std::vector<JoinedCell> cells) {
-  return std::make_shared<JoinedReader>(left_width, right_width, carries_row, cells);
+std::shared_ptr<RowReader> joined_reader(JoinedLayout layout) {
+  return std::make_shared<JoinedReader>(std::move(layout));
 }
 
 std::pair<uint64_t, uint64_t> arrivals_in(const Frame& joined, size_t left_width, bool has_right) {

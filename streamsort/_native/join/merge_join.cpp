@@ -31,7 +31,7 @@ std::shared_ptr<OpenKey> OpenKey::after(const std::shared_ptr<OpenKey>& open, co
   }
   for (const char* at = start_of_last_key(block); at < end_of(block.view()) && !next->has_left();) {
     const Frame frame(at);
-    const SideRow row(frame);
+    const SideRow row(frame.start);
     if (rows.empty() || !row.is_right() ||
         pairing.needs(SideRow(rows.view().data()), rows.records(), row)) {
       rows.add(frame, 1);
@@ -46,7 +46,7 @@ std::shared_ptr<OpenKey> OpenKey::after(const std::shared_ptr<OpenKey>& open, co
 std::pair<Block, Block> OpenKey::take_from(const Block& block, bool is_right) const {
   Block taken(0), rest(0);
   block.for_each([&](const Frame& frame) {
-    const bool belongs = rest.empty() && SideRow(frame).is_right() == is_right &&
+    const bool belongs = rest.empty() && SideRow(frame.start).is_right() == is_right &&
                          same_bytes(frame.key(), rows.last().key());
     (belongs ? taken : rest).add(frame, 1);
   });
@@ -67,9 +67,9 @@ std::optional<Block> MergeJoin::next(size_t size) {
   if (!block_) close_key(out);
   while (!rest_.empty() && out.weight() < size) {
     const Frame frame(rest_.data());
-    const SideRow row(frame);
-    if (!same_bytes(row.key, key_)) close_key(out);
-    key_ = row.key;
+    const SideRow row(frame.start);
+    if (!same_bytes(row.key(), key_)) close_key(out);
+    key_ = row.key();
     if (!row.is_right()) {
       if (first_left_ && pairing_.kind == Pairing::Kind::diff) {
         pairing_.add_repeat(SideRow(first_left_), row, out);
@@ -84,8 +84,8 @@ std::optional<Block> MergeJoin::next(size_t size) {
 }
 
 [[gnu::always_inline]] inline void MergeJoin::note(const Frame& frame) {
-  const SideRow row(frame);
-  key_ = row.key;
+  const SideRow row(frame.start);
+  key_ = row.key();
   if (!row.is_right()) {
     if (!first_left_) first_left_ = frame.start;
   } else if (partners_.empty() || pairing_.needs(SideRow(partners_[0]), partners_.size(), row)) {

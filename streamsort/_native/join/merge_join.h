@@ -13,7 +13,7 @@ struct OpenKey {
   static std::shared_ptr<OpenKey> after(const std::shared_ptr<OpenKey>& open, const Block& block,
                                         const Pairing& pairing);
 
-  bool has_left() const { return !rows.empty() && !SideRow(rows.last()).is_right(); }
+  bool has_left() const { return !rows.empty() && !SideRow(rows.last().start).is_right(); }
   // The frames at the front of the block that have this key and are of that side, and the rest.
   std::pair<Block, Block> take_from(const Block& block, bool is_right) const;
 

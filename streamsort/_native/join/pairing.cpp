@@ -3,15 +3,15 @@
 namespace streamsort {
 namespace {
 
-uint64_t arrival_of(const SideRow& row) {
-  const char* at = row.carried.data();
+uint64_t arrival_of(SideRow row) {
+  const char* at = row.carried().data();
   return take_arrival(at);
 }
 
 // Finds a row's cells. It is quickest if they are asked for in their order.
 class CellCursor {
  public:
-  explicit CellCursor(const SideRow& row) : first_(row.carried.data()) {
+  explicit CellCursor(SideRow row) : first_(row.carried().data()) {
     take_packed(first_);
     at_ = first_;
   }
@@ -67,27 +67,26 @@ JoinFault JoinFault::in(const Frame& frame) {
 }
 
 // A sort keeps the rows that tie in their order, which is that of the right rows' arrival.
-void Pairing::append_sort_key(const SideRow& row, Bytes& out) const {
+void Pairing::append_sort_key(SideRow row, Bytes& out) const {
   if (sort_key == SortKey::key) {
-    copy_padded(out.extend(row.key.size()), row.key);
+    copy_padded(out.extend(row.key().size()), row.key());
     return;
   }
   if (row.is_right()) out.push(UINT8_MAX);
   store(out.extend(sizeof(uint64_t)), __builtin_bswap64(arrival_of(row)));
 }
 
-void Pairing::add_once(const SideRow& left, const SideRow& first, const SideRow& last,
-                       Block& out) const {
+void Pairing::add_once(SideRow left, SideRow first, SideRow last, Block& out) const {
   if (kind == Kind::semi) add(&left, nullptr, out);
   if (kind != Kind::diff) return;
-  if (first.carried.data() != last.carried.data()) {
+  if (first.start() != last.start()) {
     add_repeat(first, last, out);
   } else if (differ(left, first)) {
     add(&left, &first, out);
   }
 }
 
-bool Pairing::differ(const SideRow& left, const SideRow& right) const {
+bool Pairing::differ(SideRow left, SideRow right) const {
   CellCursor of_left(left), of_right(right);
   return std::ranges::any_of(compared, [&](const Compared& cells) {
     const Cell one = of_left[cells.first], other = of_right[cells.second];
@@ -98,16 +97,16 @@ bool Pairing::differ(const SideRow& left, const SideRow& right) const {
   });
 }
 
-void Pairing::add_repeat(const SideRow& first, const SideRow& second, Block& out) const {
-  if (first.spellings != second.spellings && !first.has_marker()) {
+void Pairing::add_repeat(SideRow first, SideRow second, Block& out) const {
+  if (!first.is_spelt_like(second) && !first.has_marker()) {
     add_doubt(first, second, out);
   } else {
     add_fault(JoinFault::Kind::repeat, first, second, 0, {}, {}, out);
   }
 }
 
-void Pairing::add_doubt(const SideRow& one, const SideRow& other, Block& out) const {
-  PaddedView ones = one.spellings, others = other.spellings;
+void Pairing::add_doubt(SideRow one, SideRow other, Block& out) const {
+  PaddedView ones = one.spellings(), others = other.spellings();
   for (size_t key = 0;; ++key) {
     Cell cells[] = {take_spelling(ones), take_spelling(others)};
     const bool is_marker = cells[0].type == Cell::Type::string;
@@ -127,7 +126,7 @@ void Pairing::add_doubt(const SideRow& one, const SideRow& other, Block& out) co
   }
 }
 
-void Pairing::add_fault(JoinFault::Kind fault, const SideRow& one, const SideRow& other, size_t key,
+void Pairing::add_fault(JoinFault::Kind fault, SideRow one, SideRow other, size_t key,
                         Cell one_spelling, Cell other_spelling, Block& out) const {
   Bytes& frame = out.open_frame();
   if (sort_key != SortKey::none) append_sort_key(one, frame);
@@ -137,7 +136,8 @@ void Pairing::add_fault(JoinFault::Kind fault, const SideRow& one, const SideRow
   store(frame.extend(sizeof key), key);
   for (const auto& [row, spelling] : {std::pair(one, one_spelling), {other, other_spelling}}) {
     frame.push(row.is_right());
-    append_arrival(arrival_of(row), frame);
+    const char* const end = write_arrival(arrival_of(row), frame.extend(kRoomForArrival));
+    frame.truncate(end - frame.data());
     append_packed(spelling, frame);
   }
   out.close_frame(key_end);

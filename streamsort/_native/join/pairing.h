@@ -49,14 +49,14 @@ struct Pairing {
   bool keeps_right() const { return (kind == Kind::right || keeps_both()) && is_left_whole; }
 
   // Whether a right row can matter, after so many with its key have. Some joins need only two.
-  bool needs(const SideRow& first, size_t count, const SideRow& row) const {
-    return pairs_all() || (count == 1 && (kind == Kind::diff || first.spellings != row.spellings));
+  bool needs(SideRow first, size_t count, SideRow row) const {
+    return pairs_all() || (count == 1 && (kind == Kind::diff || !first.is_spelt_like(row)));
   }
 
   // Adds a left row with each of its partners from `next` on, while the block is under `size`.
   // False if it has to be called again.
   template <class Partners>
-  [[gnu::always_inline]] bool add_left(const SideRow& left, const Partners& partners, size_t& next,
+  [[gnu::always_inline]] bool add_left(SideRow left, const Partners& partners, size_t& next,
                                        size_t size, Block& out, Unmatched& unmatched) const {
     if (partners.size() == 0) {
       ++unmatched.left;
@@ -66,7 +66,7 @@ struct Pairing {
     for (; next < partners.size(); ++next) {
       if (out.weight() >= size) return false;
       const SideRow right(partners[next]);
-      if (left.has_marker() || !same_bytes(left.spellings, right.spellings)) [[unlikely]] {
+      if (left.has_marker() || !left.is_spelt_like(right)) [[unlikely]] {
         add_doubt(left, right, out);
         break;
       }
@@ -82,16 +82,21 @@ struct Pairing {
 
   // Either may be null.
   [[gnu::always_inline]] void add(const SideRow* left, const SideRow* right, Block& out) const {
+    const PaddedView first = carried_by(left);
+    const PaddedView second = only_filters() ? PaddedView() : carried_by(right);
+    if (sort_key == SortKey::none) [[likely]] {
+      copy_padded(copy_padded(out.add_unkeyed(first.size() + second.size()), first), second);
+      return;
+    }
     Bytes& frame = out.open_frame();
-    if (sort_key != SortKey::none) append_sort_key(left ? *left : *right, frame);
+    append_sort_key(left ? *left : *right, frame);
     const size_t key_end = frame.size();
-    append_carried(left, frame);
-    if (!only_filters()) append_carried(right, frame);
+    copy_padded(copy_padded(frame.extend(first.size() + second.size()), first), second);
     out.close_frame(key_end);
   }
 
   // Two rows of one side have one key, which a diff cannot allow.
-  void add_repeat(const SideRow& first, const SideRow& second, Block& out) const;
+  void add_repeat(SideRow first, SideRow second, Block& out) const;
 
   Kind kind;
   SortKey sort_key = SortKey::none;
@@ -103,20 +108,17 @@ struct Pairing {
  private:
   bool keeps_both() const { return kind == Kind::full || kind == Kind::diff; }
 
-  [[gnu::always_inline]] static void append_carried(const SideRow* row, Bytes& out) {
-    if (row) {
-      copy_padded(out.extend(row->carried.size()), row->carried);
-    } else {
-      append_packed({}, out);
-    }
+  [[gnu::always_inline]] static PaddedView carried_by(const SideRow* row) {
+    static constexpr char kMissingCell[2 + kPadding] = {static_cast<char>(Cell::Type::missing)};
+    return row ? row->carried() : PaddedView::of_padded_memory(kMissingCell, 2);
   }
 
-  void append_sort_key(const SideRow& row, Bytes& out) const;
-  void add_once(const SideRow& left, const SideRow& first, const SideRow& last, Block& out) const;
-  bool differ(const SideRow& left, const SideRow& right) const;
-  void add_doubt(const SideRow& one, const SideRow& other, Block& out) const;
-  void add_fault(JoinFault::Kind fault, const SideRow& one, const SideRow& other, size_t key,
-                 Cell one_spelling, Cell other_spelling, Block& out) const;
+  void append_sort_key(SideRow row, Bytes& out) const;
+  void add_once(SideRow left, SideRow first, SideRow last, Block& out) const;
+  bool differ(SideRow left, SideRow right) const;
+  void add_doubt(SideRow one, SideRow other, Block& out) const;
+  void add_fault(JoinFault::Kind fault, SideRow one, SideRow other, size_t key, Cell one_spelling,
+                 Cell other_spelling, Block& out) const;
 };
 
 }  // namespace streamsort

@@ -23,12 +23,12 @@ void JoinSide::append_spellings(std::span<const Column> keys, std::span<const Va
     const Value& value = values[key];
     if (is_marker(key, value)) {
       flags |= kHasSpellings | kHasMarker;
-      append_packed({value.cell.text, Cell::Type::string}, out);
+      append_packed(Cell{value.cell.text, Cell::Type::string}, out);
     } else if (keys[key].reading == Column::Reading::any && !is_spelt_plainly(value, out)) {
       flags |= kHasSpellings;
-      append_packed({value.cell.text, Cell::Type::field}, out);
+      append_packed(Cell{value.cell.text, Cell::Type::field}, out);
     } else {
-      append_packed({}, out);
+      append_packed(Cell{}, out);
     }
   }
   store(out.data() + start, static_cast<uint32_t>(out.size() - start - sizeof(uint32_t)));

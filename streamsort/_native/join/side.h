@@ -35,34 +35,45 @@ struct JoinSide {
 };
 
 // A view of such a frame.
-struct SideRow {
-  explicit SideRow(const Frame& frame) : key(frame.key()), carried(frame.data().after(1)) {
-    flags = frame.data()[0];
-    if ((flags & JoinSide::kHasSpellings) != 0) [[unlikely]] {
-      const uint32_t size = load<uint32_t>(carried.data());
-      spellings = carried.after(sizeof size).first(size);
-      carried = carried.after(sizeof size + size);
-    }
+class SideRow {
+ public:
+  explicit SideRow(const char* frame) : start_(frame) {}
+
+  const char* start() const { return start_; }
+  PaddedView key() const { return Frame(start_).key(); }
+  bool is_right() const { return (flags() & JoinSide::kIsRight) != 0; }
+  bool has_spellings() const { return (flags() & JoinSide::kHasSpellings) != 0; }
+  bool has_marker() const { return (flags() & JoinSide::kHasMarker) != 0; }
+
+  // A packed cell for each key, which is missing where that is plain.
+  PaddedView spellings() const {
+    if (!has_spellings()) return {};
+    const PaddedView rest = Frame(start_).data().after(1);
+    return rest.after(sizeof(uint32_t)).first(load<uint32_t>(rest.data()));
   }
-  explicit SideRow(const char* frame) : SideRow(Frame(frame)) {}
+  bool is_spelt_like(SideRow other) const {
+    return !(has_spellings() || other.has_spellings()) || spellings() == other.spellings();
+  }
 
-  bool is_right() const { return (flags & JoinSide::kIsRight) != 0; }
-  bool has_marker() const { return (flags & JoinSide::kHasMarker) != 0; }
+  [[gnu::always_inline]] PaddedView carried() const {
+    const PaddedView data = Frame(start_).data();
+    return data.after(has_spellings() ? 1 + sizeof(uint32_t) + load<uint32_t>(data.data() + 1) : 1);
+  }
 
-  PaddedView key;
-  PaddedView spellings;  // a packed cell for each key, which is missing where it is plain
-  PaddedView carried;
-  uint8_t flags;
+ private:
+  uint8_t flags() const { return *Frame(start_).data().data(); }
+
+  const char* start_;
 };
 
 // An arrival is packed as a cell, in as few bytes as it needs. It is never zero.
-[[gnu::always_inline]] inline void append_arrival(uint64_t arrival, Bytes& out) {
+[[gnu::always_inline]] inline char* write_arrival(uint64_t arrival, char* at) {
   const size_t size = (std::bit_width(arrival) + 7) / 8;
-  char* const at = out.extend(2 + size);
-  at[0] = static_cast<char>(Cell::Type::field);
-  at[1] = static_cast<char>(size);
+  store(at, static_cast<uint16_t>(static_cast<uint8_t>(Cell::Type::field) | size << 8));
   store(at + 2, arrival);
+  return at + 2 + size;
 }
+constexpr size_t kRoomForArrival = 2 + sizeof(uint64_t);
 
 // Zero for the missing cell that stands for a side with no row.
 inline uint64_t take_arrival(const char*& at) {
@@ -104,9 +115,10 @@ inline uint64_t take_arrival(const char*& at) {
   out.push(is_right ? kIsRight : 0);
   if (may_have_spellings) [[unlikely]]
     append_spellings(keys, values, out);
-  append_arrival(arrival, out);
-  for (const Cell& cell : cells) append_packed(cell, out);
-  if (carries_row) append_packed({row, Cell::Type::field}, out);
+  char* at = write_arrival(arrival, out.extend(kRoomForArrival + room_to_pack(cells)));
+  for (const Cell& cell : cells) at = write_packed(cell, at);
+  out.truncate(at - out.data());
+  if (carries_row) append_packed(Cell{row, Cell::Type::field}, out);
   block.close_frame(key_end);
 }
 

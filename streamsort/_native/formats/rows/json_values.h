@@ -22,7 +22,7 @@ JsonValue any_json_value(const Cell& cell, DecimalMark mark, Bytes& scratch);
                                                    Bytes& scratch) {
   if (cell.type == Cell::Type::field) {
     if (cell.text[0] > '9') return {JsonValue::Kind::string, cell.text};
-    if (!ShortCount::of(cell.text).empty()) return {JsonValue::Kind::other, cell.text};
+    if (!ShortDigits::of_count(cell.text).empty()) return {JsonValue::Kind::other, cell.text};
   }
   return any_json_value(cell, mark, scratch);
 }

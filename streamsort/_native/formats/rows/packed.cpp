@@ -10,7 +10,7 @@ namespace {
 class PackedWriter final : public RowWriter {
  public:
   void write(std::span<const Cell> cells, Bytes& out, Bytes&) const override {
-    for (const Cell& cell : cells) append_packed(cell, out);
+    append_packed(cells, out);
   }
 };
 
@@ -28,7 +28,7 @@ class PackedReader final : public RowReader {
     for (Cell& field : row.fields) field = take_packed(at);
     row.whole = input.first(at - input.data());
     for (size_t cell = 0; cell < fields_.size(); ++cell)
-      row.cells[cell] = row.fields[fields_[cell]];
+      row.cells[cell] = row.fields[fields_[cell]].copy();
     return Row::Kind::data;
   }
 

@@ -2,6 +2,8 @@
 // unless that is kLongPacked and four more follow.
 #pragma once
 
+#include <span>
+
 #include "base/memory.h"
 #include "columns/cell.h"
 
@@ -9,16 +11,34 @@ namespace streamsort {
 
 constexpr uint8_t kLongPacked = UINT8_MAX;
 
-[[gnu::always_inline]] inline void append_packed(const Cell& cell, Bytes& out) {
-  const size_t size = cell.text.size();
-  const bool is_long = size >= kLongPacked;
-  const size_t head_size = is_long ? 2 + sizeof(uint32_t) : 2;
-  char* const at = out.extend(head_size + size);
-  at[0] = static_cast<char>(cell.type);
-  at[1] = static_cast<char>(is_long ? kLongPacked : size);
-  if (is_long) store(at + 2, static_cast<uint32_t>(size));
-  copy_padded(at + head_size, cell.text);
+constexpr size_t kLongestPackedHead = 2 + sizeof(uint32_t);
+
+// Returns the end of what it wrote, at the newest part of a Bytes.
+[[gnu::always_inline]] inline char* write_packed(const Cell& cell, char* at) {
+  const PaddedView text = cell.text.first(cell.text.size());
+  const bool is_long = text.size() >= kLongPacked;
+  store(at, static_cast<uint16_t>(static_cast<uint8_t>(cell.type) |
+                                  (is_long ? kLongPacked : text.size()) << 8));
+  if (is_long) [[unlikely]] {
+    store(at + 2, static_cast<uint32_t>(text.size()));
+    at += sizeof(uint32_t);
+  }
+  return copy_padded(at + 2, text);
 }
+
+inline size_t room_to_pack(std::span<const Cell> cells) {
+  size_t room = 0;
+  for (const Cell& cell : cells) room += kLongestPackedHead + cell.text.size();
+  return room;
+}
+
+[[gnu::always_inline]] inline void append_packed(std::span<const Cell> cells, Bytes& out) {
+  char* at = out.extend(room_to_pack(cells));
+  for (const Cell& cell : cells) at = write_packed(cell, at);
+  out.truncate(at - out.data());
+}
+
+inline void append_packed(const Cell& cell, Bytes& out) { append_packed(std::span(&cell, 1), out); }
 
 // Reads the cell at `at`, which is in padded memory, and moves past it.
 [[gnu::always_inline]] inline Cell take_packed(const char*& at) {
