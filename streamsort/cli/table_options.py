@@ -25,7 +25,7 @@ _INSTEAD = {
     "zero-terminated": "turn the NULs into line ends with tr '\\0' '\\n'",
     "mapper": "pipe the command's output into streamsort",
     "combiner": "use --combine with a list like 'count,sum(x)', or --reducer",
-    "partitions": f"write a file for each key with --split-by, or {_ON_RECORDS}",
+    "partitions": "write one file with -o, or a file for each key with --split-by",
     "partial": "name all the files at once, or keep sum(x) and count(x) and add those up later",
     "as-combiner": f"drop it, or {_ON_RECORDS}",
     **dict.fromkeys((key_type.option for key_type in KEY_TYPES), _WITH_LETTERS),

@@ -172,7 +172,8 @@ def fields_of_diff(new: Side, old: Side) -> tuple[list[Field], list[Origin]]:
 
 
 def _is_period(key: Column) -> bool:
-    return key.function is not None and key.reading is not Reading.TIME
+    """Whether the user asked for only a part of the column's times."""
+    return key.function is not None and key.reading is not Reading.TIME and not key.is_implied
 
 
 def _loose(title: str | None) -> str:

@@ -6,7 +6,7 @@ namespace streamsort {
 namespace {
 
 // So many frames are looked up together, so that they wait for memory at the same time.
-constexpr size_t kBatch = 32;
+constexpr size_t kBatch = 128;
 constexpr size_t kSpareSlots = 1 << 15;
 
 // While it stays in the cache a table can be sparse, so that a search seldom goes past one slot.

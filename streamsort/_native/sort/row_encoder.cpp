@@ -41,7 +41,7 @@ class Pass {
     }
     const size_t first_condition = slots_.size() - encoder.conditions.size();
     const size_t tag_end = encoder.key_count + (encoder.tag ? encoder.tag->column_count : 0);
-    const size_t first_shown = encoder.aggregation ? first_condition : tag_end;
+    const size_t first_shown = encoder.writer || encoder.side ? tag_end : first_condition;
     read_ = std::span(slots_).first(first_shown);
     shown_ = std::span(slots_).first(first_condition).subspan(first_shown);
     tested_ = std::span(slots_).subspan(first_condition);
