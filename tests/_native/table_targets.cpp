@@ -210,6 +210,8 @@ void json_rows(Trial& trial) {
   const auto reader = json_reader(
       terminator, {{.paths = {{"a"}}}, {.paths = {{"a.b"}, {"a", "b"}}}, {.paths = {{"b", "0"}}}});
   query(*lines_ending_in(terminator), *reader, any_encoder(true, trial), trial);
+  const Bytes rows = padded(trial.input.substr(0, trial.input.rfind(terminator) + 1));
+  for (const std::string& name : json_names(terminator, rows.view())) trial.note(name);
 
   // Whatever is written as a string is read as one.
   Bytes line = padded("{\"a\":");

@@ -239,6 +239,7 @@ Targets all_targets() {
                      {"files", lines_in_files},
                      {"table-csv", delimited_rows},
                      {"table-jsonl", json_rows},
+                     {"table-joins", joins},
                      {"table-log", log_rows},
                      {"table-numbers", numbers_in_cells},
                      {"table-times", times_in_cells}};

@@ -64,6 +64,9 @@ struct Trial {
 // The target in file_targets.cpp.
 void lines_in_files(Trial& trial);
 
+// The target in join_targets.cpp.
+void joins(Trial& trial);
+
 // The targets in table_targets.cpp.
 void delimited_rows(Trial& trial);
 void json_rows(Trial& trial);

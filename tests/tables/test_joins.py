@@ -100,7 +100,7 @@ def test_two_spellings_of_one_number_are_an_error(join, ours, theirs, size):
     right += "".join(f"z,{number},1\n" for number in range(9000))
     message = join(left, right, "--on=k,j", "-S", size, run=refusal)
     assert f"l.csv:3: '{ours}' in column 'j' is spelt '{theirs}' in r.csv:2" in message
-    assert "'j:n'" in message and "'j:s'" in message
+    assert "write 'j:n' to match by value, or 'j:s'" in message
     assert join(left, right, "--on=k,j:n") == f"k,j,y\nb,{ours},1\n"
     assert join(left, right, "--on=k,j:s") == "k,j,y\n"
 
@@ -114,7 +114,7 @@ def test_so_are_two_spellings_of_one_time(join):
 def test_a_marker_on_both_sides_is_an_error(join):
     left, right = "k\nNA\n", "k,y\nNA,1\n"
     message = join(left, right, "--on=k", run=refusal)
-    assert "--missing NA" in message and "'k:s'" in message
+    assert "--missing NA if it is missing, or else write 'k:s'" in message
     assert join(left, right, "--on=k:s") == "k,y\nNA,1\n"
     assert join(left, right, "--on=k", "--missing=NA") == "k,y\n"
     assert join(left, "k,y\nb,1\n", "--on=k", "--how=left") == "k,y\nNA,\n"
