@@ -588,7 +588,10 @@ class Formulas(enum.Enum):
     GUARD_ALL = 2
 
 def delimited_writer(
-    separator: _typeshed.ReadableBuffer, quotes: Quotes, mark: DecimalMark, formulas: Formulas
+    separator: _typeshed.ReadableBuffer,
+    quotes: Quotes,
+    mark: DecimalMark,
+    formulas: Sequence[Formulas],
 ) -> RowWriter: ...
 def json_writer(names: Sequence[bytes], mark: DecimalMark) -> RowWriter: ...
 def packed_writer() -> RowWriter: ...

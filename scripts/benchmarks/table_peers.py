@@ -25,6 +25,9 @@ _SQL = {
     "columns": "SELECT order_id, placed, amount FROM read_csv($path, all_varchar = true)",
     "to-jsonl": "FROM read_csv($path)",
     "to-csv": "SELECT order_id, customer, store, placed, amount, note FROM read_json($path)",
+    "firsts": """FROM read_csv($path)
+        QUALIFY row_number() OVER (PARTITION BY customer ORDER BY order_id) = 1 ORDER BY order_id""",
+    "split": "FROM read_csv($path)",
     "groups": """SELECT id3, id6, count(*), sum(v1) FROM read_csv($path)
         GROUP BY ALL ORDER BY id3, id6""",
 }
@@ -34,6 +37,11 @@ _JOIN_SQL = {
         ORDER BY customer, order_id""",
     "anti": """FROM read_csv($path) l ANTI JOIN read_csv($right) r USING (customer)
         ORDER BY customer, order_id""",
+    "diff": """SELECT CASE WHEN r.customer IS NULL THEN 'added'
+        WHEN l.customer IS NULL THEN 'removed' ELSE 'changed' END, customer,
+        coalesce(l.name, r.name) AS name, coalesce(l.country, r.country) AS country
+        FROM read_csv($path) l FULL JOIN read_csv($right) r USING (customer)
+        WHERE (l.name, l.country) IS DISTINCT FROM (r.name, r.country) ORDER BY customer""",
     "by-region": """SELECT region, round(sum(amount), 2)
         FROM read_csv($path) l JOIN read_csv($right) r USING (store)
         GROUP BY ALL ORDER BY ALL""",
@@ -50,6 +58,8 @@ def run_duckdb(question: str, path: str, right: str = "") -> None:
         connection.execute("SET enable_progress_bar = false")
         style = "format json" if question == "to-jsonl" else "header"
         target = f"'/dev/stdout' ({style}, use_tmp_file false)"
+        if question == "split":
+            target = "'folder' (header, partition_by store, write_partition_columns)"
         paths = {"path": path, "right": right} if right else {"path": path}
         connection.execute(f"COPY ({(_SQL | _JOIN_SQL)[question]}) TO {target}", paths)
 

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import polars
 
 from benchmarks.races import HEADER, OURS, Row, versus
-from benchmarks.timing import ENVIRONMENT, OUTPUT, ROUNDS, Command, print_table, race
+from benchmarks.timing import ENVIRONMENT, OUTPUT, OUTPUT_FOLDER, ROUNDS, Command, print_table, race
 from benchmarks.workloads import workload
 
 _SHARE_OF_MEMORY_FOR_MILLER = 3 / 4
@@ -110,6 +110,12 @@ def _digest_of_values(tied_on: tuple[str, ...]) -> bytes:
     return hashlib.sha1(b"".join(part.hash_rows().to_numpy().tobytes() for part in parts)).digest()
 
 
+def _digest_of_folder() -> bytes:
+    """Of the rows in all its files, in any order."""
+    answer = polars.read_csv(OUTPUT_FOLDER / "**" / "*.csv").sort("order_id")
+    return hashlib.sha1(answer.hash_rows().to_numpy().tobytes()).digest()
+
+
 def _peer(tool: str, question: str, *paths: Path) -> Command:
     return sys.executable, "-m", "benchmarks.table_peers", tool, question, *paths
 
@@ -145,6 +151,28 @@ def large_joins() -> None:
     _race_joins("orders-50m.csv", "customers-18m.csv", rounds=1)
 
 
+def diffs_and_splits() -> None:
+    orders, old, new = map(workload, ("orders.csv", "customers.csv", "later-customers.csv"))
+    by_values = partial(_digest_of_values, ())
+    diff: Command = (*OURS, "--diff", old, "--on", "customer", new)
+    firsts: Command = (*OURS, "--by", "customer", "-u", "--keep-order", orders)
+    split: Command = (*OURS, "--split-by", "store", "--output-dir", OUTPUT_FOLDER, orders)
+    races = [
+        ("customers, a diff", diff, _peer("DuckDB", "diff", new, old), by_values),
+        ("orders, each customer's first", firsts, _peer("DuckDB", "firsts", orders), by_values),
+        (
+            "orders, a file for each store",
+            split,
+            _peer("DuckDB", "split", orders),
+            _digest_of_folder,
+        ),
+    ]
+    rows: list[Row] = []
+    for title, ours, theirs, digest in races:
+        rows += versus(title, ours, {"DuckDB": theirs}, digest=digest)
+    print_table(HEADER, rows)
+
+
 def _race_joins(orders: str, customers: str, rounds: int) -> None:
     rows: list[Row] = []
     for name, (title, other, options) in JOINS.items():
@@ -170,6 +198,11 @@ def python_tables() -> None:
     command: Command = (*OURS, "--by", "store", "--combine", "count,mean(amount)", path)
     rows = list(versus("orders, every row as a dict", iterating, {"csv.DictReader": reader}))
     rows += versus("orders, a mean by store", asking, {"the command": command})
+    customers = workload("customers.csv")
+    keywords = f"join={str(customers)!r}, on='customer', by='country', combine='sum(amount)'"
+    joining = python(f"streamsort.table(path, {keywords}).write('/dev/stdout')")
+    command = (*OURS, "--join", customers, *shlex.split(JOINS["by-country"][2]), path)
+    rows += versus("orders, a sum by country", joining, {"the command": command})
     print_table(HEADER, rows)
 
 

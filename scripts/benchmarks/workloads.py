@@ -150,6 +150,15 @@ def customers(random: Generator, count: int = 2_000_000) -> Iterator[bytes]:
         )
 
 
+def later_customers(random: Generator) -> Iterator[bytes]:
+    """One in a hundred has left, and another has moved."""
+    with workload("customers.csv").open("rb") as file:
+        yield next(file)
+        for line, fate in zip(file, random.integers(100, size=2_000_000).tolist(), strict=False):
+            if fate > 0:
+                yield line if fate > 1 else line.rpartition(b",")[0] + b",Abroad\n"
+
+
 def stores(random: Generator) -> Iterator[bytes]:
     yield b"store,region\n"
     regions = vocabulary(random, 12)
@@ -212,6 +221,7 @@ GENERATORS: dict[str, Callable[[Generator], Iterator[bytes]]] = {
     "table-50m.csv": lambda random: table(random, 50_000_000),
     "orders.csv": orders,
     "customers.csv": customers,
+    "later-customers.csv": later_customers,
     "stores.csv": stores,
     "orders-50m.csv": partial(orders, count=50_000_000),
     "customers-18m.csv": partial(customers, count=20_000_000),

@@ -16,6 +16,14 @@ FUNCTIONS = {
     "day": Reading.DAY,
     "hour": Reading.HOUR,
 }
+# An example of how each is shown.
+PERIODS = {
+    Reading.YEAR: "2026",
+    Reading.MONTH: "2026-11",
+    Reading.DAY: "2026-11-03",
+    Reading.HOUR: "2026-11-03T14",
+}
+CHANGE = "change"  # the column that a diff adds
 EQUALITIES = (Test.EQUAL, Test.UNEQUAL)
 _MOST_FIELDS = 1_000_000
 
@@ -63,6 +71,7 @@ class Column(Frozen):
         is_finite: bool = False,
         is_implied: bool = False,
         allows_words: bool = False,
+        is_untyped: bool = False,
     ) -> None:
         self.name = name
         self.reading = reading
@@ -74,6 +83,7 @@ class Column(Frozen):
         self.is_finite = is_finite  # so inf is a word, or where numbers are wanted an error
         self.is_implied = is_implied  # it is read as times, though the user wrote only its name
         self.allows_words = allows_words  # among those times
+        self.is_untyped = is_untyped  # in a table that has types, since some of its cells have none
 
     @property
     def takes_text(self) -> bool:
@@ -137,6 +147,9 @@ class Notation(Frozen):
         self.missing = missing  # the words that are, in place of the usual markers
         self.has_types = has_types  # as in JSON, where "1" is not 1
 
+    def has_types_in(self, column: Column) -> bool:
+        return self.has_types and not column.is_untyped
+
     def native(self, column: Column, cell: int = 0) -> _core.Column:
         words = None if column.is_stated_text else self.missing
         return _core.Column(
@@ -149,7 +162,7 @@ class Notation(Frozen):
             column.is_finite,
             column.is_implied,
             column.allows_words,
-            self.has_types,
+            self.has_types_in(column),
             self.decimal_mark,
             os.fsencode(self.time_format),
             None if words is None else list(map(os.fsencode, words)),

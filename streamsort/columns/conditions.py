@@ -13,17 +13,11 @@ from functools import partial
 from streamsort import _core
 from streamsort._core import BadRecord, Cause, DecimalMark, Likeness, Reading, Test
 from streamsort.base.errors import UsageError, option, quoted
-from streamsort.columns.column import EQUALITIES, Condition, Notation
+from streamsort.columns.column import EQUALITIES, PERIODS, Condition, Notation
 from streamsort.columns.lookalikes import as_text, would_compare_as_text
 from streamsort.columns.statistics import LOOKALIKES, NUMBERS, TEXT, TIMES, ColumnStatistics, Watch
 from streamsort.columns.verdicts import require_order
 
-_PERIODS = {
-    Reading.YEAR: "2026",
-    Reading.MONTH: "2026-11",
-    Reading.DAY: "2026-11-03",
-    Reading.HOUR: "2026-11-03T14",
-}
 _LIKE_A_PATTERN = r"^\^|\$$|[*|]|\.[+?]|\[.+\]|\\[.dwsb]|\(\?|\{\d"
 _LIKE_SEVERAL_VALUES = r"^\*.|.\*$|^%.|\D%$|\w[,|]\w"
 _NAMES_A_COLUMN = "is a column's name, and a column cannot be compared with another"
@@ -31,7 +25,7 @@ _NAMES_A_COLUMN = "is a column's name, and a column cannot be compared with anot
 
 def native_condition(condition: Condition, notation: Notation) -> _core.Condition:
     constant, column = os.fsencode(condition.constant), condition.column
-    example = _PERIODS.get(column.reading)
+    example = PERIODS.get(column.reading)
     if constant and condition.test is not Test.CONTAINS:
         if example and not re.fullmatch(re.sub("[0-9]", "[0-9]", example).encode(), constant):
             raise _mistake(condition, f"is no {column.function}; write it like {example}")

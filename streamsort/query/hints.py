@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from streamsort._core import JoinKind
-from streamsort.columns.column import Column, Name
+from streamsort.columns.column import CHANGE, Column, Name
 from streamsort.query.query import JoinQuery, TableQuery
 from streamsort.sources.files import Files
 from streamsort.sources.formats import format_named_by
@@ -32,7 +32,9 @@ def hints_for_right(table: TableQuery, join: JoinQuery, left: Layout | None) -> 
         hints = hints.replace(separator=None, quotes="") if left.dialect else hints
     # Lines to skip may be rows in another kind of file, but a diff is of two of a kind.
     hints = hints if join.kind is JoinKind.DIFF else hints.replace(skip=None)
-    return _for_side(hints, table, [theirs for _, theirs in join.on])
+    keys = [theirs for _, theirs in join.on]
+    may_be_list = named is None and _names_of(keys) == (Name("1", is_number=True),)
+    return _for_side(hints, table, keys).replace(may_be_list=may_be_list)
 
 
 def _for_side(hints: Hints, table: TableQuery, keys: list[Column]) -> Hints:
@@ -42,7 +44,9 @@ def _for_side(hints: Hints, table: TableQuery, keys: list[Column]) -> Hints:
     is_other_numbered = not all(map(_has_names, zip(*table.join.on, strict=True)))
     if _has_names(keys) and is_other_numbered:  # so a word on headers is meant for that
         hints = hints.replace(has_header=None)
-    implies_header = not _has_names(all_keys) and _has_names(_columns_read(table))
+    is_diff = table.join.kind is JoinKind.DIFF
+    of_files = [each for each in _columns_read(table) if not (is_diff and each.name.text == CHANGE)]
+    implies_header = not _has_names(all_keys) and _has_names(of_files)
     return hints.replace(names=_names_of(keys), implies_header=implies_header)
 
 

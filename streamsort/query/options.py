@@ -5,9 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 
-from streamsort._core import MOST_AGGREGATES, TIME_DIRECTIVES, DecimalMark, GroupBy, JoinKind, Rank
+from streamsort._core import (
+    MOST_AGGREGATES,
+    TIME_DIRECTIVES,
+    DecimalMark,
+    GroupBy,
+    JoinKind,
+    Rank,
+    Test,
+)
 from streamsort.base.errors import UsageError, option, quoted
-from streamsort.columns.column import Notation
+from streamsort.columns.column import CHANGE, Condition, Notation
 from streamsort.engine.keying import Ranking
 from streamsort.query.query import JOIN_KINDS, JoinQuery, Method, Query, TableQuery
 from streamsort.query.syntax import (
@@ -99,6 +107,8 @@ def table_query(
     ranking = _ranking({"top": top, "bottom": bottom, "limit": limit}, per, table)
     if merge and table.join:
         raise _incompatible("merge", "diff" if diff else "join", ": neither side need be sorted")
+    for condition in table.conditions if diff else ():
+        _require_known_change(condition)
     if keep_order and calls:
         raise _incompatible("keep-order", "combine", ": results come in the order of their keys")
     if keep_order and keys and not (unique or ranking):
@@ -135,6 +145,15 @@ def _join(
         )
     kind = JoinKind[(_choice("how", how, JOIN_KINDS) or "inner").upper()] if join else JoinKind.DIFF
     return JoinQuery(right, tuple(key for text in on for key in parse_join_keys(text)), kind)
+
+
+def _require_known_change(condition: Condition) -> None:
+    is_on_change = condition.column.name.text == CHANGE and condition.test is not Test.CONTAINS
+    if is_on_change and condition.constant not in ("added", "changed", "removed"):
+        raise UsageError(
+            f"a diff's column {CHANGE} is added, changed or removed, and never "
+            f"{quoted(condition.constant)}; a file's own column of that name is {CHANGE}_2"
+        )
 
 
 def _ranking(limits: dict[str, int | None], per: int | None, table: TableQuery) -> Ranking | None:

@@ -36,7 +36,7 @@ class TableRun:
         self._table = query.about
         self._resources = resources
         if len(self.inputs) > 1 and all(STDIN in each.paths for each in self.inputs):
-            raise UsageError("standard input can be only one side of a join")
+            raise UsageError("standard input can be only one of the two sides")
 
     def plan(self) -> Pipeline | None:
         """Reads the first rows. None if there are none, and so nothing to plan by."""
@@ -67,9 +67,10 @@ class TableRun:
         with destination.opened(*self.inputs) as write:
             pipeline, source = self.plan(), self.source
             layouts = [each.layout for each in (source, self.right) if each and each.layout]
-            to = format_asked_for(table, layouts, self.inputs[0].paths[0], destination.path or "")
+            input, output = self.inputs[0].paths[0], destination.path or ""
+            to = format_asked_for(table, source, pipeline is not None, input, output)
             if pipeline:
-                sink = sink_for(table, source, layouts, pipeline.rows.schema, to)
+                sink = sink_for(table, source, layouts, pipeline.rows.schema, to, output)
                 self._write_rows(pipeline, sink, write)
             elif not table.split_keys:
                 write((), Heading if table.calls or table.outputs or to else source.heading)

@@ -18,17 +18,16 @@ from streamsort.system.compression import suffix_of
 
 
 def format_asked_for(
-    table: TableQuery, layouts: Sequence[Layout], input: str, output: str
+    table: TableQuery, source: Table, is_planned: bool, input: str, output: str
 ) -> str | None:
     """By its option, or by the output's name."""
-    if suffix_of(output) == suffix_of(input):
-        return table.to
-    named = format_named_by(output)
-    if not layouts:
-        return table.to or named
-    layout = layouts[0]
-    to = table.to or (named if named != layout.format else None)
-    _refuse_other_format(output, to or layout.format)
+    named, has_own_suffix = format_named_by(output), suffix_of(output) == suffix_of(input)
+    if source.layout is None and is_planned:  # so the rows are those of a join's right side
+        return table.to or named or format_named_by(input)
+    if has_own_suffix or source.layout is None:
+        return table.to or (None if has_own_suffix else named)
+    to = table.to or (named if named != source.layout.format else None)
+    _refuse_other_format(output, to or source.layout.format)
     return to
 
 
@@ -42,7 +41,12 @@ def _refuse_other_format(path: str, format: str) -> None:
 
 
 def sink_for(
-    table: TableQuery, source: Table, layouts: Sequence[Layout], schema: Schema, to: str | None
+    table: TableQuery,
+    source: Table,
+    layouts: Sequence[Layout],
+    schema: Schema,
+    to: str | None,
+    output: str,
 ) -> Sink:
     """`layouts` has one for each side with rows, and `schema` is that of the last stage."""
     layout = layouts[0]
@@ -64,9 +68,15 @@ def sink_for(
         written = written.replace(quotes=Quotes.DOUBLED if is_standard else quotes)
         if dialect and len(layout.column_names or ()) > 1:
             written = written.replace(separators=dialect.separators)
-    formulas = Formulas.GUARD_EQUALS if dialect else Formulas.GUARD_ALL
-    if to is None or all(each.format == to for each in layouts) or table.keeps_formulas:
-        formulas = Formulas.KEEP
+    # An output's name that converts none of the left side may still convert the right.
+    is_asked_for = to is not None or (len(layouts) > 1 and format_named_by(output) == format)
+    everywhere = [each.format for each in layouts]
+    formulas = [
+        _formulas(schema.formats_of(each.column.name) or everywhere, format)
+        if is_asked_for and not table.keeps_formulas
+        else Formulas.KEEP
+        for each in schema.outputs or ()
+    ]
     is_renamed = any(each.title for each in table.outputs) or any(
         each.title for each in table.calls
     )
@@ -74,3 +84,10 @@ def sink_for(
     is_composed = to is not None or table.join is not None
     has_header = bool(layout.header) or is_renamed or (is_composed and has_names)
     return DelimitedSink(schema, written, has_header, formulas)
+
+
+def _formulas(sources: Sequence[str], written: str) -> Formulas:
+    """For a column that comes from files of some formats."""
+    if any(format not in DIALECTS for format in sources):
+        return Formulas.GUARD_ALL
+    return Formulas.KEEP if set(sources) == {written} else Formulas.GUARD_EQUALS

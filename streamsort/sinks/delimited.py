@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 
 from streamsort import _core
 from streamsort._core import Formulas, RowWriter
@@ -16,8 +17,9 @@ DIALECTS = {"csv": Dialect(b","), "tsv": Dialect(b"\t")}
 
 class DelimitedSink(CellSink):
     def __init__(
-        self, schema: Schema, dialect: Dialect, has_header: bool, formulas: Formulas
+        self, schema: Schema, dialect: Dialect, has_header: bool, formulas: Sequence[Formulas]
     ) -> None:
+        """`formulas` has one for each column."""
         super().__init__(schema)
         self.format = "tsv" if dialect.separators == b"\t" else "csv"
         self._dialect = dialect

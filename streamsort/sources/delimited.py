@@ -110,7 +110,7 @@ class Delimited(Layout):
             raise RecordError(
                 f"{self._header_place}: the header {listed(self.column_names or ())} differs from "
                 f"{listed(first.column_names or ())} in {first.source}, so their rows cannot be "
-                f"mixed, except through {option('columns')}"
+                f"mixed until {option('columns')} has chosen from them"
             )
         self._require_same_numbered_columns(first, hints.names)
         if keeps_bytes and self.dialect.separators != first.dialect.separators:

@@ -70,9 +70,9 @@ class JoinedRows(Scan):
         for origin, cell, right in zip(origins, lefts, rights, strict=True):
             if right is not None and not origin.is_on_left:
                 cell = left_width + right
-            elif right is not None:
-                if cell is None:
-                    cell, self._spare_cells = width + self._spare_cells, self._spare_cells + 1
+            elif cell is None and not origin.is_change:
+                cell, self._spare_cells = width + self._spare_cells, self._spare_cells + 1
+            if origin.is_on_left and cell is not None and right is not None:
                 self._stand_ins.append((cell, left_width + right))
             cells.append(cell)
         change = width + self._spare_cells

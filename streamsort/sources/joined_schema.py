@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from streamsort._core import Reading
 from streamsort.base.frozen import Frozen
 from streamsort.columns.column import Column, Name, Output
 from streamsort.columns.names import matching_fields
@@ -14,15 +13,20 @@ from streamsort.sources.side import Side
 
 
 class Origin(Frozen):
-    """Where a column's cells come from. With neither side's, they say how a row has changed."""
+    """Where a column's cells come from. With neither side's, they are missing."""
 
-    def __init__(self, left: Column | None, right: Column | None, is_on_left: bool) -> None:
+    def __init__(
+        self, left: Column | None, right: Column | None, is_on_left: bool, is_change: bool = False
+    ) -> None:
         self.left = left
         self.right = right
         self.is_on_left = is_on_left  # so the right's is shown only if there is no left row
+        self.is_change = is_change  # or else they say what became of the row
 
 
 class Field(Frozen):
+    """One of the columns that are written, and each side's own that fills it."""
+
     def __init__(
         self, title: str, left: Output | None, right: Output | None, is_on_left: bool
     ) -> None:
@@ -33,10 +37,7 @@ class Field(Frozen):
 
     def as_shown(self) -> Origin:
         left, right = (None if each is None else each.column for each in (self.left, self.right))
-        return Origin(left, right, self.is_on_left)
-
-
-CHANGE = Field("change", None, None, is_on_left=True)
+        return Origin(left, right, self.is_on_left, is_change=left is None and right is None)
 
 
 class JoinedSchema(Schema):
@@ -47,134 +48,90 @@ class JoinedSchema(Schema):
         has_types = left.schema.notation.has_types or right.schema.notation.has_types
         columns = (Column(Name.of_field(index)) for index in range(len(fields)))
         titles = [
-            str(index + 1) if field is not CHANGE and not self._is_named(field) else field.title
+            field.title if self._has_name(field) else str(index + 1)
             for index, field in enumerate(fields)
         ]
         notation = left.schema.notation.replace(has_types=has_types)
         super().__init__(notation, titled(columns, titles), "the joined rows")
 
     def origin(self, name: Name) -> Origin:
-        index, path = self._inside(name) or (self.field_of(name), "")
-        field = self._fields[index]
+        if origin := self._unlisted(name):
+            return origin
+        field = self._fields[self.field_of(name)]
+        shown = field.as_shown()
         if name.is_optional:
-            return field.as_shown()
-
-        def column_in(side: Side, output: Output | None) -> Column | None:
-            if output is None:
-                return None
-            if output.column.function:
-                return output.column
-            found = Name(side.name_for(output).text + path) if path else side.name_for(output)
-            return Column(found, is_stated_text=True)  # so that it is carried as it is written
-
-        left, right = column_in(self._left, field.left), column_in(self._right, field.right)
-        has_right_path = not path or self._right.schema.outputs is None
-        return Origin(left, right if has_right_path else None, field.is_on_left)
+            return shown
+        return shown.replace(
+            left=_as_written(self._left, field.left), right=_as_written(self._right, field.right)
+        )
 
     def title_of(self, name: Name) -> str:
-        return name.text if self._inside(name) else super().title_of(name)
+        return name.text if self._unlisted(name) else super().title_of(name)
 
-    def has_column(self, name: Name) -> bool:
-        return bool(self._inside(name)) or super().has_column(name)
+    def formats_of(self, name: Name) -> list[str]:
+        return [side.table.layout.format for side, _ in self._sources(name) if side.table.layout]
 
     def word_for_missing(self, name: Name) -> str | None:
-        found = self._in_its_side(name)
-        return found[0].word_for_missing(found[1]) if found else None
+        for side, own in self._sources(name):
+            return side.schema.word_for_missing(own)
+        return None
 
     def first_values(self, name: Name) -> ColumnStatistics:
-        found = self._in_its_side(name)
-        return found[0].first_values(found[1]) if found else ColumnStatistics()
+        for side, own in self._sources(name):
+            return side.schema.first_values(own)
+        return ColumnStatistics()
 
     def resolved(self, column: Column) -> Column:
-        if (found := self._in_its_side(column.name)) is None:
-            return column
-        schema, name = found
-        return schema.resolved(column.replace(name=name)).replace(name=column.name)
+        sources = self._sources(column.name)
+        is_untyped = not all(side.schema.notation.has_types for side, _ in sources)
+        for side, own in sources[:1]:
+            column = side.schema.resolved(column.replace(name=own)).replace(name=column.name)
+        return column.replace(is_untyped=is_untyped and self.notation.has_types)
 
-    def _in_its_side(self, name: Name) -> tuple[Schema, Name] | None:
+    def _sources(self, name: Name) -> list[tuple[Side, Name]]:
+        """The sides that have rows to fill a column, and its name in each."""
         origin = self.origin(name)
         sides = [(self._left, origin.left), (self._right, origin.right)]
-        found = (
-            (side.schema, column.name) for side, column in sides if column and side.table.layout
-        )
-        return next(found, None)
+        return [(side, column.name) for side, column in sides if column and side.table.layout]
 
-    def _is_named(self, field: Field) -> bool:
-        return (self._left if field.left else self._right).has_names
+    def _has_name(self, field: Field) -> bool:
+        side = self._left if field.left else self._right
+        return side.has_names or field.as_shown().is_change
 
-    def _inside(self, name: Name) -> tuple[int, str] | None:
-        """For a path like `user.id`, the column of JSON that it leads into, and the rest of it."""
+    def _unlisted(self, name: Name) -> Origin | None:
+        """For a name that is no column's that is written, but means something all the same."""
         if name.is_number or matching_fields(name, self.names):
             return None
-        for index, (title, field) in enumerate(zip(self.names, self._fields, strict=True)):
-            side = self._left if field.left else self._right
-            if side.schema.outputs is None and name.text.startswith(f"{title}."):
-                return index, name.text.removeprefix(title)
+        keys = list(zip(self._left.keys, self._right.keys, strict=True))
+        if origin := self._inside_json(name):
+            stand_ins = (_raw(theirs.name) for ours, theirs in keys if ours.name == name)
+            return origin.replace(right=origin.right or next(stand_ins, None))
+        if any(theirs.name == name for _, theirs in keys):
+            return Origin(None, _raw(name), is_on_left=False)
+        is_either_empty = None in (self._left.table.layout, self._right.table.layout)
+        return Origin(None, None, is_on_left=True) if is_either_empty else None
+
+    def _inside_json(self, name: Name) -> Origin | None:
+        """For a path like `user.id`."""
+        for title, field in zip(self.names, self._fields, strict=True):
+            if name.text.startswith(f"{title}."):
+                left, right = (
+                    _raw(Name(f"{output.title}{name.text.removeprefix(title)}"))
+                    if output and side.schema.outputs is None
+                    else None
+                    for side, output in ((self._left, field.left), (self._right, field.right))
+                )
+                if left or right:
+                    return Origin(left, right, field.is_on_left)
         return None
 
 
-def fields_of_join(left: Side, right: Side, keeps_right: bool) -> list[Field]:
-    """The left's columns, and then the right's without its keys."""
-    lefts, rights = left.columns(), right.columns()
-    stand_ins: dict[int, Output] = {}
-    repeated = set()  # the right's columns that say no more than the left's keys
-    for ours, theirs in zip(left.keys, right.keys, strict=True):
-        on_left, on_right = left.field_of(ours.name, lefts), right.field_of(theirs.name, rights)
-        if on_left is None:
-            continue
-        is_whole = on_right is not None and not _is_period(theirs)
-        if is_whole:
-            repeated.add(on_right)
-        if keeps_right:
-            key = theirs if _is_period(theirs) else Column(theirs.name)
-            as_written = on_right is not None and (is_whole or _is_period(ours))
-            shown = rights[on_right or 0] if as_written else Output(key, theirs.name.text)
-            stand_ins.setdefault(on_left, shown)
-    return [
-        Field(each.title or "", each, stand_ins.get(index), is_on_left=True)
-        for index, each in enumerate(lefts)
-    ] + [
-        Field(each.title or "", None, each, is_on_left=False)
-        for index, each in enumerate(rights)
-        if index not in repeated
-    ]
+def _raw(name: Name) -> Column:
+    """A cell is carried as it is written, since a later stage may read it in any way."""
+    return Column(name, is_stated_text=True)
 
 
-def fields_of_diff(new: Side, old: Side) -> tuple[list[Field], list[Origin]]:
-    """The columns of both, paired by name, and those of them that are not keys."""
-    news, olds = new.columns(), old.columns()
-    keys = {
-        new.field_of(ours.name, news): old.field_of(theirs.name, olds)
-        for ours, theirs in zip(new.keys, old.keys, strict=True)
-        if not (_is_period(ours) or _is_period(theirs))
-    }
-    unpaired = {index: each for index, each in enumerate(olds) if index not in keys.values()}
-    index_of = {each.title: index for index, each in unpaired.items()}
-    new_titles = {each.title for each in news}
-    is_exact = new.schema.outputs is None and old.schema.outputs is None
-    loosely = {
-        _loose(title): index
-        for title, index in index_of.items()
-        if title not in new_titles and not is_exact
-    }
-    fields, compared = [CHANGE], []
-    for index, column in enumerate(news):
-        if index in keys:
-            partner = None if (found := keys[index]) is None else olds[found]
-        else:
-            found = index_of.get(column.title, loosely.get(_loose(column.title)))
-            partner = None if found is None else unpaired.pop(found, None)
-        fields.append(Field(column.title or "", column, partner, is_on_left=True))
-        if index not in keys or partner is None:
-            compared.append(fields[-1])
-    gone = [Field(each.title or "", None, each, is_on_left=True) for each in unpaired.values()]
-    return fields + gone, [each.as_shown() for each in compared + gone]
-
-
-def _is_period(key: Column) -> bool:
-    """Whether the user asked for only a part of the column's times."""
-    return key.function is not None and key.reading is not Reading.TIME and not key.is_implied
-
-
-def _loose(title: str | None) -> str:
-    return (title or "").strip().casefold()
+def _as_written(side: Side, output: Output | None) -> Column | None:
+    if output is None:
+        return None
+    return output.column if output.column.function else _raw(side.name_for(output))

@@ -34,6 +34,7 @@ class Hints(Frozen):
         has_decimal_commas: bool = False,
         names: tuple[Name, ...] = (),
         implies_header: bool = False,
+        may_be_list: bool = False,
     ) -> None:
         self.format = format
         self.separator = separator
@@ -44,6 +45,7 @@ class Hints(Frozen):
         self.has_decimal_commas = has_decimal_commas
         self.names = names
         self.implies_header = implies_header  # unless the user says that there is none
+        self.may_be_list = may_be_list  # of whole lines, whatever they hold
 
     @property
     def for_delimited(self) -> list[str]:

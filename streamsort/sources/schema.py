@@ -39,6 +39,10 @@ class Schema:
         """By which a condition may speak of a missing value."""
         return None
 
+    def formats_of(self, name: Name) -> list[str]:
+        """In a join, those of the sides that a column is from. Otherwise it may be from any."""
+        return []
+
     def as_made(self, column: Column) -> Column:
         """For a key like `day(time)` that an earlier stage has worked out, its column here."""
         return column

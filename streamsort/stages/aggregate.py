@@ -10,7 +10,9 @@ from functools import partial
 
 from streamsort import _core
 from streamsort._core import Aggregation, Block, Bytes, GroupFold, Reading
+from streamsort.base.errors import option
 from streamsort.columns.column import Call, Column, Name, Notation, Output
+from streamsort.columns.names import find_field
 from streamsort.columns.statistics import Watch
 from streamsort.columns.verdicts import require_one_kind
 from streamsort.engine.combining import Shrinking
@@ -85,7 +87,9 @@ class Aggregate(Stage):
         # Only a field that is said to be a number needs reading again. JSON's keep their types.
         notation = self.input.schema.notation
         columns = (
-            each if each.reading is Reading.NUMBER and not notation.has_types else Column(each.name)
+            each
+            if each.reading is Reading.NUMBER and not notation.has_types_in(each)
+            else Column(each.name)
             for each in orders
         )
         outputs = titled(columns, titles)
@@ -108,6 +112,10 @@ class _Results(Schema):
     ) -> None:
         super().__init__(notation, outputs, "the results")
         self._keys = keys
+
+    def field_of(self, name: Name) -> int:
+        advice = f"; to have a column among them, name it in {option('by')}"
+        return find_field(name, self.names, self.label, advice)
 
     def as_made(self, column: Column) -> Column:
         for index, key in enumerate(self._keys):

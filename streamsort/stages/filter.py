@@ -32,7 +32,7 @@ class Filter(Stage):
         """The constant says how a column that may hold anything is read."""
         column, constant = self.schema.resolved(condition.column), condition.constant
         is_equality = condition.test in EQUALITIES
-        may_be_text = condition.is_quoted and self.schema.notation.has_types
+        may_be_text = condition.is_quoted and self.schema.notation.has_types_in(column)
         if (
             is_equality
             and constant == self.schema.word_for_missing(column.name)

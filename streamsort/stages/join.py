@@ -11,13 +11,8 @@ from streamsort.engine.encoding import Batched
 from streamsort.engine.joining import Joining
 from streamsort.engine.resources import Resources
 from streamsort.sources.joined import JoinedRows
-from streamsort.sources.joined_schema import (
-    Field,
-    JoinedSchema,
-    Origin,
-    fields_of_diff,
-    fields_of_join,
-)
+from streamsort.sources.joined_fields import fields_of_diff, fields_of_join
+from streamsort.sources.joined_schema import Field, JoinedSchema, Origin
 from streamsort.sources.rows import Request, Rows, Stage
 from streamsort.sources.side import Side
 from streamsort.sources.table import Table
@@ -111,10 +106,7 @@ def _read_alike(left: Column, right: Column) -> tuple[Column, Column]:
     )
 
     def like_model(key: Column) -> Column:
-        if key.reading is not Reading.ANY or not model.function:
-            return model.replace(name=key.name, is_implied=key.is_implied)
-        if model.reading in (Reading.YEAR, Reading.HOUR):  # which are no times by themselves
-            return model.replace(name=key.name, reading=Reading.TEXT)
-        return model.replace(name=key.name, is_implied=True)
+        is_implied = key.is_implied or (key.reading is Reading.ANY and bool(model.function))
+        return model.replace(name=key.name, is_implied=is_implied)
 
     return like_model(left), like_model(right)

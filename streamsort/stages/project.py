@@ -5,9 +5,20 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from streamsort._core import Reading
-from streamsort.columns.column import Column, Output
+from streamsort.columns.column import Column, Name, Output
 from streamsort.sources.rows import Rows, Stage
 from streamsort.sources.schema import Schema, titled
+
+
+class _Chosen(Schema):
+    """Its columns go by the names that they have in the input."""
+
+    def __init__(self, input: Schema, outputs: Sequence[Output]) -> None:
+        super().__init__(input.notation, outputs)
+        self._input = input
+
+    def formats_of(self, name: Name) -> list[str]:
+        return self._input.formats_of(name)
 
 
 class Project(Stage):
@@ -19,7 +30,7 @@ class Project(Stage):
             usual if output.title is None else output.title
             for output, usual in zip(outputs, usual_titles, strict=True)
         ]
-        self.schema = Schema(input.schema.notation, titled(columns, titles))
+        self.schema = _Chosen(input.schema, titled(columns, titles))
 
     def _shown(self, column: Column) -> Column:
         """A bare column is shown as it is written, so it need not be read as anything."""

@@ -70,7 +70,8 @@ Bytes rewritten(const RowReader& reader, PaddedView chunk, std::shared_ptr<RowWr
 
 // Whatever cells hold, they come back from CSV, and make JSON that can be read.
 void convert(const RowReader& reader, PaddedView chunk, Trial& trial) {
-  const auto to_csv = delimited_writer(',', Quotes::doubled, DecimalMark::unstated, Formulas::keep);
+  const auto to_csv = delimited_writer(',', Quotes::doubled, DecimalMark::unstated,
+                                       std::vector(kCells, Formulas::keep));
   const auto from_csv = delimited_reader({{",", '\n', Quotes::doubled}, {0, 1, 2}, kCells, kCells});
   const Bytes csv = rewritten(reader, chunk, to_csv);
   require(rewritten(*from_csv, csv.view(), to_csv).view() == csv.view(), "CSV reads back");

@@ -79,11 +79,68 @@ def test_a_log_gives_tsv_with_a_header_and_its_time_is_still_a_time(join):
 
 @pytest.mark.parametrize(
     ("function", "key"),
-    [("day", "2026/11/03"), ("month", "2026-11"), ("year", "2026"), ("hour", "2026-11-03T14")],
+    [
+        ("day", "2026/11/03"),
+        ("month", "2026-11"),
+        ("year", "2026"),
+        ("year", "2026.0"),
+        ("hour", "2026-11-03T14"),
+    ],
 )
 def test_a_function_on_one_side_is_meant_of_both(join, function, key):
     left, right = "t\n2026-11-03 14:05\n2025-01-01\n", f"k,name\n{key},found\n"
     assert join(left, right, f"--on={function}(t)=k") == "t,name\n2026-11-03 14:05,found\n"
+
+
+@pytest.mark.parametrize("function", ["year", "month", "day", "hour"])
+def test_so_it_is_of_whole_times_which_are_then_kept(join, function):
+    left, right = "t\n2026-11-03 14:05\n", "k\n2026-11-03 14:00:00\n"
+    assert (
+        join(left, right, f"--on={function}(t)=k") == "t,k\n2026-11-03 14:05,2026-11-03 14:00:00\n"
+    )
+
+
+def test_a_right_key_stands_in_for_a_path_and_can_be_named(join):
+    left, right, names = '{"u":{"id":5}}\n', "uid,n\n5,x\n6,y\n", ("l.jsonl", "r.csv")
+    found = join(left, right, "--on=u.id=uid", "--how=right", "--columns=u.id", names=names)
+    assert found == '{"u.id":5}\n{"u.id":6}\n'
+    assert join("k\n5\n7\n", right, "--on=k=uid", "--how=left", "--where=uid=") == "k,n\n7,\n"
+
+
+@pytest.mark.parametrize("names", [("l.csv", "r.jsonl"), ("l.jsonl", "r.csv")])
+def test_a_column_from_two_formats_has_one_group_for_each_text(join, names):
+    texts = {".csv": "id,g\n1,a\n2,7\n", ".jsonl": '{"id":3,"g":"a"}\n{"id":4,"g":7}\n'}
+    sides = (texts[Path(name).suffix] for name in names)
+    options = "--on=id", "--by=g", "--combine=count", "--to=csv"
+    assert join(*sides, *options, names=names, verb="--diff") == "g,count\n7,2\na,2\n"
+
+
+def test_only_a_side_that_is_converted_has_its_formulas_guarded(join):
+    left, right = "k,x\n1,=A1\n", '{"k":1,"y":"+cmd|x"}\n'
+    join(left, right, "--on=k", "-o", "out.csv", names=("l.csv", "r.jsonl"))
+    assert Path("out.csv").read_text() == "k,x,y\n1,=A1,'+cmd|x\n"
+
+
+def test_json_s_numbers_get_the_decimal_mark_of_the_rest(join):
+    sides, names = ("k;a\n1;2,5\n", '{"k":1,"a":2.5}\n'), ("l.csv", "r.jsonl")
+    assert join(*sides, "--on=k", "--decimal-mark=,", names=names) == "k;a;a_2\n1;2,5;2,5\n"
+    assert join(*sides, "--on=k", "--decimal-mark=,", names=names, verb="--diff") == "change;k;a\n"
+
+
+@pytest.mark.parametrize("names", ["Lee, Ann\nKay, Bo\n", "a,b\nc,d,e\nf,g\n"])
+def test_a_list_whose_keys_may_hold_commas_must_say_so(join, names):
+    left, options = f'name\n"{names.splitlines()[0]}"\n', ("--on=name=1", "--how=semi")
+    message = join(left, names, *options, names=("l.csv", "r.txt"), run=refusal)
+    assert "r.txt:1: ',' may separate fields or be part of a key" in message
+    assert join(left, names, *options, names=("l.csv", "r.tsv")) == left
+
+
+def test_a_diff_with_no_header_goes_by_position(join):
+    assert (
+        join("b\nc\n", "a\nb\n", "--on=1", "--where=change=removed", verb="--diff") == "removed,a\n"
+    )
+    found = join("id,x\n1,a\n2,b\n", "1,a\n2,c\n", "--on=id=1", verb="--diff")
+    assert found == "change,id,x\nchanged,2,b\n"
 
 
 def test_a_column_that_says_more_than_its_key_stays(join):
@@ -176,6 +233,9 @@ def test_an_empty_file_is_a_side_with_no_rows(join):
     assert join("", "k,y\n1,b\n", "--on=k", "--how=full") == "k,y\n1,b\n"
     assert join("", "k,y\n1,b\n", "--on=k", verb="--diff") == "change,k,y\nremoved,1,b\n"
     assert join("k,x\n", "k,y\n1,b\n", "--on=k") == "k,x,y\n"
+    assert join("k\n1\n", "", "--on=k", "--how=left", "--columns=k,y") == "k,y\n1,\n"
+    found = join("", "k,y\n1,b\n", "--on=k", "--how=full", names=("l.jsonl", "r.csv"))
+    assert found == '{"k":1,"y":"b"}\n'
 
 
 def test_a_diff_compares_cells_by_name_without_their_quotes(join):
@@ -190,8 +250,8 @@ def test_a_column_that_is_gone_changes_the_rows_that_had_something_in_it(join):
 
 
 def test_a_diff_of_json_minds_neither_order_nor_blanks(join):
-    new = '{"id":1,"a":[1,"a b"],"b":null}\n{"id":2,"a":""}\n{"id":3,"a":["a b"]}\n'
-    old = '{"a": [1, "a b"], "id": 1}\n{"id":2,"a":null}\n{"id":3,"a":["ab"]}\n'
+    new = '{"id":1,"a":[1,"\\u00e9 b"],"b":null}\n{"id":2,"a":""}\n{"id":3,"a":["a b"]}\n'
+    old = '{"a": [1, "é b"], "id": 1}\n{"id":2,"a":null}\n{"id":3,"a":["ab"]}\n'
     found = join(new, old, "--on=id", "--columns=id", verb="--diff", names=("n.jsonl", "o.jsonl"))
     assert found == '{"id":2}\n{"id":3}\n'
 
@@ -231,7 +291,8 @@ def test_the_order_is_kept_after_rows_are_chosen():
         ("--join r.csv --on k=z", "r.csv:1: there is no column 'z'"),
         ("--join r.csv --on k --by z", "the joined rows: there is no column 'z'"),
         ("--join r.csv --on k --by k -m", "-m and --join are incompatible"),
-        ("--join - --on k", "standard input can be only one side"),
+        ("--join - --on k", "standard input can be only one of the two"),
+        ("--diff r.csv --on k --where change=new", "added, changed or removed, and never"),
         ("--by k --keep-order", "--keep-order would undo --by"),
         ("--by k --combine count --keep-order", "--keep-order and --combine are incompatible"),
     ],

@@ -179,8 +179,8 @@ void bind_writers(nb::module_& m) {
       .value("GUARD_ALL", Formulas::guard_all);
   m.def(
       "delimited_writer",
-      [](View separator, Quotes quotes, DecimalMark mark, Formulas formulas) {
-        return delimited_writer(separator.at(0), quotes, mark, formulas);
+      [](View separator, Quotes quotes, DecimalMark mark, std::vector<Formulas> formulas) {
+        return delimited_writer(separator.at(0), quotes, mark, std::move(formulas));
       },
       "separator"_a, "quotes"_a, "mark"_a, "formulas"_a);
   m.def(

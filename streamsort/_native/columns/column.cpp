@@ -8,9 +8,20 @@ constexpr size_t kSecondsSize = 5;
 constexpr int64_t kSecondsBias = int64_t{1} << 39;
 constexpr size_t kNanosecondsSize = 4;
 
-size_t size_of_period(Column::Reading period) {
-  constexpr View kShapes[] = {"YYYY", "YYYY-MM", "YYYY-MM-DD", "YYYY-MM-DDTHH"};
-  return kShapes[static_cast<int>(period) - static_cast<int>(Column::Reading::year)].size();
+// A zero stands for any digit.
+View shape_of(Column::Reading period) {
+  constexpr View kShapes[] = {"0000", "0000-00", "0000-00-00", "0000-00-00T00"};
+  return kShapes[static_cast<int>(period) - static_cast<int>(Column::Reading::year)];
+}
+
+size_t size_of_period(Column::Reading period) { return shape_of(period).size(); }
+
+// Whether it is such a period already. As a time, a year would be Unix seconds.
+bool is_shown_period(View text, Column::Reading period) {
+  if (period == Column::Reading::year && text.ends_with(".0")) text.remove_suffix(2);
+  return std::ranges::equal(text, shape_of(period), [](char c, char in_shape) {
+    return in_shape == '0' ? is_digit(c) : c == in_shape;
+  });
 }
 
 }  // namespace
@@ -73,6 +84,12 @@ bool Column::is_marker(View text) const {
 
 void Column::read_as_time(Value& value) const {
   const PaddedView text = value.cell.text;
+  if (is_implied && is_period() && is_shown_period(text, reading)) {
+    value.kind = Value::Kind::text;
+    value.time = {};
+    value.cell = {text.first(size_of_period(reading)), Cell::Type::string};
+    return;
+  }
   auto time = time_format.empty() ? read_time(text) : read_time(text, time_format);
   if (!time && is_implied) time = read_time(text);
   if (!time && is_implied) time = read_iso_time(text);

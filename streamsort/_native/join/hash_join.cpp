@@ -99,7 +99,8 @@ bool RightTable::index() {
   if (slot == 0) return {};
   if ((slot & kHasRepeats) == 0) return {frames_.data(), frame_of(slot)};
   const auto first = static_cast<uint32_t>(slot & kOffset);
-  const auto [begin, end] = std::ranges::equal_range(repeats_, first, {}, &Repeat::first);
+  const auto begin = std::ranges::lower_bound(repeats_, first, {}, &Repeat::first);
+  const auto end = std::ranges::upper_bound(repeats_, first, {}, &Repeat::first);
   return {frames_.data(), frame_of(slot), std::span(begin, end)};
 }
 

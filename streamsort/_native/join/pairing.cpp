@@ -1,5 +1,7 @@
 #include "join/pairing.h"
 
+#include "formats/rows/json_strings.h"
+
 namespace streamsort {
 namespace {
 
@@ -33,19 +35,32 @@ class CellCursor {
   size_t next_ = 0;
 };
 
-// Writers of JSON differ in the blanks that they put in arrays and objects.
+// Removes a string from the front of some JSON, and gives its text.
+View take_string(View& json, Bytes& scratch) {
+  size_t end = 1;
+  while (json[end] != '"') end += json[end] == '\\' ? 2 : 1;
+  return unescaped(std::exchange(json, json.substr(end + 1)).substr(1, end - 1), scratch);
+}
+
+// Writers of JSON differ in their blanks, and in what they escape.
 bool is_same_json(View one, View other) {
-  for (bool is_in_string = false;;) {
-    if (!is_in_string) {
-      take_while(one, is_blank);
-      take_while(other, is_blank);
+  Bytes ones, others;
+  for (;;) {
+    take_while(one, is_blank);
+    take_while(other, is_blank);
+    if (one.empty() || other.empty() || one[0] != other[0]) return one == other;
+    if (one[0] != '"') {
+      one.remove_prefix(1);
+      other.remove_prefix(1);
+    } else if (take_string(one, ones) != take_string(other, others)) {
+      return false;
     }
-    if (one.empty()) return other.empty();
-    const View next = one.substr(0, one[0] == '\\' ? 2 : 1);
-    if (!take(other, next)) return false;
-    one.remove_prefix(next.size());
-    is_in_string = is_in_string != (next == "\"");
   }
+}
+
+bool is_same_but_for_marks(View one, View other) {
+  const auto with_point = [](char c) { return c == ',' ? '.' : c; };
+  return std::ranges::equal(one, other, {}, with_point, with_point);
 }
 
 Cell take_spelling(PaddedView& spellings) {
@@ -92,8 +107,10 @@ bool Pairing::differ(SideRow left, SideRow right) const {
     const Cell one = of_left[cells.first], other = of_right[cells.second];
     if (same_bytes(one.text, other.text))
       return has_types && one.is_missing() != other.is_missing();
-    const bool are_json = one.type == Cell::Type::literal && other.type == Cell::Type::literal;
-    return !(are_json && is_same_json(one.text, other.text));
+    const int literals = (one.type == Cell::Type::literal) + (other.type == Cell::Type::literal);
+    if (literals == 2) return !is_same_json(one.text, other.text);
+    const bool has_two_marks = literals == 1 && decimal_mark == DecimalMark::comma;
+    return !(has_two_marks && is_same_but_for_marks(one.text, other.text));
   });
 }
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from streamsort.base.errors import RecordError, UsageError, option
+from streamsort.base.errors import RecordError, UsageError, option, quoted
 from streamsort.base.frozen import Frozen
 from streamsort.columns.names import matching_fields
 from streamsort.sources.dialects.header import (
@@ -96,6 +96,8 @@ class Guesser:
             sample, header = sniffer.by_names(self._count_names, len(self._names))
         else:
             sample = sniffer.by_evenness(max((name.field() for name in self._names), default=0) + 1)
+            if hints.may_be_list and not (sniffer.stated or self._format):
+                self._require_plain_fields(sample)
             header = declared_header(top, sample.rows[0]) if self._has_header else None
         if header is None:
             self._require_no_header(sample)
@@ -124,6 +126,17 @@ class Guesser:
                 f"{self._opening.place(sample.table[0].start)}: this line looks like a header; if "
                 f"it is, add {option('header', True)}, and if it is a row, "
                 f"{option('no-header', True)}"
+            )
+
+    def _require_plain_fields(self, sample: Sample) -> None:
+        separator = sample.dialect.separators
+        rows = [row for row in sample.table if row.width > 1]
+        is_prose = all(row.written_fields[1].startswith(b" ") for row in rows)
+        if rows and separator != b"\t" and (is_prose or sample.misfits(sample.width)):
+            raise RecordError(
+                f"{self._opening.place(rows[0].start)}: {quoted(separator)} may separate fields or "
+                "be part of a key; end the file's name in .csv for the first, or in .tsv"
+                " for the second"
             )
 
     def _start_without_header(self) -> int:

@@ -7,17 +7,19 @@ namespace {
 
 class DelimitedWriter final : public RowWriter {
  public:
-  DelimitedWriter(char separator, Quotes quotes, DecimalMark mark, Formulas formulas)
-      : separator_(separator), quotes_(quotes), mark_(mark), formulas_(formulas) {}
+  DelimitedWriter(char separator, Quotes quotes, DecimalMark mark, std::vector<Formulas> formulas)
+      : separator_(separator), quotes_(quotes), mark_(mark), formulas_(std::move(formulas)) {}
 
   void write(std::span<const Cell> cells, Bytes& out, Bytes&) const override {
     const size_t start = out.size();
+    const Formulas* formulas = formulas_.data();
     for (const Cell& cell : cells) {
-      if (cell.type == Cell::Type::result && mark_ == DecimalMark::comma) [[unlikely]] {
+      if (mark_ == DecimalMark::comma && has_a_point_of_its_own(cell)) [[unlikely]] {
         append_with_comma(cell.text, out);
       } else {
-        append(cell.text, out);
+        append(cell.text, *formulas, out);
       }
+      ++formulas;
       out.push(separator_);
     }
     out.truncate(out.size() - 1);
@@ -26,9 +28,14 @@ class DelimitedWriter final : public RowWriter {
   }
 
  private:
-  [[gnu::always_inline]] void append(PaddedView text, Bytes& out) const {
-    const bool is_formula = formulas_ != Formulas::keep && !text.empty() && text[0] <= '@' &&
-                            !is_digit(text[0]) && spreadsheet_would_run(text);
+  // A result, or one of JSON's numbers.
+  static bool has_a_point_of_its_own(const Cell& cell) {
+    return cell.type >= Cell::Type::literal && !cell.text.empty() && is_digit(cell.text.back());
+  }
+
+  [[gnu::always_inline]] void append(PaddedView text, Formulas formulas, Bytes& out) const {
+    const bool is_formula = formulas != Formulas::keep && !text.empty() && text[0] <= '@' &&
+                            !is_digit(text[0]) && spreadsheet_would_run(text, formulas);
     if (!is_formula && !holds_special(text)) [[likely]] {
       copy_padded(out.extend(text.size()), text);
     } else if (quotes_ == Quotes::escaped) {
@@ -46,7 +53,7 @@ class DelimitedWriter final : public RowWriter {
   void append_with_comma(View number, Bytes& out) const {
     Bytes text;
     for (const char c : number) text.push(c == '.' ? ',' : c);
-    append(text.view(), out);
+    append(text.view(), Formulas::keep, out);
   }
 
   void append_quoted(PaddedView text, bool is_formula, Bytes& out) const {
@@ -71,8 +78,8 @@ class DelimitedWriter final : public RowWriter {
     }
   }
 
-  bool spreadsheet_would_run(View text) const {
-    const bool guards_all = formulas_ == Formulas::guard_all;
+  bool spreadsheet_would_run(View text, Formulas formulas) const {
+    const bool guards_all = formulas == Formulas::guard_all;
     if (guards_all && (text.starts_with('\t') || text.starts_with('\r'))) return true;
     take_while(text, is_blank);
     if (text.size() < 2 || View(guards_all ? "=+-@" : "=").find(text[0]) == View::npos)
@@ -86,14 +93,14 @@ class DelimitedWriter final : public RowWriter {
   char separator_;
   Quotes quotes_;
   DecimalMark mark_;
-  Formulas formulas_;
+  std::vector<Formulas> formulas_;
 };
 
 }  // namespace
 
 std::shared_ptr<RowWriter> delimited_writer(char separator, Quotes quotes, DecimalMark mark,
-                                            Formulas formulas) {
-  return std::make_shared<DelimitedWriter>(separator, quotes, mark, formulas);
+                                            std::vector<Formulas> formulas) {
+  return std::make_shared<DelimitedWriter>(separator, quotes, mark, std::move(formulas));
 }
 
 }  // namespace streamsort

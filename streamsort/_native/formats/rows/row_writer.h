@@ -27,8 +27,9 @@ class RowWriter {
 enum class Formulas { keep, guard_equals, guard_all };
 
 // With no quotes, a field gets them all the same if it holds the separator or a line end.
+// `formulas` has one for each cell.
 std::shared_ptr<RowWriter> delimited_writer(char separator, Quotes quotes, DecimalMark mark,
-                                            Formulas formulas);
+                                            std::vector<Formulas> formulas);
 std::shared_ptr<RowWriter> json_writer(const std::vector<std::string>& names, DecimalMark mark);
 // For a later stage, which reads them back with `packed_reader`.
 std::shared_ptr<RowWriter> packed_writer();
