@@ -26,7 +26,8 @@ _SQL = {
     "to-jsonl": "FROM read_csv($path)",
     "to-csv": "SELECT order_id, customer, store, placed, amount, note FROM read_json($path)",
     "firsts": """FROM read_csv($path)
-        QUALIFY row_number() OVER (PARTITION BY customer ORDER BY order_id) = 1 ORDER BY order_id""",
+        QUALIFY row_number() OVER (PARTITION BY customer ORDER BY order_id) = 1
+        ORDER BY order_id""",
     "split": "FROM read_csv($path)",
     "groups": """SELECT id3, id6, count(*), sum(v1) FROM read_csv($path)
         GROUP BY ALL ORDER BY id3, id6""",

@@ -25,7 +25,7 @@ class ShortDigits {
     const uint64_t bytes =
         (load<uint64_t>(text.data()) ^ '0' * kEachByte) & first_bytes(text.size());
     const uint64_t others = past_nine(bytes);
-    if (!std::has_single_bit(others)) return {};
+    if (others == 0 || (others & (others - 1)) != 0) return {};
     const size_t point = std::countr_zero(others) / 8;
     const size_t zeros = text[0] == '0' ? 1 : 0;
     if (text[point] != '.' || point == 0 || (zeros > 0 && point > 1)) return {};

@@ -7,6 +7,7 @@ namespace {
 
 // So many frames are looked up together, so that they wait for memory at the same time.
 constexpr size_t kBatch = 128;
+constexpr size_t kUsualSearch = 4;  // slots
 constexpr size_t kSpareSlots = 1 << 15;
 
 // While it stays in the cache a table can be sparse, so that a search seldom goes past one slot.
@@ -153,13 +154,14 @@ std::optional<Block> Probe::next(size_t size) {
       const uint64_t hash = table_.hash_of(frame.key());
       batch[count++] = {at, hash, table_.home_of(hash)};
       __builtin_prefetch(table_.home_of(hash));
+      __builtin_prefetch(table_.home_of(hash) + kUsualSearch);
       at = frame.end();
     }
     for (Lookup& each : std::span(batch, count)) {
       each.slot = table_.likely(each.slot, each.hash);
       const char* const partner = table_.frame_of(load_slot(each.slot));
       __builtin_prefetch(partner);
-      __builtin_prefetch(partner + kCacheLine / 2);
+      __builtin_prefetch(partner + kCacheLine - 1);
     }
     for (const auto& [at, hash, likely] : std::span(batch, count)) {
       const Frame frame(at);
