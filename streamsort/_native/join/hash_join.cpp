@@ -5,8 +5,9 @@
 namespace streamsort {
 namespace {
 
-// So many frames are looked up together, so that they wait for memory at the same time.
-constexpr size_t kBatch = 128;
+// A slot is fetched so many rows before it is looked at, and so is the frame that it leads to.
+constexpr size_t kAhead = 16;
+constexpr size_t kBatch = 128;      // of frames that are indexed together, for the same reason
 constexpr size_t kUsualSearch = 4;  // slots
 constexpr size_t kSpareSlots = 1 << 15;
 
@@ -16,12 +17,6 @@ size_t slots_for(size_t rows) {
 }
 
 uint64_t load_slot(const uint64_t* slot) { return __atomic_load_n(slot, __ATOMIC_RELAXED); }
-
-struct Lookup {
-  const char* frame;
-  uint64_t hash;
-  uint64_t* slot;
-};
 
 }  // namespace
 
@@ -73,9 +68,8 @@ bool RightTable::index() {
     if (memory() + growth > capacity_) return false;
     size_t count = 0;
     for (; count < kBatch && at < frames_.data() + frame_bytes_; at = Frame(at).end()) {
-      const uint64_t hash = hash_of(Frame(at).key());
-      batch[count++] = {at, hash, home_of(hash)};
-      __builtin_prefetch(home_of(hash));
+      batch[count] = lookup_of(Frame(at));
+      __builtin_prefetch(batch[count++].slot);
     }
     for (const auto& [frame, hash, home] : std::span(batch, count)) {
       Slot& slot = *find(home, hash, Frame(frame).key());
@@ -143,40 +137,31 @@ size_t RightTable::count_unmatched() const {
 }
 
 std::optional<Block> Probe::next(size_t size) {
-  const PaddedView frames = block_->view();
-  if (done_ == frames.size()) return {};
+  if (lookups_.empty()) {
+    lookups_.reserve(block_->records());
+    block_->for_each([&](const Frame& frame) { lookups_.push_back(table_.lookup_of(frame)); });
+  }
+  if (done_ == lookups_.size()) return {};
   Block out(size);
-  Lookup batch[kBatch];
-  while (done_ < frames.size()) {
-    size_t count = 0;
-    for (const char* at = frames.data() + done_; count < kBatch && at < end_of(frames);) {
-      const Frame frame(at);
-      const uint64_t hash = table_.hash_of(frame.key());
-      batch[count++] = {at, hash, table_.home_of(hash)};
-      __builtin_prefetch(table_.home_of(hash));
-      __builtin_prefetch(table_.home_of(hash) + kUsualSearch);
-      at = frame.end();
-    }
-    for (Lookup& each : std::span(batch, count)) {
-      each.slot = table_.likely(each.slot, each.hash);
-      const char* const partner = table_.frame_of(load_slot(each.slot));
+  for (; done_ < lookups_.size() && out.weight() < size; ++done_) {
+    if (done_ + 2 * kAhead < lookups_.size()) {
+      __builtin_prefetch(lookups_[done_ + 2 * kAhead].slot);
+      __builtin_prefetch(lookups_[done_ + 2 * kAhead].slot + kUsualSearch);
+      RightTable::Lookup& soon = lookups_[done_ + kAhead];
+      soon.slot = table_.likely(soon.slot, soon.hash);
+      const char* const partner = table_.frame_of(load_slot(soon.slot));
       __builtin_prefetch(partner);
       __builtin_prefetch(partner + kCacheLine - 1);
     }
-    for (const auto& [at, hash, likely] : std::span(batch, count)) {
-      const Frame frame(at);
-      uint64_t* const found = table_.find(likely, hash, frame.key());
-      const uint64_t slot = load_slot(found);
-      if (slot != 0 && (slot & RightTable::kIsMatched) == 0) {
-        __atomic_store_n(found, slot | RightTable::kIsMatched, __ATOMIC_RELAXED);
-      }
-      const auto partners = table_.partners_of(slot);
-      if (out.weight() >= size || !table_.pairing_.add_left(SideRow(frame.start), partners,
-                                                            next_partner_, size, out, unmatched)) {
-        return out;
-      }
-      done_ += frame.whole().size();
+    const auto& [frame, hash, likely] = lookups_[done_];
+    uint64_t* const found = table_.find(likely, hash, Frame(frame).key());
+    const uint64_t slot = load_slot(found);
+    if (slot != 0 && (slot & RightTable::kIsMatched) == 0) {
+      __atomic_store_n(found, slot | RightTable::kIsMatched, __ATOMIC_RELAXED);
     }
+    const auto partners = table_.partners_of(slot);
+    if (!table_.pairing_.add_left(SideRow(frame), partners, next_partner_, size, out, unmatched))
+      break;
   }
   return out;
 }

@@ -39,6 +39,12 @@ class RightTable {
   // The offset of a key's first frame, and of a later one.
   using Repeat = std::pair<uint32_t, uint32_t>;
 
+  struct Lookup {
+    const char* frame;
+    uint64_t hash;
+    Slot* slot;  // where the search has got to
+  };
+
   struct Partners {
     size_t size() const { return first ? 1 + repeats.size() : 0; }
     const char* operator[](size_t i) const { return i == 0 ? first : base + repeats[i - 1].second; }
@@ -49,6 +55,10 @@ class RightTable {
   };
 
   uint64_t hash_of(PaddedView key) const { return hash_bytes(key, seed_); }
+  Lookup lookup_of(const Frame& frame) const {
+    const uint64_t hash = hash_of(frame.key());
+    return {frame.start, hash, home_of(hash)};
+  }
   Slot* slots() const { return reinterpret_cast<Slot*>(slots_->data()); }
   Slot* home_of(uint64_t hash) const { return slots() + ((hash & UINT32_MAX) * slot_count_ >> 32); }
   const char* frame_of(Slot slot) const { return frames_.data() + (slot & kOffset); }
@@ -84,7 +94,8 @@ class Probe {
  private:
   const RightTable& table_;
   SharedBlock block_;
-  size_t done_ = 0;  // bytes of the block
+  std::vector<RightTable::Lookup> lookups_;  // one for each frame
+  size_t done_ = 0;
   size_t next_partner_ = 0;
 };
 

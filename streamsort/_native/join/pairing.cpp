@@ -91,9 +91,7 @@ void Pairing::append_sort_key(SideRow row, Bytes& out) const {
   store(out.extend(sizeof(uint64_t)), __builtin_bswap64(arrival_of(row)));
 }
 
-void Pairing::add_once(SideRow left, SideRow first, SideRow last, Block& out) const {
-  if (kind == Kind::semi) add(&left, nullptr, out);
-  if (kind != Kind::diff) return;
+void Pairing::add_if_changed(SideRow left, SideRow first, SideRow last, Block& out) const {
   if (first.start() != last.start()) {
     add_repeat(first, last, out);
   } else if (differ(left, first)) {

@@ -72,8 +72,10 @@ struct Pairing {
       }
       if (pairs_all()) {
         add(&left, &right, out);
-      } else if (next + 1 == partners.size()) {
-        add_once(left, SideRow(partners[0]), right, out);
+      } else if (kind == Kind::semi && next + 1 == partners.size()) {
+        add(&left, nullptr, out);
+      } else if (kind == Kind::diff && next + 1 == partners.size()) {
+        add_if_changed(left, SideRow(partners[0]), right, out);
       }
     }
     next = 0;
@@ -114,7 +116,7 @@ struct Pairing {
   }
 
   void append_sort_key(SideRow row, Bytes& out) const;
-  void add_once(SideRow left, SideRow first, SideRow last, Block& out) const;
+  void add_if_changed(SideRow left, SideRow first, SideRow last, Block& out) const;
   bool differ(SideRow left, SideRow right) const;
   void add_doubt(SideRow one, SideRow other, Block& out) const;
   void add_fault(JoinFault::Kind fault, SideRow one, SideRow other, size_t key, Cell one_spelling,
