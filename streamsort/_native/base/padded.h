@@ -114,18 +114,23 @@ template <class... Chars>
 #endif
 }
 
+// The two may overlap. As one struct, the bytes would go by way of the stack.
+[[gnu::always_inline]] inline void move_padding_size(char* to, const char* from) {
+  using Half = char __attribute__((vector_size(kPadding / 2)));
+  const Half first = load<Half>(from), second = load<Half>(from + sizeof(Half));
+  store(to, first);
+  store(to + sizeof(Half), second);
+}
+
 // Returns the end of the copy. Most copies are one move with no branch, which overwrites up to
 // kPadding bytes after that end; so `to` is the newest part of a Bytes or of a Mapping.
 [[gnu::always_inline]] inline char* copy_padded(char* to, PaddedView from) {
-  struct Move {
-    char bytes[kPadding];
-  };
-  store(to, load<Move>(from.data()));
+  move_padding_size(to, from.data());
   if (from.size() > kPadding) {
     if (from.size() > 2 * kPadding) {
       std::memcpy(to + kPadding, from.data() + kPadding, from.size() - kPadding);
     } else {
-      store(to + kPadding, load<Move>(from.data() + kPadding));
+      move_padding_size(to + kPadding, from.data() + kPadding);
     }
   }
   return to + from.size();
