@@ -462,9 +462,15 @@ class Reading(enum.Enum):
 
     MONTH = 5
 
-    DAY = 6
+    WEEK = 6
 
-    HOUR = 7
+    DAY = 7
+
+    HOUR = 8
+
+    MINUTE = 9
+
+    BIN = 10
 
 class Column:
     def __init__(
@@ -482,6 +488,7 @@ class Column:
         decimal_mark: DecimalMark,
         time_format: _typeshed.ReadableBuffer,
         missing_words: Sequence[bytes] | None,
+        bin: tuple[int, int],
     ) -> None: ...
 
 TIME_DIRECTIVES: str = "aAbBdDefFhHIjmMpRsSTyYzZ%"
@@ -489,20 +496,22 @@ TIME_DIRECTIVES: str = "aAbBdDefFhHIjmMpRsSTyYzZ%"
 class Test(enum.Enum):
     EQUAL = 0
 
-    UNEQUAL = 1
+    LESS = 1
 
-    LESS = 2
+    AT_MOST = 2
 
-    AT_MOST = 3
+    GREATER = 3
 
-    GREATER = 4
+    AT_LEAST = 4
 
-    AT_LEAST = 5
+    CONTAINS = 5
 
-    CONTAINS = 6
+    LIKE = 6
 
 class Condition:
-    def __init__(self, column: Column, test: Test, constant: _typeshed.ReadableBuffer) -> None: ...
+    def __init__(
+        self, column: Column, test: Test, is_negated: bool, constants: Sequence[bytes]
+    ) -> None: ...
     @property
     def is_about_missing(self) -> bool: ...
 
@@ -545,7 +554,7 @@ def is_time(text: _typeshed.ReadableBuffer, pattern: _typeshed.ReadableBuffer) -
 def likeness_of(text: _typeshed.ReadableBuffer, mark: DecimalMark) -> Likeness: ...
 
 class RowReader:
-    def is_row(self, line: _typeshed.ReadableBuffer) -> bool: ...
+    def cells_of(self, line: _typeshed.ReadableBuffer) -> list[bytes] | None: ...
 
 def delimited_reader(
     tokenizer: Tokenizer,
@@ -569,11 +578,44 @@ def json_reader(
 def json_names(
     terminator: _typeshed.ReadableBuffer, chunk: _typeshed.ReadableBuffer
 ) -> list[bytes]: ...
-def log_reader(terminator: _typeshed.ReadableBuffer, fields: Sequence[int]) -> RowReader: ...
+def packed_reader(width: int, fields: Sequence[int]) -> RowReader: ...
+
+class StepKind(enum.Enum):
+    NOTHING = 0
+
+    TEXT = 1
+
+    LIST = 2
+
+    LOG_TIME = 3
+
+    REQUEST = 4
+
+    ENTRY = 5
+
+def pattern_reader(
+    terminator: _typeshed.ReadableBuffer,
+    steps: Sequence[tuple[StepKind, bytes, bool, str]],
+    fields: Sequence[int],
+) -> RowReader: ...
 
 LOG_FIELDS: tuple[str, ...]
 
-def packed_reader(width: int, fields: Sequence[int]) -> RowReader: ...
+REQUEST_FIELDS: tuple[str, ...]
+
+def logfmt_reader(terminator: _typeshed.ReadableBuffer, names: Sequence[bytes]) -> RowReader: ...
+def logfmt_names(
+    terminator: _typeshed.ReadableBuffer, chunk: _typeshed.ReadableBuffer
+) -> list[bytes]: ...
+def spaced_reader(
+    terminator: _typeshed.ReadableBuffer,
+    fields: Sequence[Sequence[int]],
+    width: int,
+    least_fields: int,
+    last_takes_rest: bool,
+    is_w3c: bool,
+    header: _typeshed.ReadableBuffer,
+) -> RowReader: ...
 
 class RowWriter:
     @property
@@ -595,6 +637,7 @@ def delimited_writer(
 ) -> RowWriter: ...
 def json_writer(names: Sequence[bytes], mark: DecimalMark) -> RowWriter: ...
 def packed_writer() -> RowWriter: ...
+def unpacked(cells: _typeshed.ReadableBuffer) -> list[bytes]: ...
 
 class Statistics:
     @property

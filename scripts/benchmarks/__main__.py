@@ -11,7 +11,7 @@ TABLES = {
     table.__name__: table
     for table in (
         *(gnu_races.gnu, gnu_races.sweep, gnu_races.compressed, gnu_races.serial),
-        *(table_races.tables, table_races.conversions, table_races.python_tables),
+        *(table_races.tables, table_races.conversions, table_races.logs, table_races.python_tables),
         *(table_races.joins, table_races.large_joins, table_races.diffs_and_splits),
         *(table_races.groups, races.objects),
         *(races.sorts, races.combining, races.msgpack, races.jobs, races.tasks),

@@ -22,6 +22,13 @@ _SQL = {
     "weblog": f"""SELECT day, path, count(*) AS hits FROM {_LOG} GROUP BY day, path
         QUALIFY row_number() OVER (PARTITION BY day ORDER BY hits DESC, path) <= 50
         ORDER BY day, hits DESC, path""",
+    "p95": """SELECT split_part(split_part(column05, ' ', 2), '?', 1) AS page,
+        round(quantile_cont(column10, 0.95), 6)
+        FROM read_csv($path, delim = ' ', quote = '"', header = false) GROUP BY ALL ORDER BY ALL""",
+    "levels": """SELECT split_part(split_part(line, ' level=', 2), ' ', 1), count(*)
+        FROM read_csv($path, delim = '\t', quote = '', auto_detect = false,
+        columns = {'line': 'text'})
+        GROUP BY ALL ORDER BY ALL""",
     "columns": "SELECT order_id, placed, amount FROM read_csv($path, all_varchar = true)",
     "to-jsonl": "FROM read_csv($path)",
     "to-csv": "SELECT order_id, customer, store, placed, amount, note FROM read_json($path)",

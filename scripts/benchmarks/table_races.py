@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -79,6 +80,14 @@ CONVERSIONS = {
         "--to csv --columns order_id,customer,store,placed,amount,note",
     ),
 }
+LOGS = {
+    "p95": (
+        "weblog with seconds, p95 by page",
+        "timed_weblog",
+        "--pattern '$combined $seconds' --by page --combine 'p95(seconds)' --to csv",
+    ),
+    "levels": ("logfmt, a count by level", "logfmt", "--by level --combine count --to csv"),
+}
 JOINS = {
     "inner": ("orders with customers", "customers", "--on customer"),
     "anti": ("orders with no customer", "customers", "--on customer --how anti"),
@@ -134,10 +143,18 @@ def tables() -> None:
 
 
 def conversions() -> None:
+    _race_each(CONVERSIONS, ("DuckDB", "Polars"))
+
+
+def logs() -> None:
+    _race_each(LOGS, ("DuckDB",))
+
+
+def _race_each(works: Mapping[str, tuple[str, str, str]], tools: Sequence[str]) -> None:
     rows: list[Row] = []
-    for name, (title, input_name, options) in CONVERSIONS.items():
+    for name, (title, input_name, options) in works.items():
         path = workload(input_name)
-        peers = {tool: _peer(tool, name, path) for tool in ("DuckDB", "Polars")}
+        peers = {tool: _peer(tool, name, path) for tool in tools}
         ours: Command = (*OURS, *shlex.split(options), path)
         rows += versus(title, ours, peers, digest=partial(_digest_of_values, ()))
     print_table(HEADER, rows)

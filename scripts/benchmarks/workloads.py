@@ -187,6 +187,27 @@ def events(random: Generator) -> Iterator[bytes]:
         )
 
 
+def timed_weblog(random: Generator) -> Iterator[bytes]:
+    """The same lines, a third of them with a query string, and each with its seconds."""
+    with workload("weblog").open("rb") as file:
+        while lines := file.readlines(1 << 26):
+            seconds = random.lognormal(-3, 1, len(lines)).tolist()
+            for line, time in zip(lines, seconds, strict=True):
+                query = b"?ref=%d" % len(line) if len(line) % 3 == 0 else b""
+                yield b"%s %.3f\n" % (line[:-1].replace(b" HTTP/", query + b" HTTP/"), time)
+
+
+def logfmt(random: Generator) -> Iterator[bytes]:
+    line = b'ts=2026-11-03T14:%02d:%02dZ level=%s caller=%s.go:%d msg="%s %s" duration=%dms\n'
+    levels, words = [b"info"] * 7 + [b"debug", b"warn", b"error"], vocabulary(random, 1000)
+    for batch in zipf(random, words, 4_000_000):
+        rows = with_numbers(random, batch, 59, 59, len(levels), 900, len(words), 5000)
+        yield b"".join(
+            line % (minute, second, levels[level - 1], word, at, words[other - 1], word, ms)
+            for word, minute, second, level, at, other, ms in rows
+        )
+
+
 def weblog(random: Generator) -> Iterator[bytes]:
     line = (
         b'192.0.2.%d - - [%02d/Mar/2024:%02d:%02d:%02d +0000] "GET %s HTTP/1.1" 200 %d '
@@ -227,7 +248,7 @@ GENERATORS: dict[str, Callable[[Generator], Iterator[bytes]]] = {
     "customers-18m.csv": partial(customers, count=20_000_000),
     "orders.jsonl": orders_as_json,
     "events.jsonl": events,
-    **{f.__name__: f for f in (weblog, numbers, ordered, long)},
+    **{f.__name__: f for f in (weblog, timed_weblog, logfmt, numbers, ordered, long)},
 }
 
 

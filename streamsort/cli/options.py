@@ -52,9 +52,15 @@ _VERBS = [
         "COLUMNS",
         help="sort or group by these. After one, :r reverses, :n takes only numbers, :s only "
         "text, :f ignores case and :V compares versions. For times, write time(x), year(x), "
-        "month(x), day(x) or hour(x)",
+        "month(x), week(x), day(x), hour(x), minute(x) or bin(x,5m), and for numbers bin(x,100)",
     ),
-    Option("where", "'COLUMN OP VALUE'", help="keep these rows; OP is = != < <= > >= or ~"),
+    Option(
+        "where",
+        "'COLUMN OP VALUE'",
+        help="keep these rows; OP is = != < <= > >= ~ !~, in, not in, like or not like",
+    ),
+    Option("having", "'COLUMN OP VALUE'", help="keep these results of --combine"),
+    Option("pattern", "PATTERN", help="read a log whose lines are like '$host [$time] $message'"),
     Option("columns", "COLUMNS", help="write only these, in this order; new=old renames one"),
     Option("join", "FILE", help="join the rows with those of this file or folder, by --on"),
     Option("diff", "OLD", help="write the rows that were added, changed or removed, by --on"),
@@ -79,7 +85,7 @@ TABLE_VERBS = [option.name for option in _VERBS]
 TABLE_SETTINGS = [option.name for option in _SETTINGS]
 
 SECTIONS = {
-    "Tables: CSV, TSV, JSON Lines and web logs. A column is a name, or a number from 1": [
+    "Tables: CSV, TSV, JSON Lines and logs. A column is a name, or a number from 1": [
         *_VERBS,
         *_SETTINGS,
         Option(

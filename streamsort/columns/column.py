@@ -6,25 +6,31 @@ import os
 
 from streamsort import _core
 from streamsort._core import Aggregate, DecimalMark, Reading, Test
-from streamsort.base.errors import UsageError
+from streamsort.base.errors import UsageError, option, quoted
 from streamsort.base.frozen import Frozen
 
 FUNCTIONS = {
     "time": Reading.TIME,
     "year": Reading.YEAR,
     "month": Reading.MONTH,
+    "week": Reading.WEEK,
     "day": Reading.DAY,
     "hour": Reading.HOUR,
+    "minute": Reading.MINUTE,
+    "bin": Reading.BIN,
 }
 # An example of how each is shown.
 PERIODS = {
     Reading.YEAR: "2026",
     Reading.MONTH: "2026-11",
+    Reading.WEEK: "2026-W45",
     Reading.DAY: "2026-11-03",
     Reading.HOUR: "2026-11-03T14",
+    Reading.MINUTE: "2026-11-03T14:05",
+    Reading.BIN: "2026-11-03T14:05:00",
 }
 CHANGE = "change"  # the column that a diff adds
-EQUALITIES = (Test.EQUAL, Test.UNEQUAL)
+ON_TEXT = (Test.CONTAINS, Test.LIKE)
 _MOST_FIELDS = 1_000_000
 
 
@@ -72,6 +78,7 @@ class Column(Frozen):
         is_implied: bool = False,
         allows_words: bool = False,
         is_untyped: bool = False,
+        bin: tuple[int, int] | None = None,
     ) -> None:
         self.name = name
         self.reading = reading
@@ -84,13 +91,20 @@ class Column(Frozen):
         self.is_implied = is_implied  # it is read as times, though the user wrote only its name
         self.allows_words = allows_words  # among those times
         self.is_untyped = is_untyped  # in a table that has types, since some of its cells have none
+        self.bin = bin  # its width in seconds, or as the digits of a number and their places
 
     @property
     def takes_text(self) -> bool:
         return self.reading in (Reading.ANY, Reading.TEXT)
 
     @property
+    def is_about_time(self) -> bool:
+        return self.reading in FUNCTIONS.values()
+
+    @property
     def function(self) -> str | None:
+        if self.bin:
+            return "bin"
         return next((name for name, reading in FUNCTIONS.items() if reading is self.reading), None)
 
 
@@ -103,15 +117,32 @@ class Output(Frozen):
 
 
 class Condition(Frozen):
-    def __init__(self, column: Column, test: Test, constant: str, is_quoted: bool) -> None:
+    def __init__(
+        self,
+        column: Column,
+        test: Test,
+        is_negated: bool,
+        constants: tuple[str, ...],
+        is_quoted: bool = False,
+        other: Column | None = None,
+        clause: str = "where",
+    ) -> None:
         self.column = column
         self.test = test
-        self.constant = constant  # if it is empty, it stands for what is missing
-        self.is_quoted = is_quoted  # which makes it text, if the column could hold anything
+        self.is_negated = is_negated
+        self.constants = constants  # of which an empty one stands for what is missing
+        self.is_quoted = is_quoted  # which makes them text, if the column could hold anything
+        self.other = other  # in place of constants
+        self.clause = clause  # the option that gave it
+
+    @property
+    def constant(self) -> str:
+        """The one that messages are about."""
+        return self.constants[0] if self.constants else ""
 
     @property
     def is_by_size(self) -> bool:
-        return self.test not in (*EQUALITIES, Test.CONTAINS)
+        return self.test not in (Test.EQUAL, *ON_TEXT)
 
 
 class Call(Frozen):
@@ -124,7 +155,9 @@ class Call(Frozen):
         column: Column | None,
         percent: str = "50",
         title: str | None = None,
+        text: str = "",
     ) -> None:
+        self.text = text  # as it was typed
         self.name = name
         self.aggregate = aggregate
         self.column = column
@@ -166,4 +199,29 @@ class Notation(Frozen):
             self.decimal_mark,
             os.fsencode(self.time_format),
             None if words is None else list(map(os.fsencode, words)),
+            column.bin or (0, 0),
         )
+
+
+def read_alike(one: Column, other: Column, clause: str) -> tuple[Column, Column]:
+    """Two columns that are to be compared. What is said of one is meant of both."""
+
+    def manner(each: Column) -> tuple[object, ...]:
+        return each.reading, each.fold_case, each.is_version, each.bin
+
+    stated = {manner(each) for each in (one, other) if each.reading is not Reading.ANY}
+    if len(stated) > 1:
+        raise UsageError(
+            f"in {option(clause)}, {quoted(one.name.text)} and {quoted(other.name.text)} are read "
+            "in different ways, so they could never match; give a letter or a function to only one"
+        )
+    model = (other if one.reading is Reading.ANY and stated else one).replace(
+        reverse=one.reverse or other.reverse,
+        is_stated_text=one.is_stated_text or other.is_stated_text,
+    )
+
+    def like_model(each: Column) -> Column:
+        is_implied = each.is_implied or (each.reading is Reading.ANY and model.is_about_time)
+        return model.replace(name=each.name, is_implied=is_implied)
+
+    return like_model(one), like_model(other)

@@ -13,37 +13,50 @@ from functools import partial
 from streamsort import _core
 from streamsort._core import BadRecord, Cause, DecimalMark, Likeness, Reading, Test
 from streamsort.base.errors import UsageError, option, quoted
-from streamsort.columns.column import EQUALITIES, PERIODS, Condition, Notation
+from streamsort.columns.column import ON_TEXT, PERIODS, Condition, Notation
 from streamsort.columns.lookalikes import as_text, would_compare_as_text
 from streamsort.columns.statistics import LOOKALIKES, NUMBERS, TEXT, TIMES, ColumnStatistics, Watch
 from streamsort.columns.verdicts import require_order
 
 _LIKE_A_PATTERN = r"^\^|\$$|[*|]|\.[+?]|\[.+\]|\\[.dwsb]|\(\?|\{\d"
+_LIKE_OTHER_WILDCARDS = r"%|^\^|\$$|\||\[.+\]"
 _LIKE_SEVERAL_VALUES = r"^\*.|.\*$|^%.|\D%$|\w[,|]\w"
-_NAMES_A_COLUMN = "is a column's name, and a column cannot be compared with another"
+_NAMES_A_COLUMN = "is a column's name; to compare with that column, write column(NAME)"
 
 
 def native_condition(condition: Condition, notation: Notation) -> _core.Condition:
+    column, test, is_negated = (
+        notation.native(condition.column),
+        condition.test,
+        condition.is_negated,
+    )
+    for constant in condition.constants:
+        _require_readable(condition.replace(constants=(constant,)), notation)
+    return _core.Condition(column, test, is_negated, list(map(os.fsencode, condition.constants)))
+
+
+def _require_readable(condition: Condition, notation: Notation) -> None:
     constant, column = os.fsencode(condition.constant), condition.column
     example = PERIODS.get(column.reading)
-    if constant and condition.test is not Test.CONTAINS:
+    if constant and condition.test not in ON_TEXT:
         if example and not re.fullmatch(re.sub("[0-9]", "[0-9]", example).encode(), constant):
             raise _mistake(condition, f"is no {column.function}; write it like {example}")
         if column.reading is Reading.ANY:
             _refuse_lookalike(condition, notation)
     try:
-        native = _core.Condition(notation.native(column), condition.test, constant)
+        native = _core.Condition(notation.native(column), condition.test, False, [constant])
     except BadRecord as error:
         message, cause, _, _ = error.args
         example = "2026-11-03T14:05" if cause is Cause.NOT_A_TIME else "1234.5"
         raise _mistake(condition, f"{message}; write it like {example}") from None
-    if native.is_about_missing and condition.test not in EQUALITIES:
+    if native.is_about_missing and condition.test is not Test.EQUAL:
         raise _mistake(condition, "stands for a missing value, which has no order")
-    return native
 
 
 def watches_on(condition: Condition, notation: Notation, names_a_column: bool) -> Iterator[Watch]:
     column, constant = condition.column, condition.constant
+    if condition.other and condition.is_by_size and column.reading is Reading.ANY:
+        yield Watch(condition, partial(require_order, notation, column))
     if not constant:
         return
     if condition.is_by_size and names_a_column:
@@ -73,10 +86,12 @@ def _refuse_lookalike(condition: Condition, notation: Notation) -> None:
 
 def _other_meaning(condition: Condition) -> str:
     if condition.test is Test.CONTAINS and re.search(_LIKE_A_PATTERN, condition.constant):
-        return "looks like a regular expression, but ~ only finds text as it is written"
-    is_any = condition.test in EQUALITIES and condition.column.takes_text
+        return "looks like a regular expression, but ~ only finds text as it is written; try like"
+    if condition.test is Test.LIKE and re.search(_LIKE_OTHER_WILDCARDS, condition.constant):
+        return "has marks that like takes as they are written, since it has only * and ?"
+    is_any = condition.test is Test.EQUAL and condition.column.takes_text
     if is_any and re.search(_LIKE_SEVERAL_VALUES, condition.constant) and not _is_amount(condition):
-        return "looks like a list or a pattern, but = takes one whole value, and ~ a part of one"
+        return "looks like a list or a pattern, but = takes one whole value; try in or like"
     return ""
 
 
@@ -127,4 +142,4 @@ def _meant_as_text(condition: Condition, problem: str) -> UsageError:
 
 
 def _mistake(condition: Condition, problem: str) -> UsageError:
-    return UsageError(f"in {option('where')}, {quoted(condition.constant)} {problem}")
+    return UsageError(f"in {option(condition.clause)}, {quoted(condition.constant)} {problem}")

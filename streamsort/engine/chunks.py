@@ -53,6 +53,14 @@ class Chunk:
         self.records_before = records_before  # in an input of CSV, the lines
         self.bytes_before = bytes_before
 
+    def part(self, start: int, end: int, format: RecordFormat) -> Chunk:
+        """Some of its lines."""
+        if end - start == len(self.data):
+            records, before = self.records, self.records_before
+        else:
+            records, before = _numbers_taken(self.data[start:end], format), self.number(start) - 1
+        return Chunk(self.data[start:end], format, self.source, records, before)
+
     def number(self, offset: int) -> int:
         """The number of the record at `offset`, counting the source's first as 1."""
         return self.records_before + _numbers_taken(self.data[:offset], self.format) + 1

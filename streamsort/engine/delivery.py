@@ -16,8 +16,9 @@ if TYPE_CHECKING:
 
     Blocks = TypeVar("Blocks", bound="Sorted")
 
+Written = Bytes | Piece | bytes
 # Records as they are written, and how many. They are ready together, so one call can write them.
-Rendered = tuple[Sequence[Bytes | Piece], int]
+Rendered = tuple[Sequence[Written], int]
 
 
 class Prerendered:
@@ -30,7 +31,7 @@ class Prerendered:
 Sorted = Iterable[Block] | Prerendered
 
 
-def rendered(blocks: Sorted, stats: Stats) -> Iterator[Bytes | Piece]:
+def rendered(blocks: Sorted, stats: Stats) -> Iterator[Written]:
     return chain.from_iterable(counted(render(blocks), stats))
 
 
@@ -42,7 +43,7 @@ def render(blocks: Sorted) -> Iterator[Rendered]:
     return (([Piece(block)], block.records) for block in blocks)
 
 
-def counted(batches: Iterable[Rendered], stats: Stats) -> Iterator[Sequence[Bytes | Piece]]:
+def counted(batches: Iterable[Rendered], stats: Stats) -> Iterator[Sequence[Written]]:
     for pieces, records in batches:
         stats.add(RECORDS_OUT, records)
         stats.add(BYTES_OUT, sum(map(len, pieces)))

@@ -142,7 +142,7 @@ class _Run:
             if source.layout and source.layout.format == "jsonl" and schema is source.schema:
                 sink = JsonAsDicts(source.layout.terminator)
             else:
-                sink = CellsAsDicts(schema)
+                sink = CellsAsDicts(source.with_every_column(schema))
             with closing(pipeline.run(sink.request())) as rendered:
                 pieces = (piece for batch, _ in rendered for piece in batch)
                 while (piece := self._crew.next(pieces)) is not None:

@@ -21,6 +21,7 @@ def hints_for_inputs(table: TableQuery, files: Files) -> Hints:
     formats = [format_named_by(each.paths[0]) for each in (files, table.join.right)]
     if formats[0] == "jsonl" != formats[1] and hints.format is None:
         hints = Hints(skip=hints.skip)
+    hints = hints.replace(pattern="") if formats[0] and not formats[1] else hints
     return _for_side(hints, table, [ours for ours, _ in table.join.on])
 
 
@@ -30,6 +31,7 @@ def hints_for_right(table: TableQuery, join: JoinQuery, left: Layout | None) -> 
     if left and named not in (None, left.format):
         hints = Hints() if named == "jsonl" else hints.replace(format=None)
         hints = hints.replace(separator=None, quotes="") if left.dialect else hints
+    hints = hints.replace(pattern="") if named else hints
     # Lines to skip may be rows in another kind of file, but a diff is of two of a kind.
     hints = hints if join.kind is JoinKind.DIFF else hints.replace(skip=None)
     keys = [theirs for _, theirs in join.on]
@@ -52,6 +54,7 @@ def _for_side(hints: Hints, table: TableQuery, keys: list[Column]) -> Hints:
 
 def _columns_read(table: TableQuery) -> list[Column]:
     columns = [*table.keys, *(each.column for each in table.conditions)]
+    columns += [each.other for each in table.conditions if each.other]
     if table.calls:
         return columns + [call.column for call in table.calls if call.column]
     return [*columns, *table.split_keys, *(output.column for output in table.outputs)]

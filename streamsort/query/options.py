@@ -12,16 +12,15 @@ from streamsort._core import (
     GroupBy,
     JoinKind,
     Rank,
-    Test,
 )
 from streamsort.base.errors import UsageError, option, quoted
-from streamsort.columns.column import CHANGE, Condition, Notation
+from streamsort.columns.column import CHANGE, ON_TEXT, Condition, Notation
 from streamsort.engine.keying import Ranking
+from streamsort.query.conditions import parse_condition
 from streamsort.query.query import JOIN_KINDS, JoinQuery, Method, Query, TableQuery
 from streamsort.query.syntax import (
     parse_calls,
     parse_columns,
-    parse_condition,
     parse_join_keys,
     parse_outputs,
 )
@@ -37,6 +36,7 @@ def table_query(
     by: Sequence[str] = (),
     where: Sequence[str] = (),
     combine: Sequence[str] = (),
+    having: Sequence[str] = (),
     columns: Sequence[str] = (),
     join: Files | None = None,
     diff: Files | None = None,
@@ -55,6 +55,7 @@ def table_query(
     to: str | None = None,
     keep_formulas: bool = False,
     format: str | None = None,
+    pattern: str | None = None,
     encoding: str | None = None,
     field_separator: bytes | None = None,
     quotes: str | None = None,
@@ -78,6 +79,15 @@ def table_query(
         raise UsageError(f"{option('combine')} takes at most {MOST_AGGREGATES} aggregates")
     if unique and calls:
         raise _incompatible("unique", "combine", ": each key has one result already")
+    if having and not calls:
+        raise UsageError(
+            f"{option('having')} tests results, so it needs {option('combine')}; to test rows, "
+            f"write {option('where')}"
+        )
+    if pattern is not None and format is not None:
+        raise _incompatible("pattern", "format")
+    if to == "chart" and split_by:
+        raise UsageError(f"a chart is for eyes, so it cannot go with {option('split-by')}")
     if header and no_header:
         raise _incompatible("header", "no-header")
     hints = Hints(
@@ -88,6 +98,7 @@ def table_query(
         skip=skip,
         encoding=_encoding(encoding),
         has_decimal_commas=decimal_mark == ",",
+        pattern=_pattern(pattern),
     )
     words = tuple(map(str.strip, ",".join(missing).split(","))) if missing else None
     table = TableQuery(
@@ -98,6 +109,7 @@ def table_query(
         conditions=tuple(map(parse_condition, where)),
         keys=tuple(key.replace(reverse=key.reverse != reverse) for key in keys),
         calls=tuple(calls),
+        having=tuple(parse_condition(text, "having") for text in having),
         keeps_order=keep_order,
         split_keys=tuple(key for text in split_by for key in parse_columns(text, "split-by")),
         outputs=tuple(output for text in columns for output in parse_outputs(text)),
@@ -148,11 +160,15 @@ def _join(
 
 
 def _require_known_change(condition: Condition) -> None:
-    is_on_change = condition.column.name.text == CHANGE and condition.test is not Test.CONTAINS
-    if is_on_change and condition.constant not in ("added", "changed", "removed"):
+    is_on_change = condition.column.name.text == CHANGE and condition.test not in ON_TEXT
+    for constant in set(condition.constants if is_on_change else ()) - {
+        "added",
+        "changed",
+        "removed",
+    }:
         raise UsageError(
             f"a diff's column {CHANGE} is added, changed or removed, and never "
-            f"{quoted(condition.constant)}; a file's own column of that name is {CHANGE}_2"
+            f"{quoted(constant)}; a file's own column of that name is {CHANGE}_2"
         )
 
 
@@ -192,6 +208,14 @@ def _choice(name: str, value: str | None, choices: Collection[str]) -> str | Non
         listed = ", ".join(sorted(choices))
         raise UsageError(f"for a table, {option(name)} takes {listed}, not {quoted(value)}")
     return value
+
+
+def _pattern(pattern: str | None) -> str:
+    if pattern is not None:
+        from streamsort.sources.pattern import require_sound
+
+        require_sound(pattern)
+    return pattern or ""
 
 
 def _separator(separator: bytes | None) -> bytes | None:

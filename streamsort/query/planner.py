@@ -62,6 +62,8 @@ def _for_table(query: Query, table: TableQuery, right: Table | None) -> Stages:
     elif table.calls:
         is_ranked = ranking is not None and ranking.rank is not Rank.NONE
         yield partial(Aggregate, keys=keys, calls=table.calls, is_ranked=is_ranked)
+        if table.having:
+            yield partial(Filter, conditions=table.having)
         if ranking:
             yield partial(rank, key_count=len(keys), ranking=ranking)
     elif ranking:

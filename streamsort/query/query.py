@@ -54,6 +54,7 @@ class TableQuery(Frozen):
         conditions: tuple[Condition, ...],
         keys: tuple[Column, ...],
         calls: tuple[Call, ...],
+        having: tuple[Condition, ...],
         keeps_order: bool,
         split_keys: tuple[Column, ...],
         outputs: tuple[Output, ...],
@@ -67,6 +68,7 @@ class TableQuery(Frozen):
         self.conditions = conditions
         self.keys = keys
         self.calls = calls
+        self.having = having
         self.keeps_order = keeps_order
         self.split_keys = split_keys
         self.outputs = outputs

@@ -1,7 +1,6 @@
-"""How columns, conditions and aggregates are typed.
+"""How columns and aggregates are typed.
 
-    column:     NAME or FUNCTION(NAME), and then perhaps :LETTERS
-    condition:  COLUMN OP VALUE
+    column:     NAME, FUNCTION(NAME) or bin(NAME,WIDTH), and then perhaps :LETTERS
     aggregate:  count, or AGGREGATE(COLUMN), perhaps after TITLE=
     output:     COLUMN, perhaps after TITLE=
     join key:   COLUMN, or COLUMN=COLUMN
@@ -15,71 +14,44 @@ import re
 from collections.abc import Iterator
 
 from streamsort import _core
-from streamsort._core import Reading, Test
+from streamsort._core import Reading
 from streamsort.base.errors import UsageError, option, quoted
-from streamsort.columns.column import EQUALITIES, FUNCTIONS, Call, Column, Condition, Name, Output
+from streamsort.columns.column import FUNCTIONS, Call, Column, Name, Output
 
 AGGREGATES = {aggregate.name: aggregate for aggregate in _core.AGGREGATES}
 
-_TESTS = {
-    "=": Test.EQUAL,
-    "!=": Test.UNEQUAL,
-    "<": Test.LESS,
-    "<=": Test.AT_MOST,
-    ">": Test.GREATER,
-    ">=": Test.AT_LEAST,
-    "~": Test.CONTAINS,
-}
-_MISTAKEN_TESTS = ("==", "<>", "=<", "=>", "=~", "~=", "!~")
-_WHERE = option("where")
+_SECONDS_IN = {"s": 1, "m": 60, "h": 60 * 60, "d": 24 * 60 * 60}
 _LETTERS = "rnsfV"
 _QUOTING = 'a name that holds such marks needs double quotes, as in "a:b"'
 
 
 def parse_columns(text: str, option_name: str = "by") -> list[Column]:
-    return list(map(_column, _items(text, option_name)))
+    return list(map(parse_column, items_in(text, option_name)))
 
 
 def parse_join_keys(text: str) -> list[tuple[Column, Column]]:
     keys = []
-    for item in _items(text, "on"):
-        equals = next((at for at in _unquoted_places(item) if item[at] == "="), None)
+    for item in items_in(text, "on"):
+        equals = next((at for at in unquoted_places(item) if item[at] == "="), None)
         left, right = (item, item) if equals is None else (item[:equals], item[equals + 1 :])
-        keys.append((_column(left), _column(right)))
+        keys.append((parse_column(left), parse_column(right)))
     return keys
 
 
 def parse_outputs(text: str) -> list[Output]:
-    return [Output(_column(item), title) for title, item in map(_titled, _items(text, "columns"))]
+    return [
+        Output(parse_column(item), title) for title, item in map(_titled, items_in(text, "columns"))
+    ]
 
 
 def parse_calls(text: str) -> list[Call]:
     return [
-        _call(item).replace(title=title) for title, item in map(_titled, _items(text, "combine"))
+        _call(item).replace(title=title, text=item)
+        for title, item in map(_titled, items_in(text, "combine"))
     ]
 
 
-def parse_condition(text: str) -> Condition:
-    start = next((at for at in _unquoted_places(text) if _operator_at(text, at)), None)
-    if start is None or not text[:start].strip():
-        raise UsageError(
-            f"{_WHERE} takes COLUMN OP VALUE, where OP is one of {' '.join(_TESTS)}, not "
-            f"{quoted(text)}; in a shell, put it in single quotes, which protect < and >"
-        )
-    operator = _operator_at(text, start)
-    if operator not in _TESTS:
-        raise UsageError(f"{_WHERE} has {' '.join(_TESTS)}, but not {operator}")
-    column, test = _column(text[:start]).replace(reverse=False), _TESTS[operator]
-    constant, is_quoted = _constant(text[start + len(operator) :].strip(), test)
-    if not constant and test not in EQUALITIES:
-        raise UsageError(f"{_WHERE} {quoted(text)} needs a value after {operator}")
-    is_whole_cell = column.reading in (Reading.ANY, Reading.NUMBER, Reading.TIME)
-    if test is Test.CONTAINS and is_whole_cell:
-        column = column.replace(reading=Reading.TEXT)
-    return Condition(column, test, constant, is_quoted)
-
-
-def _unquoted_places(text: str) -> Iterator[int]:
+def unquoted_places(text: str) -> Iterator[int]:
     is_in_quotes = False
     for at, character in enumerate(text):
         if character == '"':
@@ -88,10 +60,10 @@ def _unquoted_places(text: str) -> Iterator[int]:
             yield at
 
 
-def _items(text: str, name: str) -> list[str]:
+def items_in(text: str, name: str) -> list[str]:
     """The parts between the commas that are in no quotes or parentheses."""
     items, start, depth = [], 0, 0
-    for at in _unquoted_places(text):
+    for at in unquoted_places(text):
         if text[at] == "(":
             depth += 1
         elif text[at] == ")":
@@ -106,13 +78,13 @@ def _items(text: str, name: str) -> list[str]:
 
 
 def _titled(item: str) -> tuple[str | None, str]:
-    equals = next((at for at in _unquoted_places(item) if item[at] in "=("), None)
+    equals = next((at for at in unquoted_places(item) if item[at] in "=("), None)
     if equals is None or item[equals] != "=":
         return None, item
     return _name(item[:equals].strip()).text, item[equals + 1 :].strip()
 
 
-def _applied(text: str) -> tuple[str, str] | None:
+def as_applied(text: str) -> tuple[str, str] | None:
     """The two parts of `function(argument)`."""
     function, parenthesis, rest = text.partition("(")
     if parenthesis and rest.endswith(")"):
@@ -120,8 +92,8 @@ def _applied(text: str) -> tuple[str, str] | None:
     return None
 
 
-def _column(text: str) -> Column:
-    colon = max((at for at in _unquoted_places(text) if text[at] == ":"), default=len(text))
+def parse_column(text: str) -> Column:
+    colon = max((at for at in unquoted_places(text) if text[at] == ":"), default=len(text))
     written, letters = text[:colon].strip(), text[colon + 1 :].strip()
     if colon < len(text) and (not letters or letters.strip(_LETTERS)):
         raise UsageError(
@@ -130,11 +102,14 @@ def _column(text: str) -> Column:
         )
     kinds = set(letters) - {"r"}
     reading = Reading.TEXT if kinds else Reading.ANY
-    applied = _applied(written)
+    applied, bin = as_applied(written), None
     if applied and applied[0] in FUNCTIONS:
         reading, written = FUNCTIONS[applied[0]], applied[1]
+        if reading is Reading.BIN:
+            written, reading, bin = _binned(written)
         if kinds:
-            raise UsageError(f"{quoted(text)} is a time, so it takes no letter but r")
+            kind = "a time" if reading is not Reading.NUMBER else "a number"
+            raise UsageError(f"{quoted(text)} is {kind}, so it takes no letter but r")
     elif "n" in kinds:
         reading = Reading.NUMBER
         if len(kinds) > 1:
@@ -146,11 +121,29 @@ def _column(text: str) -> Column:
         fold_case="f" in kinds,
         is_version="V" in kinds,
         is_stated_text="s" in kinds,
+        is_finite=bin is not None,
+        bin=bin,
+    )
+
+
+def _binned(arguments: str) -> tuple[str, Reading, tuple[int, int]]:
+    """The name, what is read from it, and the width."""
+    name, _, width = (part.strip() for part in arguments.rpartition(","))
+    period = re.fullmatch(r"([0-9]{1,6})([smhd])", width)
+    if name and period and int(period[1]):
+        return name, Reading.BIN, (int(period[1]) * _SECONDS_IN[period[2]], 0)
+    number = re.fullmatch(r"([0-9]{0,15})\.?([0-9]{0,15})", width)
+    digits = number[1] + number[2] if number and ("." in width or not number[2]) else ""
+    if name and number and 0 < len(digits.lstrip("0")) < 18:
+        return name, Reading.NUMBER, (int(digits), len(number[2]))
+    raise UsageError(
+        f"bin takes a column and a width above zero, like bin(x,100) for numbers or bin(t,5m) for "
+        f"times, with s, m, h or d, and not {quoted(arguments)}"
     )
 
 
 def _name(text: str) -> Name:
-    if (protected := _in_quotes(text, '"')) is not None:
+    if (protected := inside_quotes(text, '"')) is not None:
         return Name(protected)
     if not text:
         raise UsageError('a column needs a name; for an empty one, write ""')
@@ -158,7 +151,7 @@ def _name(text: str) -> Name:
     return Name(text, is_number)
 
 
-def _in_quotes(text: str, quote: str) -> str | None:
+def inside_quotes(text: str, quote: str) -> str | None:
     inside = text[1:-1]
     if (
         len(text) >= 2
@@ -169,31 +162,8 @@ def _in_quotes(text: str, quote: str) -> str | None:
     return None
 
 
-def _operator_at(text: str, at: int) -> str:
-    operators = sorted([*_TESTS, *_MISTAKEN_TESTS], key=len, reverse=True)
-    return next((each for each in operators if text.startswith(each, at)), "")
-
-
-def _constant(text: str, test: Test) -> tuple[str, bool]:
-    """The value, and whether it was in quotes, which makes it text."""
-    for quote in "\"'":
-        if (protected := _in_quotes(text, quote)) is not None:
-            return protected, True
-    # Text to match may well hold an operator, as a URL does, but text to compare with seldom does.
-    joint = r"(\s(and|or|&)\s|&&|\|\|)" if test in (*EQUALITIES, Test.CONTAINS) else ""
-    if re.search(f"{joint}.*[=<>~]", text, re.IGNORECASE):
-        advice = f"give {_WHERE} once for each condition"
-        if re.search(r"\sor\s|\|\|", text, re.IGNORECASE):
-            advice = "it has no 'or', so ask for each by itself"
-        raise UsageError(
-            f"{_WHERE} takes one condition, so {quoted(text)} would be its value; {advice}, or put "
-            "the value in double quotes"
-        )
-    return text, False
-
-
 def _call(text: str) -> Call:
-    name, argument = _applied(text) or (text.lower(), "")
+    name, argument = as_applied(text) or (text.lower(), "")
     percentile = re.fullmatch(r"p([0-9]{1,3})(?:\.([0-9]{1,99}))?", name)
     aggregate = AGGREGATES.get("median" if percentile else name)
     if aggregate is None:
@@ -207,7 +177,7 @@ def _call(text: str) -> Call:
         return Call(name, aggregate, None)
     if not argument:
         raise UsageError(f"for a table, {name} needs a column; write '{name}(COLUMN)'")
-    column = _column(argument)
+    column = parse_column(argument)
     column = column.replace(skips_markers=aggregate.doubts_markers and not column.is_stated_text)
     if aggregate.needs_numbers and not aggregate.picks:
         if column.reading not in (Reading.ANY, Reading.NUMBER):

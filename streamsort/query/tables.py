@@ -13,6 +13,7 @@ from streamsort.query.writing import format_asked_for, sink_for
 from streamsort.sinks.destination import Destination, NamedParts, WriteAll
 from streamsort.sinks.sink import Sink
 from streamsort.sources.files import Files
+from streamsort.sources.formats import suffix_for
 from streamsort.sources.heading import Heading
 from streamsort.sources.skipped import Skipped
 from streamsort.sources.table import Table
@@ -77,13 +78,13 @@ class TableRun:
 
     def _write_rows(self, pipeline: Pipeline, sink: Sink, write: WriteAll) -> None:
         if not self._table.split_keys:
-            write(Prerendered(pipeline.run(sink.request())), sink.heading)
+            write(Prerendered(sink.finished(pipeline.run(sink.request()))), sink.heading)
             return
         from streamsort.sinks.split import files_by_key
 
         groups = next(stage for stage in pipeline.stages if isinstance(stage, Reorder))
         blocks = pipeline.rows.frames(sink.request(), self._resources)
-        files = files_by_key(blocks, groups.tag, groups.titles, f".{sink.format}")
+        files = files_by_key(blocks, groups.tag, groups.titles, suffix_for(sink.format))
         write(NamedParts(files), sink.heading)
 
 

@@ -58,6 +58,11 @@ def sink_for(
     is_as_read = to is None or (to == layout.format and has_usual_separator)
     if is_as_read and source.layout and schema is source.schema:
         return AsTheyCame(source.heading, layout.format)
+    schema = source.with_every_column(schema)
+    if to == "chart":
+        from streamsort.sinks.chart import Chart
+
+        return Chart(schema, _first_aggregate(table, schema))
     format = to or (layout.format if layout.format in (*DIALECTS, "jsonl") else "tsv")
     if format == "jsonl":
         return JsonSink(schema)
@@ -82,8 +87,17 @@ def sink_for(
     )
     has_names = bool(table.calls) or dialect is None
     is_composed = to is not None or table.join is not None
-    has_header = bool(layout.header) or is_renamed or (is_composed and has_names)
+    has_header = (
+        bool(layout.header) or layout.titles_results or is_renamed or (is_composed and has_names)
+    )
     return DelimitedSink(schema, written, has_header, formulas)
+
+
+def _first_aggregate(table: TableQuery, schema: Schema) -> int | None:
+    """Among the columns that are written."""
+    fields = (schema.field_before(output) for output in schema.outputs or ())
+    results = (index for index, field in enumerate(fields) if field >= len(table.keys))
+    return next(results, None) if table.calls else None
 
 
 def _formulas(sources: Sequence[str], written: str) -> Formulas:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from streamsort._core import RowWriter
 from streamsort.base.errors import RecordError, UsageError, option, quoted
+from streamsort.engine.delivery import Rendered
 from streamsort.sources.heading import Heading
 from streamsort.sources.rows import Request
 from streamsort.sources.schema import Schema
@@ -17,6 +18,10 @@ class Sink:
 
     def request(self) -> Request:
         raise NotImplementedError
+
+    def finished(self, batches: Iterator[Rendered]) -> Iterator[Rendered]:
+        """For one that must see all the rows before it writes any."""
+        return batches
 
     def heading(self) -> Heading:
         """It is asked for once the first rows are ready."""

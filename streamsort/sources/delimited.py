@@ -28,6 +28,7 @@ class Delimited(Layout):
     def __init__(self, opening: Opening, start: int, guess: Guess) -> None:
         super().__init__(opening, start)
         self.format = guess.format
+        self.titles_results = False
         self._guess = guess
         self._header_place = opening.place(start)
         self._above_header: list[bytes] = []
@@ -40,7 +41,7 @@ class Delimited(Layout):
             self.column_names = [str(number + 1) for number in range(guess.width)]
 
     @classmethod
-    def recognises(cls, line: bytes, place: str, hints: Hints) -> bool:
+    def recognises(cls, opening: Opening, start: int, hints: Hints) -> bool:
         return True
 
     @classmethod
@@ -88,7 +89,9 @@ class Delimited(Layout):
         if (header := self._guess.header) is None:
             return name.field()
         ways = f"{option('skip', 'N')}, {option('field-separator')} or {option('format')}"
-        advice = f"; if that is not the header, say {ways}"
+        advice = (
+            f"; if that is not the header, say {ways}, or for a log, give a {option('pattern')}"
+        )
         return find_field(name, header.names, self._header_place, advice)
 
     def title_of(self, name: Name) -> str:

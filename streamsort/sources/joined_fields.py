@@ -86,7 +86,7 @@ def _holds_more(side: Side, key: Column) -> bool:
     """Whether a key is only a part of its column's times, such as their day."""
     if key.function is None or key.reading is Reading.TIME:
         return False
-    if not key.is_implied or side.table.layout is None:
-        return not key.is_implied
+    if key.bin or not key.is_implied or side.table.layout is None:
+        return bool(key.bin) or not key.is_implied
     first = side.schema.first_values(key.name).first(TIMES)
     return first is not None and len(first.text) > len(PERIODS[key.reading])

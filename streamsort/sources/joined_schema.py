@@ -103,7 +103,7 @@ class JoinedSchema(Schema):
         if name.is_number or matching_fields(name, self.names):
             return None
         keys = list(zip(self._left.keys, self._right.keys, strict=True))
-        if origin := self._inside_json(name):
+        if origin := self._inside_json(name) or self._of_log(name):
             stand_ins = (_raw(theirs.name) for ours, theirs in keys if ours.name == name)
             return origin.replace(right=origin.right or next(stand_ins, None))
         if any(theirs.name == name for _, theirs in keys):
@@ -111,13 +111,21 @@ class JoinedSchema(Schema):
         is_either_empty = None in (self._left.table.layout, self._right.table.layout)
         return Origin(None, None, is_on_left=True) if is_either_empty else None
 
+    def _of_log(self, name: Name) -> Origin | None:
+        """For a column like `page`."""
+        left, right = (
+            _raw(name) if side.table.layout and name.text in side.table.layout.other_names else None
+            for side in (self._left, self._right)
+        )
+        return Origin(left, right, is_on_left=left is not None) if left or right else None
+
     def _inside_json(self, name: Name) -> Origin | None:
         """For a path like `user.id`."""
         for title, field in zip(self.names, self._fields, strict=True):
             if name.text.startswith(f"{title}."):
                 left, right = (
                     _raw(Name(f"{output.title}{name.text.removeprefix(title)}"))
-                    if output and side.schema.outputs is None
+                    if output and side.schema.notation.has_types
                     else None
                     for side, output in ((self._left, field.left), (self._right, field.right))
                 )

@@ -24,8 +24,9 @@ class JsonLines(Layout):
     word_for_missing = "null"
 
     @classmethod
-    def recognises(cls, line: bytes, place: str, hints: Hints) -> bool:
-        _refuse_array(line, place)
+    def recognises(cls, opening: Opening, start: int, hints: Hints) -> bool:
+        line = opening.line_at(start)
+        _refuse_array(line, opening.place(start))
         return re.match(rb'\s*\{\s*("|\}|$)', line) is not None
 
     @classmethod

@@ -32,6 +32,7 @@ class Hints(Frozen):
         skip: int | None = None,
         encoding: str = "",
         has_decimal_commas: bool = False,
+        pattern: str = "",
         names: tuple[Name, ...] = (),
         implies_header: bool = False,
         may_be_list: bool = False,
@@ -43,6 +44,7 @@ class Hints(Frozen):
         self.skip = skip  # lines before the header
         self.encoding = encoding
         self.has_decimal_commas = has_decimal_commas
+        self.pattern = pattern
         self.names = names
         self.implies_header = implies_header  # unless the user says that there is none
         self.may_be_list = may_be_list  # of whole lines, whatever they hold
@@ -68,7 +70,10 @@ class Layout:
     format: str
     header = b""
     column_names: Sequence[str] | None = None  # None if rows do not all have the same ones
+    other_names: Sequence[str] = ()  # of columns that whole rows are written without
     dialect: Dialect | None = None
+    options: Sequence[str] = ()  # that it takes, of those that are for CSV and TSV
+    titles_results = True  # with a header, though it has none itself
     has_names = True  # or else its columns have only numbers
     has_types = False
     word_for_missing: str | None = None
@@ -81,8 +86,8 @@ class Layout:
         self.start = self.rows_start = start
 
     @classmethod
-    def recognises(cls, line: bytes, place: str, hints: Hints) -> bool:
-        """By the first line that is not blank."""
+    def recognises(cls, opening: Opening, start: int, hints: Hints) -> bool:
+        """`start` is that of the first line that is not blank."""
         raise NotImplementedError
 
     @classmethod
@@ -90,10 +95,14 @@ class Layout:
         cls, opening: Opening, format: str | None, hints: Hints, earlier: Layout | None
     ) -> Layout | None:
         """None if it has no rows. `earlier` is the layout of a file that this one may be like."""
-        for name in hints.for_delimited:
+        for name in (each for each in hints.for_delimited if each not in cls.options):
             raise UsageError(
                 f"{option(name)} is for CSV and TSV, and {opening.source} is {cls.format}; drop it"
             )
+        return cls.in_file(opening, hints)
+
+    @classmethod
+    def in_file(cls, opening: Opening, hints: Hints) -> Layout | None:
         return cls(opening, hints.start_in(opening))
 
     @classmethod
@@ -165,12 +174,17 @@ def layout_class(opening: Opening, path: str, hints: Hints) -> type[Layout] | No
     start = opening.start_of_line(start)
     if opening.between(start, start + len(_PARQUET)) == _PARQUET:
         raise RecordError(f"{opening.source} is a Parquet file; export it as CSV first")
+    if hints.pattern:
+        return _class_in("pattern")
     if format := hints.format or format_named_by(path) or ("csv" if hints.for_delimited else None):
         return _class_of(format)
-    line, place = opening.line_at(start), opening.place(start)
-    return next(each for each in map(_class_of, MODULES) if each.recognises(line, place, hints))
+    return next(each for each in map(_class_of, MODULES) if each.recognises(opening, start, hints))
 
 
 def _class_of(format: str) -> type[Layout]:
-    found: type[Layout] = import_module(f"streamsort.sources.{MODULES[format]}").LAYOUT
+    return _class_in(MODULES[format])
+
+
+def _class_in(module: str) -> type[Layout]:
+    found: type[Layout] = import_module(f"streamsort.sources.{module}").LAYOUT
     return found

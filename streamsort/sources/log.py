@@ -3,40 +3,34 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 
 from streamsort import _core
-from streamsort._core import LOG_FIELDS, Reading, RowReader
-from streamsort.columns.column import Column, Name
-from streamsort.columns.names import find_field
+from streamsort._core import LOG_FIELDS, StepKind
+from streamsort.base.errors import option
 from streamsort.sources.layout import Hints, Layout
+from streamsort.sources.opening import Opening
+from streamsort.sources.pattern import Patterned
 
 
-class Log(Layout):
-    format = "log"
-    column_names = LOG_FIELDS
-    word_for_missing = "-"
+class Log(Patterned):
+    titles_results = False
 
     @classmethod
-    def recognises(cls, line: bytes, place: str, hints: Hints) -> bool:
+    def recognises(cls, opening: Opening, start: int, hints: Hints) -> bool:
         # A log in some other format had better be refused as a log than as CSV.
+        line = opening.line_at(start)
         asks_of_log = hints.names and all(name.text in LOG_FIELDS for name in hints.names)
         if asks_of_log and re.search(rb'\[\d+/\w{3}/\d{4}[^]]{0,20}\] "', line):
             return True
-        return _core.log_reader(b"\n", []).is_row(line + b"\n")
+        reader = _core.pattern_reader(b"\n", [(StepKind.ENTRY, b"", False, "")], [])
+        return reader.cells_of(line + b"\n") is not None
 
-    def reader(self, names: Sequence[Name]) -> RowReader:
-        return _core.log_reader(self.terminator, list(map(self.field_of, names)))
+    @classmethod
+    def in_file(cls, opening: Opening, hints: Hints) -> Layout:
+        return cls(opening, hints.start_in(opening), "$combined")
 
-    def field_of(self, name: Name) -> int:
-        return find_field(name if name.is_optional else Name(name.text), LOG_FIELDS, self.source)
-
-    def title_of(self, name: Name) -> str:
-        return LOG_FIELDS[self.field_of(name)]
-
-    def resolved(self, column: Column) -> Column:
-        is_time = column.reading is Reading.ANY and self.title_of(column.name) == "time"
-        return column.replace(reading=Reading.TIME, is_implied=True) if is_time else column
+    def advice_on_first_row(self) -> str:
+        return f"describe its lines with {option('pattern')}, or name its {option('format')}"
 
 
 LAYOUT = Log

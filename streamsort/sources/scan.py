@@ -97,7 +97,7 @@ class Scan(Rows):
         """What was guessed of a column must hold for all of it."""
         notation = self.schema.notation
         for subject, column in zip(_subjects_of(request), _columns_of(request), strict=True):
-            if column.function and not notation.time_format:
+            if column.is_about_time and not notation.time_format:
                 yield Watch(subject, partial(verdicts.require_unix_times, column))
             if column.skips_markers and column.takes_text and notation.missing is None:
                 first = self.schema.first_values(column.name)
@@ -107,7 +107,8 @@ class Scan(Rows):
 
 def _subjects_of(request: Request) -> list[Column | Condition]:
     """In the order in which the core knows them."""
-    return [*request.keys, *request.tagged, *request.columns, *request.conditions]
+    others = (each.other for each in request.conditions if each.other)
+    return [*request.keys, *request.tagged, *request.columns, *request.conditions, *others]
 
 
 def _columns_of(request: Request) -> list[Column]:

@@ -39,6 +39,10 @@ class Schema:
         """By which a condition may speak of a missing value."""
         return None
 
+    def field_before(self, output: Output) -> int:
+        """Where one of its columns was before any were chosen."""
+        return self.field_of(output.column.name)
+
     def formats_of(self, name: Name) -> list[str]:
         """In a join, those of the sides that a column is from. Otherwise it may be from any."""
         return []
@@ -79,7 +83,7 @@ class Schema:
         def title(column: Column) -> str:
             if column.function is None:
                 return self.title_of(column.name)
-            rivals = {each.name for each in columns if each.reading is column.reading}
+            rivals = {each.name for each in columns if each.function == column.function}
             is_alone = len(rivals) == 1
             return (
                 column.function if is_alone else f"{column.function}_{self.title_of(column.name)}"

@@ -33,9 +33,10 @@ class Side:
         return self.table.every_column() if self.schema.outputs is None else self.schema.outputs
 
     def field_of(self, name: Name, columns: Sequence[Output]) -> int | None:
-        """None for a path into a member of JSON."""
+        """None for a column that whole rows are written without, such as a path into JSON."""
         if self.schema.outputs is not None:
-            return self.schema.field_of(name)
+            field = self.schema.field_of(name)
+            return field if field < len(columns) else None
         titles = [each.title for each in columns]
         return titles.index(name.text) if name.text in titles else None
 

@@ -19,6 +19,7 @@ from streamsort.sources.opening import Opening
 from streamsort.sources.openings import Openings, Start
 from streamsort.sources.rows import Request, Scanned
 from streamsort.sources.scan import ROW_BITS, RowChunk, Scan
+from streamsort.sources.schema import Schema
 from streamsort.sources.skipped import Skipped
 from streamsort.sources.table_schema import TableSchema
 from streamsort.system.reading import InputStream
@@ -98,9 +99,15 @@ class Table(Scan):
             if len(titles) > _MOST_COLUMNS:
                 raise RecordError(
                     f"the rows of {label(self._files.paths[0])} have over {_MOST_COLUMNS:,} "
-                    f"different members; choose some with {option('columns')} in an earlier step"
+                    f"different columns; choose some with {option('columns')} in an earlier step"
                 )
         return [Output(Column(Name(title, is_optional=True)), title) for title in titles]
+
+    def with_every_column(self, schema: Schema) -> Schema:
+        """For writing whole rows anew. JSON's members may nest, so the user must choose those."""
+        if schema.outputs is not None or schema.notation.has_types:
+            return schema
+        return Schema(schema.notation, self.every_column())
 
     def note(self, findings: Findings, chunk: RowChunk, start: int) -> None:
         assert isinstance(chunk, _FileChunk)

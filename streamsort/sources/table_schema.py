@@ -34,7 +34,7 @@ class TableSchema(Schema):
     def has_column(self, name: Name) -> bool:
         if (names := self._layout.column_names) is None:
             return bool(self._findings(name).ever_present[0])
-        return bool(matching_fields(name, names))
+        return bool(matching_fields(name, [*names, *self._layout.other_names]))
 
     def first_values(self, name: Name) -> ColumnStatistics:
         if name not in self._first_values:

@@ -10,9 +10,7 @@ from functools import partial
 
 from streamsort import _core
 from streamsort._core import Aggregation, Block, Bytes, GroupFold, Reading
-from streamsort.base.errors import option
-from streamsort.columns.column import Call, Column, Name, Notation, Output
-from streamsort.columns.names import find_field
+from streamsort.columns.column import Call, Column, Condition
 from streamsort.columns.statistics import Watch
 from streamsort.columns.verdicts import require_one_kind
 from streamsort.engine.combining import Shrinking
@@ -20,8 +18,8 @@ from streamsort.engine.resources import Resources
 from streamsort.engine.sorting import sort
 from streamsort.engine.stats import COMBINE_INPUT_RECORDS, COMBINE_OUTPUT_RECORDS, RECORDS_IN
 from streamsort.sources.packed import PackedRows
+from streamsort.sources.results import Results
 from streamsort.sources.rows import Request, Rows, Stage
-from streamsort.sources.schema import Schema, titled
 
 
 class Aggregate(Stage):
@@ -40,7 +38,7 @@ class Aggregate(Stage):
         ]
         self._arguments = tuple(dict.fromkeys(call.column for call in self._calls if call.column))
         self.watches = tuple(self._watches(is_ranked))
-        self.schema = self._schema_of_results()
+        self.schema = Results(schema, keys, self._keys, self._calls)
 
     def frames(self, request: Request, resources: Resources) -> Iterable[Block]:
         aggregation, shrinking = self._aggregation(), Shrinking()
@@ -57,15 +55,10 @@ class Aggregate(Stage):
         self.check()
         results = PackedRows(self.schema, _folded(merged, aggregation, resources))
         # The values were judged as they were read, where a message could name their rows.
-        return results.frames(request.replace(in_utf8=(), watches=()), resources)
-
-    def order_of_result(self, index: int) -> Column:
-        """A key, or a value that was picked, keeps its column's order. Any other is a number."""
-        picks = (call.column if call.aggregate.picks else None for call in self._calls)
-        column = [*self._keys, *picks][index] or Column(Name(""))
-        if column.function and column.reading is not Reading.TIME:
-            column = column.replace(reading=Reading.TEXT)
-        return column.replace(name=Name.of_field(index), skips_markers=False)
+        on_conditions = tuple(
+            each for each in request.watches if isinstance(each.subject, Condition)
+        )
+        return results.frames(request.replace(in_utf8=(), watches=on_conditions), resources)
 
     def _watches(self, is_ranked: bool) -> Iterator[Watch]:
         for index, call in enumerate(self._calls):
@@ -76,25 +69,6 @@ class Aggregate(Stage):
                 if call.aggregate.needs_order:
                     yield Watch(column, partial(require_one_kind, column))
 
-    def _schema_of_results(self) -> Schema:
-        shown = (*self._keys, *self._arguments)
-        title_of = dict(zip(shown, self.input.schema.titles(shown), strict=True))
-        titles = [title_of[key] for key in self._keys]
-        for call in self._calls:
-            usual = f"{call.name}_{title_of[call.column]}" if call.column else call.name
-            titles.append(usual if call.title is None else call.title)
-        orders = map(self.order_of_result, range(len(titles)))
-        # Only a field that is said to be a number needs reading again. JSON's keep their types.
-        notation = self.input.schema.notation
-        columns = (
-            each
-            if each.reading is Reading.NUMBER and not notation.has_types_in(each)
-            else Column(each.name)
-            for each in orders
-        )
-        outputs = titled(columns, titles)
-        return _Results(notation.replace(missing=None), outputs, self._keys)
-
     def _aggregation(self) -> Aggregation:
         columns = (*self._keys, *self._arguments)
         index_of: dict[Column | None, int] = {column: index for index, column in enumerate(columns)}
@@ -104,24 +78,6 @@ class Aggregate(Stage):
         ]
         native_columns = list(map(self.input.schema.notation.native, columns))
         return Aggregation(native_columns, len(self._keys), calls)
-
-
-class _Results(Schema):
-    def __init__(
-        self, notation: Notation, outputs: Sequence[Output], keys: Sequence[Column]
-    ) -> None:
-        super().__init__(notation, outputs, "the results")
-        self._keys = keys
-
-    def field_of(self, name: Name) -> int:
-        advice = f"; to have a column among them, name it in {option('by')}"
-        return find_field(name, self.names, self.label, advice)
-
-    def as_made(self, column: Column) -> Column:
-        for index, key in enumerate(self._keys):
-            if column.function and (key.name, key.reading) == (column.name, column.reading):
-                return Column(Name.of_field(index))
-        return column
 
 
 def _folded(

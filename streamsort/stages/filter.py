@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 from streamsort import _core
-from streamsort._core import Block, DecimalMark, Likeness, Reading
-from streamsort.columns.column import EQUALITIES, Condition, Name
+from streamsort._core import Block, DecimalMark, Likeness, Reading, Test
+from streamsort.columns.column import ON_TEXT, Column, Condition, Name, read_alike
 from streamsort.columns.conditions import watches_on
 from streamsort.engine.resources import Resources
 from streamsort.sources.rows import Request, Rows, Stage
@@ -30,22 +30,29 @@ class Filter(Stage):
 
     def _settled(self, condition: Condition) -> Condition:
         """The constant says how a column that may hold anything is read."""
-        column, constant = self.schema.resolved(condition.column), condition.constant
-        is_equality = condition.test in EQUALITIES
+        column = self.schema.resolved(self.schema.as_made(condition.column))
+        if condition.other:
+            other = self.schema.resolved(self.schema.as_made(condition.other))
+            column, other = read_alike(column, other, condition.clause)
+            if condition.test in ON_TEXT:
+                column, other = _as_text(column), _as_text(other)
+            return condition.replace(column=column, other=other)
+        is_equality = condition.test is Test.EQUAL
         may_be_text = condition.is_quoted and self.schema.notation.has_types_in(column)
-        if (
-            is_equality
-            and constant == self.schema.word_for_missing(column.name)
-            and not may_be_text
-        ):
-            constant = ""
-        if not constant:
+        word = (
+            self.schema.word_for_missing(column.name) if is_equality and not may_be_text else None
+        )
+        constants = tuple("" if each == word else each for each in condition.constants)
+        present = list(filter(None, constants))
+        if not present:
             column = self.schema.with_markers_settled(column)
-        elif column.reading is Reading.ANY and _is_date(condition):
+        elif condition.test in ON_TEXT:
+            column = _as_text(column)
+        elif column.reading is Reading.ANY and all(_is_date(each, condition) for each in present):
             column = column.replace(reading=Reading.TIME, is_implied=True, allows_words=is_equality)
         elif column.reading is Reading.ANY and condition.is_quoted:
             column = column.replace(reading=Reading.TEXT)
-        return condition.replace(column=column, constant=constant)
+        return condition.replace(column=column, constants=constants)
 
     def _names_a_column(self, condition: Condition) -> bool:
         likeness = _core.likeness_of(os.fsencode(condition.constant), DecimalMark.UNSTATED)
@@ -53,11 +60,15 @@ class Filter(Stage):
         return is_word and self.schema.has_column(Name(condition.constant))
 
 
-def _is_date(condition: Condition) -> bool:
-    constant = condition.constant
+def _as_text(column: Column) -> Column:
+    is_whole_cell = column.reading in (Reading.ANY, Reading.NUMBER, Reading.TIME)
+    return column.replace(reading=Reading.TEXT, bin=None) if is_whole_cell else column
+
+
+def _is_date(constant: str, condition: Condition) -> bool:
     # In quotes, "1234-05" is as likely to be a part's number.
     is_code = (
-        condition.is_quoted and condition.test in EQUALITIES and len(constant) == len("YYYY-MM")
+        condition.is_quoted and condition.test is Test.EQUAL and len(constant) == len("YYYY-MM")
     )
     is_written_so = re.match("[0-9]{4}[-/]", constant) is not None
     return is_written_so and not is_code and _core.is_time(os.fsencode(constant), b"")

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from streamsort._core import Block, JoinKind, Pairing, Reading, SortKey
-from streamsort.base.errors import UsageError, option, quoted
-from streamsort.columns.column import Column, Name
+from streamsort._core import Block, JoinKind, Pairing, SortKey
+from streamsort.columns.column import Column, Name, read_alike
 from streamsort.engine.encoding import Batched
 from streamsort.engine.joining import Joining
 from streamsort.engine.resources import Resources
@@ -33,7 +32,7 @@ class Join(Stage):
         self._left = left = Side(input, [ours for ours, _ in on], is_right=False)
         self._right = other = Side(right, [theirs for _, theirs in on], is_right=True)
         for index, keys in enumerate(zip(left.keys, other.keys, strict=True)):
-            left.keys[index], other.keys[index] = _read_alike(*keys)
+            left.keys[index], other.keys[index] = read_alike(*keys, "on")
         self._kind = kind
         self._by_arrival = by_arrival
         self._compared: Sequence[Origin] = ()
@@ -86,27 +85,3 @@ class Join(Stage):
 
 def _from_the_left(name: Name) -> Origin:
     return Origin(Column(name, is_stated_text=not name.is_optional), None, is_on_left=True)
-
-
-def _read_alike(left: Column, right: Column) -> tuple[Column, Column]:
-    """What is said of one side's key is meant of both."""
-
-    def manner(key: Column) -> Column:
-        return Column(Name(""), key.reading, False, key.fold_case, key.is_version)
-
-    stated = {manner(key) for key in (left, right) if key.reading is not Reading.ANY}
-    if len(stated) > 1:
-        raise UsageError(
-            f"in {option('on')}, {quoted(left.name.text)} and {quoted(right.name.text)} are read "
-            "in different ways, so they could never match; give a letter or a function to only one"
-        )
-    model = (right if left.reading is Reading.ANY and stated else left).replace(
-        reverse=left.reverse or right.reverse,
-        is_stated_text=left.is_stated_text or right.is_stated_text,
-    )
-
-    def like_model(key: Column) -> Column:
-        is_implied = key.is_implied or (key.reading is Reading.ANY and bool(model.function))
-        return model.replace(name=key.name, is_implied=is_implied)
-
-    return like_model(left), like_model(right)

@@ -17,6 +17,9 @@ class _Chosen(Schema):
         super().__init__(input.notation, outputs)
         self._input = input
 
+    def field_before(self, output: Output) -> int:
+        return self._input.field_of(output.column.name)
+
     def formats_of(self, name: Name) -> list[str]:
         return self._input.formats_of(name)
 
@@ -34,5 +37,6 @@ class Project(Stage):
 
     def _shown(self, column: Column) -> Column:
         """A bare column is shown as it is written, so it need not be read as anything."""
+        column = self.input.schema.as_made(column)
         resolved = self.input.schema.resolved(column)
         return Column(resolved.name) if column.reading is Reading.ANY else resolved

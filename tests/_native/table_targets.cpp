@@ -2,6 +2,8 @@
 #include "base/square_root.h"
 #include "formats/csv.h"
 #include "formats/rows/json_strings.h"
+#include "formats/rows/log_entry.h"
+#include "formats/rows/pattern.h"
 #include "formats/text.h"
 #include "formats/tokenizer.h"
 #include "merge/group_fold.h"
@@ -24,8 +26,11 @@ DecimalMark any_mark(Trial& trial) {
 
 Column any_column(bool has_types, Trial& trial) {
   Column column{.cell = trial.below(kCells), .has_types = has_types};
-  column.reading = trial.one_of(
-      {Reading::any, Reading::any, Reading::number, Reading::text, Reading::time, Reading::hour});
+  column.reading = trial.one_of({Reading::any, Reading::any, Reading::number, Reading::text,
+                                 Reading::time, Reading::hour, Reading::week, Reading::bin});
+  if (column.reading == Reading::bin) column.bin = {300};
+  if (column.reading == Reading::number && trial.flag()) column.bin = {25, trial.below(3)};
+  column.is_finite = static_cast<bool>(column.bin);
   column.reverse = trial.flag();
   column.fold_case = column.reading == Reading::text && trial.flag();
   column.is_version = column.reading == Reading::text && trial.flag();
@@ -226,6 +231,17 @@ void json_rows(Trial& trial) {
 }
 
 void log_rows(Trial& trial) {
+  using Kind = PatternStep::Kind;
+  std::vector<PatternStep> steps{{Kind::entry, "", false, ""}};
+  for (size_t count = trial.below(4); count > 0; --count) {
+    const Kind kind = trial.one_of({Kind::text, Kind::list, Kind::log_time, Kind::request});
+    const char* const after = trial.one_of<const char*>({" ", "\" ", " [", ": ", "\t"});
+    steps.insert(steps.begin(), {kind, after, after[0] == '"', ""});
+  }
+  if (trial.flag()) {
+    steps.back().after = " ";
+    steps.push_back({Kind::text, trial.one_of<const char*>({"", ")"}), false, ""});
+  }
   std::vector<size_t> fields;
   while (fields.size() < kCells) fields.push_back(trial.below(std::size(kLogFields)));
   const RowEncoder encoder = any_encoder(false, trial);
@@ -233,7 +249,22 @@ void log_rows(Trial& trial) {
   std::string input(trial.one_of({"", "h - - [", "h - u [01/May/2020:01:02:03 +0000] \""}));
   input += trial.input;
   trial.input = input;
-  query(*lines_ending_in('\n'), *log_reader('\n', fields), encoder, trial);
+  query(*lines_ending_in('\n'), *pattern_reader('\n', steps, fields), encoder, trial);
+}
+
+void logfmt_rows(Trial& trial) {
+  const RowEncoder encoder = any_encoder(false, trial);
+  query(*lines_ending_in('\n'), *logfmt_reader('\n', {"a", "b", "ab"}), encoder, trial);
+  const Bytes rows = padded(trial.input.substr(0, trial.input.rfind('\n') + 1));
+  for (const std::string& name : logfmt_names('\n', rows.view())) trial.note(name);
+}
+
+void spaced_rows(Trial& trial) {
+  const bool is_w3c = trial.flag();
+  Spaced layout{'\n', {{0}, {2}, {}}, 3, 1, !is_w3c && trial.flag(), is_w3c, "a b c"};
+  if (is_w3c) layout.fields[2] = {0, 1};
+  const RowEncoder encoder = any_encoder(false, trial);
+  query(*lines_ending_in('\n'), *spaced_reader(layout), encoder, trial);
 }
 
 // The input is two numbers, with a line end between them.

@@ -240,6 +240,8 @@ Targets all_targets() {
                      {"table-csv", delimited_rows},
                      {"table-jsonl", json_rows},
                      {"table-joins", joins},
+                     {"table-logfmt", logfmt_rows},
+                     {"table-spaced", spaced_rows},
                      {"table-log", log_rows},
                      {"table-numbers", numbers_in_cells},
                      {"table-times", times_in_cells}};

@@ -71,6 +71,8 @@ void joins(Trial& trial);
 void delimited_rows(Trial& trial);
 void json_rows(Trial& trial);
 void log_rows(Trial& trial);
+void logfmt_rows(Trial& trial);
+void spaced_rows(Trial& trial);
 void numbers_in_cells(Trial& trial);
 void times_in_cells(Trial& trial);
 

@@ -98,7 +98,9 @@ def test_the_fields_of_an_entry(entry, fields):
     assert output.decode() == fields.replace("|", "\t") + "\t1\n"
 
 
-@pytest.mark.parametrize("bad", [ENTRY[:-4], "vhost:80 " + ENTRY, ENTRY[:50] + ENTRY, "restarting"])
+@pytest.mark.parametrize(
+    "bad", [ENTRY[:-4], "web | " + ENTRY, ENTRY[:28] + ENTRY, ENTRY[:50] + ENTRY, "restarting"]
+)
 def test_a_line_that_is_no_entry(bad):
     log = lines([ENTRY, bad, ""])
     assert "-:2: " in refusal("--by", "path", stdin=log)
@@ -122,7 +124,7 @@ def test_logs_as_other_servers_leave_them():
     assert (
         streamsort("--by=host,day(time)", "--combine=count", stdin=log) == b"::1\t2026-11-03\t2\n"
     )
-    assert "Combined Log Format" in refusal("--by=host", stdin=lines(["vhost:80 " + ENTRY]))
+    assert "Combined Log Format" in refusal("--by=host", stdin=lines(["web | " + ENTRY]))
 
 
 def test_an_unknown_column_of_a_log_lists_the_known_ones():

@@ -83,6 +83,21 @@ inline bool same_bytes(PaddedView a, PaddedView b) {
   return std::min<size_t>(text.size(), found - text.data());
 }
 
+// Where the first space or tab is, or the size of `text`.
+[[gnu::always_inline]] inline size_t find_blank(PaddedView text) {
+#ifdef __SSE2__
+  for (size_t at = 0; at < text.size(); at += kVectorSize) {
+    const auto part = load<__m128i>(text.data() + at);
+    const int hits = _mm_movemask_epi8(_mm_cmpeq_epi8(part, copies_of(' ')) |
+                                       _mm_cmpeq_epi8(part, copies_of('\t')));
+    if (hits != 0) return std::min(text.size(), at + __builtin_ctz(hits));
+  }
+  return text.size();
+#else
+  return std::min(text.find_first_of(" \t"), text.size());
+#endif
+}
+
 // Whether any byte is under `limit`, which is at least 1.
 inline bool has_byte_below(PaddedView text, uint8_t limit) {
 #ifdef __SSE2__

@@ -11,6 +11,8 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <string>
+
 #include "base/block.h"
 
 // Any buffer converts to a View, and a View to bytes.
@@ -48,6 +50,7 @@ void bind_combine(nb::module_& m);
 void bind_sort(nb::module_& m);
 void bind_merge(nb::module_& m);
 void bind_files(nb::module_& m);
+void bind_row_formats(nb::module_& m);
 void bind_tables(nb::module_& m);
 void bind_joins(nb::module_& m);
 void bind_python_rows(nb::module_& m);
@@ -60,6 +63,19 @@ constexpr nb::call_guard<nb::gil_scoped_release> kWithoutGil;
 [[gnu::always_inline]] inline nb::object checked(PyObject* result) {
   if (!result) throw nb::python_error();
   return nb::steal(result);
+}
+
+// Users' text need not be UTF-8, so it crosses as bytes.
+inline std::vector<std::string> strings_of(const std::vector<nb::bytes>& texts) {
+  std::vector<std::string> strings;
+  for (const nb::bytes& text : texts) strings.emplace_back(text.c_str(), text.size());
+  return strings;
+}
+
+inline std::vector<nb::bytes> bytes_of(const std::vector<std::string>& strings) {
+  std::vector<nb::bytes> texts;
+  for (const std::string& string : strings) texts.emplace_back(string.data(), string.size());
+  return texts;
 }
 
 // A Python object with the buffer protocol.

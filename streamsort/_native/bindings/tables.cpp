@@ -1,25 +1,11 @@
-// Tables: their columns, readers and writers, and the encoder of their rows.
+// Tables: their columns, and the encoder of their rows.
 #include <nanobind/stl/string.h>
 
 #include "bindings/bindings.h"
-#include "formats/tokenizer.h"
 #include "sort/row_encoder.h"
 
 namespace streamsort {
 namespace {
-
-// Users' text need not be UTF-8, so it crosses as bytes.
-std::vector<std::string> strings_of(const std::vector<nb::bytes>& texts) {
-  std::vector<std::string> strings;
-  for (const nb::bytes& text : texts) strings.emplace_back(text.c_str(), text.size());
-  return strings;
-}
-
-std::vector<nb::bytes> bytes_of(const std::vector<std::string>& strings) {
-  std::vector<nb::bytes> texts;
-  for (const std::string& string : strings) texts.emplace_back(string.data(), string.size());
-  return texts;
-}
 
 void bind_columns(nb::module_& m) {
   nb::enum_<DecimalMark>(m, "DecimalMark")
@@ -33,35 +19,46 @@ void bind_columns(nb::module_& m) {
       .value("TIME", Column::Reading::time)
       .value("YEAR", Column::Reading::year)
       .value("MONTH", Column::Reading::month)
+      .value("WEEK", Column::Reading::week)
       .value("DAY", Column::Reading::day)
-      .value("HOUR", Column::Reading::hour);
+      .value("HOUR", Column::Reading::hour)
+      .value("MINUTE", Column::Reading::minute)
+      .value("BIN", Column::Reading::bin);
   nb::class_<Column>(m, "Column")
       .def(
           "__init__",
           [](Column* self, size_t cell, Column::Reading reading, bool reverse, bool fold_case,
              bool is_version, bool skips_markers, bool is_finite, bool is_implied,
              bool allows_words, bool has_types, DecimalMark decimal_mark, View time_format,
-             const std::optional<std::vector<nb::bytes>>& missing_words) {
+             const std::optional<std::vector<nb::bytes>>& missing_words,
+             std::pair<int64_t, size_t> bin) {
             new (self) Column{cell,         reading,       reverse,      fold_case,
                               is_version,   skips_markers, is_finite,    is_implied,
                               allows_words, has_types,     decimal_mark, std::string(time_format)};
+            self->bin = {bin.first, bin.second};
             if (missing_words) self->missing_words = strings_of(*missing_words);
           },
           "cell"_a, "reading"_a, "reverse"_a, "fold_case"_a, "is_version"_a, "skips_markers"_a,
           "is_finite"_a, "is_implied"_a, "allows_words"_a, "has_types"_a, "decimal_mark"_a,
-          "time_format"_a, "missing_words"_a.none());
+          "time_format"_a, "missing_words"_a.none(), "bin"_a);
   m.attr("TIME_DIRECTIVES") = std::string(kTimeDirectives);
 
   nb::enum_<Condition::Test>(m, "Test")
       .value("EQUAL", Condition::Test::equal)
-      .value("UNEQUAL", Condition::Test::unequal)
       .value("LESS", Condition::Test::less)
       .value("AT_MOST", Condition::Test::at_most)
       .value("GREATER", Condition::Test::greater)
       .value("AT_LEAST", Condition::Test::at_least)
-      .value("CONTAINS", Condition::Test::contains);
+      .value("CONTAINS", Condition::Test::contains)
+      .value("LIKE", Condition::Test::like);
   nb::class_<Condition>(m, "Condition")
-      .def(nb::init<Column, Condition::Test, View>(), "column"_a, "test"_a, "constant"_a)
+      .def(
+          "__init__",
+          [](Condition* self, Column column, Condition::Test test, bool is_negated,
+             const std::vector<nb::bytes>& constants) {
+            new (self) Condition(std::move(column), test, is_negated, strings_of(constants));
+          },
+          "column"_a, "test"_a, "is_negated"_a, "constants"_a)
       .def_prop_ro("is_about_missing", &Condition::is_about_missing);
 
   nb::enum_<Likeness>(m, "Likeness")
@@ -92,104 +89,6 @@ void bind_columns(nb::module_& m) {
       "likeness_of",
       [](Buffer text, DecimalMark mark) { return likeness_of(PaddedBuffer(text).view(), mark); },
       "text"_a, "mark"_a);
-}
-
-bool is_row(const RowReader& reader, Buffer line) {
-  const PaddedBuffer padded(line);
-  Row row(reader.cell_count(), padded.view());
-  try {
-    return reader.read(padded.view(), row) == Row::Kind::data;
-  } catch (const BadRecord&) {
-    return false;
-  }
-}
-
-void bind_rows(nb::module_& m) {
-  nb::class_<RowReader>(m, "RowReader").def("is_row", &is_row, "line"_a);
-  m.def(
-      "delimited_reader",
-      [](const Tokenizer& tokenizer, std::vector<size_t> fields, size_t least_fields, size_t width,
-         bool has_header, bool loses_no_field, const std::vector<nb::bytes>& names,
-         const std::vector<nb::bytes>& above_header, bool has_spaces, View other_separators,
-         bool doubts_quotes, std::vector<Quotes> undecided) {
-        return delimited_reader(
-            {tokenizer.dialect(), std::move(fields), least_fields, width, has_header,
-             loses_no_field, strings_of(names), strings_of(above_header), has_spaces,
-             std::string(other_separators), doubts_quotes, std::move(undecided)});
-      },
-      "tokenizer"_a, "fields"_a, "least_fields"_a, "width"_a, "has_header"_a, "loses_no_field"_a,
-      "names"_a, "above_header"_a, "has_spaces"_a, "other_separators"_a, "doubts_quotes"_a,
-      "undecided"_a);
-  m.def(
-      "json_reader",
-      [](View terminator, const std::vector<std::vector<std::vector<nb::bytes>>>& paths,
-         const std::vector<bool>& tell_absence) {
-        std::vector<JsonCell> cells(paths.size());
-        for (size_t cell = 0; cell < cells.size(); ++cell) {
-          for (const auto& path : paths[cell]) cells[cell].paths.push_back(strings_of(path));
-          cells[cell].tells_absence = tell_absence.at(cell);
-        }
-        return json_reader(terminator.at(0), cells);
-      },
-      "terminator"_a, "paths"_a, "tell_absence"_a);
-  m.def(
-      "json_names",
-      [](View terminator, Buffer chunk) {
-        const PaddedBuffer padded(chunk);
-        std::vector<std::string> names;
-        {
-          const nb::gil_scoped_release unlocked;
-          names = json_names(terminator.at(0), padded.view());
-        }
-        return bytes_of(names);
-      },
-      "terminator"_a, "chunk"_a);
-  m.def(
-      "log_reader",
-      [](View terminator, std::vector<size_t> fields) {
-        return log_reader(terminator.at(0), std::move(fields));
-      },
-      "terminator"_a, "fields"_a);
-  m.attr("LOG_FIELDS") =
-      nb::tuple(nb::cast(std::vector(std::begin(kLogFields), std::end(kLogFields))));
-
-  m.def("packed_reader", &packed_reader, "width"_a, "fields"_a);
-}
-
-// A row of names.
-Bytes written(const RowWriter& writer, const std::vector<nb::bytes>& fields) {
-  std::vector<Bytes> texts(fields.size());
-  std::vector<Cell> cells;
-  for (size_t i = 0; i < fields.size(); ++i) {
-    texts[i].append(View(fields[i].c_str(), fields[i].size()));
-    cells.push_back(Cell::of_field(texts[i].view()));
-  }
-  Bytes out, scratch;
-  writer.write(cells, out, scratch);
-  return out;
-}
-
-void bind_writers(nb::module_& m) {
-  nb::class_<RowWriter>(m, "RowWriter")
-      .def_prop_ro("needs_utf8", &RowWriter::needs_utf8)
-      .def("written", &written, "fields"_a);
-  nb::enum_<Formulas>(m, "Formulas")
-      .value("KEEP", Formulas::keep)
-      .value("GUARD_EQUALS", Formulas::guard_equals)
-      .value("GUARD_ALL", Formulas::guard_all);
-  m.def(
-      "delimited_writer",
-      [](View separator, Quotes quotes, DecimalMark mark, std::vector<Formulas> formulas) {
-        return delimited_writer(separator.at(0), quotes, mark, std::move(formulas));
-      },
-      "separator"_a, "quotes"_a, "mark"_a, "formulas"_a);
-  m.def(
-      "json_writer",
-      [](const std::vector<nb::bytes>& names, DecimalMark mark) {
-        return json_writer(strings_of(names), mark);
-      },
-      "names"_a, "mark"_a);
-  m.def("packed_writer", &packed_writer);
 }
 
 // For each likeness that was seen: how often, and the offset and the text of the first.
@@ -246,8 +145,7 @@ std::tuple<Block, size_t, Findings> encode(const RowEncoder& encoder, const RowR
 
 void bind_tables(nb::module_& m) {
   bind_columns(m);
-  bind_rows(m);
-  bind_writers(m);
+  bind_row_formats(m);
   bind_findings(m);
   bind_tags(m);
   nb::class_<RowEncoder>(m, "RowEncoder")

@@ -10,7 +10,9 @@ constexpr size_t kNanosecondsSize = 4;
 
 // A zero stands for any digit.
 View shape_of(Column::Reading period) {
-  constexpr View kShapes[] = {"0000", "0000-00", "0000-00-00", "0000-00-00T00"};
+  constexpr View kShapes[] = {
+      "0000",          "0000-00",          "0000-W00",           "0000-00-00",
+      "0000-00-00T00", "0000-00-00T00:00", "0000-00-00T00:00:00"};
   return kShapes[static_cast<int>(period) - static_cast<int>(Column::Reading::year)];
 }
 
@@ -50,11 +52,12 @@ bool Column::is_marker(View text) const {
   } else if (reading == Reading::text) {
     value.kind = Value::Kind::text;
     value.cell.type = Cell::Type::string;
-  } else if (value.cell.type == Cell::Type::result) {
+  } else if (value.cell.type == Cell::Type::result && reading < Reading::time) {
     // It may have more places than a number that is read may have.
     View digits = text;
     value.kind = Value::Kind::number;
     value.number = {take_numeral(digits)};
+    if (bin) put_in_bin(value);
   } else if (reading >= Reading::time) {
     read_as_time(value);
   } else if (const auto time = takes_text() ? read_iso_time(text) : std::nullopt) {
@@ -82,9 +85,31 @@ bool Column::is_marker(View text) const {
   if (reading == Reading::number && !has_own_type) shown.type = Cell::Type::number;
 }
 
+[[gnu::noinline]] void Column::put_in_bin(Value& value) const {
+  value.binned.clear();
+  if (!bin.append_floor(value.number, value.binned)) {
+    throw BadRecord("has too many digits for a bin", BadRecord::Cause::malformed, value.cell.text);
+  }
+  View digits = value.binned.view();
+  value.number = {take_numeral(digits), true};
+  value.cell = {value.binned.view(), Cell::Type::result};
+}
+
+// It is of the time as it was written, whatever its zone.
+void Column::append_period(const Time& time, Bytes& out) const {
+  if (reading == Reading::week) {
+    time.append_week(out);
+  } else if (reading == Reading::bin) {
+    const int64_t start = bin.floor(time.seconds_since_1970() + time.offset_seconds);
+    Time::at(start).append_period(size_of_period(reading), out);
+  } else {
+    time.append_period(size_of_period(reading), out);
+  }
+}
+
 void Column::read_as_time(Value& value) const {
   const PaddedView text = value.cell.text;
-  if (is_implied && is_period() && is_shown_period(text, reading)) {
+  if (is_implied && is_period() && !bin && is_shown_period(text, reading)) {
     value.kind = Value::Kind::text;
     value.time = {};
     value.cell = {text.first(size_of_period(reading)), Cell::Type::string};
@@ -102,7 +127,7 @@ void Column::read_as_time(Value& value) const {
   value.time = *time;
   if (is_period()) {
     value.scratch.clear();
-    time->append_period(size_of_period(reading), value.scratch);
+    append_period(*time, value.scratch);
     value.cell = {value.scratch.view(), Cell::Type::string};
   }
 }
@@ -154,6 +179,7 @@ Cell Column::take_identity(View& key, Bytes& scratch) const {
     take_terminated(key, reverse, scratch);
   }
   Cell::Type type = reading <= Reading::number ? Cell::Type::field : Cell::Type::string;
+  if (bin && reading == Reading::number) type = Cell::Type::result;
   if (keeps_types()) {
     type = static_cast<Cell::Type>(key[0] ^ (reverse ? 0xff : 0));
     key.remove_prefix(1);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/bad_record.h"
+#include "columns/bins.h"
 #include "columns/cell.h"
 #include "columns/lookalikes.h"
 #include "columns/numbers.h"
@@ -29,12 +30,13 @@ struct Value {
   Number number;  // of an infinity, only the sign
   Time time;
   Bytes scratch;
+  Bytes binned;
 };
 
 struct Column {
-  // `any` takes each cell for a number or an ISO time if it can. The last four are periods, which
-  // are text.
-  enum class Reading { any, number, text, time, year, month, day, hour };
+  // `any` takes each cell for a number or an ISO time if it can. Those after `time` are periods,
+  // which are text.
+  enum class Reading { any, number, text, time, year, month, week, day, hour, minute, bin };
 
   static constexpr uint8_t kTime = kInfinityInKey + 1;
   static constexpr uint8_t kText = kTime + 1;
@@ -55,6 +57,7 @@ struct Column {
   std::string time_format = {};  // if it is empty, times have the usual forms
   // If set, these are missing everywhere, and no other marker is.
   std::optional<std::vector<std::string>> missing_words = {};
+  Bin bin = {};  // for that period, or for numbers, which then become the start of theirs
 
   bool takes_text() const { return reading == Reading::any || reading == Reading::text; }
   bool is_period() const { return reading > Reading::time; }
@@ -70,6 +73,8 @@ struct Column {
     } else if (reading <= Reading::number &&
                read_number(from.text, mark_for(from), value.scratch, value.number)) {
       value.kind = Value::Kind::number;
+      if (bin) [[unlikely]]
+        put_in_bin(value);
     } else if (reading == Reading::any && !skips_markers && is_only_text(from.text)) {
       value.kind = Value::Kind::text;
     } else {
@@ -125,9 +130,11 @@ struct Column {
     return (text[0] > '9' || text[0] == '/') && !may_be_infinity;
   }
 
-  bool keeps_types() const { return has_types && reading <= Reading::number; }
+  bool keeps_types() const { return has_types && reading <= Reading::number && !bin; }
   bool is_missing_word(View text) const;
   bool is_marker(View text) const;
+  void put_in_bin(Value& value) const;
+  void append_period(const Time& time, Bytes& out) const;
   void read_as_time(Value& value) const;
   DecimalMark mark_for(const Cell& from) const {
     return from.type >= Cell::Type::literal ? DecimalMark::unstated : decimal_mark;

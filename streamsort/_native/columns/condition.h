@@ -1,8 +1,6 @@
-// A condition of --where: a column's value, compared with a constant. Only values of one kind
-// compare, so a number is neither less nor greater than text.
+// A condition: a column's value, compared with some constants or with another column's value. Only
+// values of one kind compare, so a number is neither less nor greater than text.
 #pragma once
-
-#include <memory>
 
 #include "columns/column.h"
 
@@ -10,27 +8,37 @@ namespace streamsort {
 
 class Condition {
  public:
-  enum class Test { equal, unequal, less, at_most, greater, at_least, contains };
+  enum class Test { equal, less, at_most, greater, at_least, contains, like };
 
-  // An empty constant stands for what is missing. Throws BadRecord if the column cannot read it.
-  Condition(Column column, Test test, View constant);
+  // Only `equal` takes several constants, and with none it is for another column. An empty one
+  // stands for what is missing. Throws BadRecord if the column cannot read one.
+  Condition(Column column, Test test, bool is_negated, const std::vector<std::string>& constants);
 
-  bool is_about_missing() const { return kind_ == Value::Kind::missing; }
-  // Whether it holds for the values that do not match.
-  bool is_negated() const { return test_ == Test::unequal; }
-  bool holds(const Value& value, Bytes& scratch) const;
+  bool is_about_missing() const { return takes_missing_; }
+  bool is_on_two_columns() const { return is_on_two_columns_; }
+  // If so, it holds for the values that do not match.
+  bool is_negated() const { return is_negated_; }
+
+  bool matches(const Value& value, Bytes& scratch) const;
+  bool matches(const Value& value, const Value& other, Bytes& scratch) const;
 
  private:
+  bool is_on_text() const { return test_ == Test::contains || test_ == Test::like; }
+  bool passes(int sign) const;
+  // Of two values of one kind, as `append_comparable` gives them.
+  bool passes(View value, View constant) const;
   // Negative, zero or positive. A time within the constant's day or month gives zero.
-  int compare_with_constant(const Value& value, Bytes& scratch) const;
+  int compare_times(const Time& time, const Time& constant) const;
   void append_comparable(const Value& value, Bytes& out) const;
 
   Column column_;
   Test test_;
-  Value::Kind kind_;
-  std::shared_ptr<Bytes> constant_;  // as `append_comparable` gives it
-  Time time_;
-  bool ignores_zones_;  // times compare as they are written
+  bool is_negated_;
+  bool is_on_two_columns_;
+  bool takes_missing_ = false;
+  std::vector<Time> times_;
+  std::vector<std::string> comparables_;     // of the other constants, in order
+  Value::Kind kind_ = Value::Kind::missing;  // of the last of those
 };
 
 }  // namespace streamsort

@@ -12,7 +12,7 @@ class PatternReader : public TimeScanner {
 
   std::optional<Time> by_pattern(View pattern) {
     if (!follow(pattern)) return {};
-    if (unix_seconds_) set_unix_seconds(*unix_seconds_ + time_.offset_seconds);
+    if (unix_seconds_) set_unix_seconds(time_, *unix_seconds_ + time_.offset_seconds);
     if (has_half_day_ && time_.hour <= 12) time_.hour = time_.hour % 12 + (is_afternoon_ ? 12 : 0);
     if (!has_clock_ && !unix_seconds_) time_.span = has_day_ ? Time::Span::day : Time::Span::month;
     if (day_of_year_ > 0) {

@@ -22,6 +22,16 @@ inline void set_date(Time& time, chrono::year_month_day date) {
   time.day = static_cast<int>(static_cast<unsigned>(date.day()));
 }
 
+inline void set_unix_seconds(Time& time, int64_t count) {
+  const chrono::sys_seconds instant{chrono::seconds(count)};
+  const auto midnight = chrono::floor<chrono::days>(instant);
+  set_date(time, midnight);
+  const auto seconds = static_cast<int>((instant - midnight).count());
+  time.hour = seconds / 3600;
+  time.minute = seconds / 60 % 60;
+  time.second = seconds % 60;
+}
+
 class TimeScanner {
  public:
   explicit TimeScanner(View text) : text_(trimmed(text)) {}
@@ -95,19 +105,9 @@ class TimeScanner {
     return hours < 24 && minutes < 60;
   }
 
-  void set_unix_seconds(int64_t count) {
-    const chrono::sys_seconds instant{chrono::seconds(count)};
-    const auto midnight = chrono::floor<chrono::days>(instant);
-    set_date(time_, midnight);
-    const auto seconds = static_cast<int>((instant - midnight).count());
-    time_.hour = seconds / 3600;
-    time_.minute = seconds / 60 % 60;
-    time_.second = seconds % 60;
-  }
-
   bool unix_seconds() {
     if (!up_to(10, unix_seconds_.emplace())) return false;
-    set_unix_seconds(*unix_seconds_);
+    set_unix_seconds(time_, *unix_seconds_);
     time_.has_zone = true;
     return true;
   }

@@ -112,7 +112,7 @@ class TimeReader : public TimeScanner {
     up_to(digits.size() - places, seconds);
     up_to(places, units);
     if (!optional_fraction()) return false;
-    set_unix_seconds(seconds);
+    set_unix_seconds(time_, seconds);
     for (size_t place = 0; place < 9; ++place) {
       if (place < places) time_.nanosecond /= 10;
       if (place >= places) units *= 10;
@@ -145,7 +145,7 @@ int64_t Time::seconds_in_span() const {
 }
 
 void Time::append_period(size_t size, Bytes& out) const {
-  char text[] = "YYYY-MM-DDTHH";
+  char text[] = "YYYY-MM-DDTHH:MM:SS";
   const auto write_two_digits = [&](size_t at, int value) {
     text[at] = static_cast<char>('0' + value / 10);
     text[at + 1] = static_cast<char>('0' + value % 10);
@@ -155,7 +155,28 @@ void Time::append_period(size_t size, Bytes& out) const {
   write_two_digits(5, month);
   write_two_digits(8, day);
   write_two_digits(11, hour);
+  write_two_digits(14, minute);
+  write_two_digits(17, second);
   out.append(View(text, std::min(size, sizeof text - 1)));
+}
+
+// A week belongs to the year that has its Thursday.
+void Time::append_week(Bytes& out) const {
+  const chrono::sys_days day(date_of(*this));
+  const chrono::sys_days thursday = day - (chrono::weekday(day) - chrono::Monday) + chrono::days(3);
+  const chrono::year its_year = chrono::year_month_day(thursday).year();
+  const auto week = (thursday - chrono::sys_days(its_year / 1 / 1)).count() / 7 + 1;
+  Time{.year = std::max(0, static_cast<int>(its_year))}.append_period(View("YYYY-").size(), out);
+  out.push('W');
+  out.push('0' + week / 10);
+  out.push('0' + week % 10);
+}
+
+Time Time::at(int64_t seconds_since_1970) {
+  Time time;
+  set_unix_seconds(time, seconds_since_1970);
+  time.year = std::max(0, time.year);
+  return time;
 }
 
 [[gnu::flatten]] std::optional<Time> read_iso_time(View text) {

@@ -16,8 +16,12 @@ struct Time {
   int64_t seconds_in_span() const;
   // As 2012-13 is, which is no month.
   bool is_past_its_year() const { return nanosecond >= 1'000'000'000; }
-  // Appends the first `size` bytes of a text like 2026-11-03T14.
+  // Appends the first `size` bytes of a text like 2026-11-03T14:05:09.
   void append_period(size_t size, Bytes& out) const;
+  // ISO's, like 2026-W45.
+  void append_week(Bytes& out) const;
+  // What a calendar and a clock in UTC say at some second.
+  static Time at(int64_t seconds_since_1970);
 
   int year = 1900;  // as in strptime, for a pattern that has none
   int month = 1;

@@ -39,12 +39,13 @@ class Pass {
     for (const Column& column : encoder.columns) {
       slots_.push_back({&column, &row_.cells.at(column.cell), &values_[slots_.size()]});
     }
-    const size_t first_condition = slots_.size() - encoder.conditions.size();
+    const size_t others = std::ranges::count_if(encoder.conditions, &Condition::is_on_two_columns);
+    const size_t first_condition = slots_.size() - others - encoder.conditions.size();
     const size_t tag_end = encoder.key_count + (encoder.tag ? encoder.tag->column_count : 0);
     const size_t first_shown = encoder.writer || encoder.side ? tag_end : first_condition;
     read_ = std::span(slots_).first(first_shown);
     shown_ = std::span(slots_).first(first_condition).subspan(first_shown);
-    tested_ = std::span(slots_).subspan(first_condition);
+    tested_ = std::span(slots_).subspan(first_condition, encoder.conditions.size());
     cells_.resize(shown_.size());
     out_.findings.statistics.resize(encoder.watched.size());
     for (size_t i = 0; i < encoder.watched.size(); ++i) {
@@ -109,15 +110,19 @@ class Pass {
   bool meets_conditions() {
     bool meets_all = true;
     const Condition* condition = encoder_.conditions.data();
+    const Slot* next_other = tested_.data() + tested_.size();
     for (const Slot& slot : tested_) {
-      current_ = &slot;
+      const Slot* const other = condition->is_on_two_columns() ? next_other++ : nullptr;
       if (meets_all || (slot.statistics && slot.column->takes_text())) {
-        const bool holds = condition->holds(slot.read(), scratch_);
-        meets_all = meets_all && holds;
+        const Value& value = (current_ = &slot)->read();
+        const bool matches = other ? condition->matches(value, (current_ = other)->read(), scratch_)
+                                   : condition->matches(value, scratch_);
+        meets_all = meets_all && matches != condition->is_negated();
         if (slot.statistics) {
           note(slot);
-          slot.statistics->matches += holds != condition->is_negated();
+          slot.statistics->matches += matches;
         }
+        if (other && other->statistics) note(*other);
       }
       ++condition;
     }

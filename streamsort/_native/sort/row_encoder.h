@@ -47,8 +47,8 @@ struct RowEncoder {
     Findings findings;
   };
 
-  // First come the keys and the tag's columns, then those that frames hold, and then the
-  // conditions'.
+  // First come the keys and the tag's columns, then those that frames hold, then the conditions',
+  // and last any that those are compared with.
   std::vector<Column> columns;
   size_t key_count = 0;
   std::vector<Condition> conditions = {};

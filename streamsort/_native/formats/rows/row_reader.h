@@ -85,14 +85,24 @@ struct JsonCell {
 std::shared_ptr<RowReader> json_reader(char terminator, const std::vector<JsonCell>& cells);
 // The names of the rows' own members, in the order in which they are first met.
 std::vector<std::string> json_names(char terminator, PaddedView chunk);
-// Each field is an index in kLogFields.
-std::shared_ptr<RowReader> log_reader(char terminator, std::vector<size_t> fields);
+std::shared_ptr<RowReader> logfmt_reader(char terminator, std::vector<std::string> names);
+std::vector<std::string> logfmt_names(char terminator, PaddedView chunk);
+
+struct Spaced {
+  char terminator;
+  // For each cell, its field. With none it is missing, and W3C's date and time may make one cell.
+  std::vector<std::vector<size_t>> fields;
+  size_t width;  // or zero for any
+  size_t least_fields;
+  bool last_takes_rest;
+  bool is_w3c;         // so there may be tabs, quotes and directives, and - is missing
+  std::string header;  // whose copies are no rows
+};
+
+std::shared_ptr<RowReader> spaced_reader(Spaced layout);
 
 // Each field is the index of a cell that `packed_writer` was given.
 std::shared_ptr<RowReader> packed_reader(size_t width, std::vector<size_t> fields);
-
-constexpr const char* kLogFields[] = {"host",     "user",   "time",  "method",   "path",
-                                      "protocol", "status", "bytes", "referrer", "agent"};
 
 inline bool is_line_end(char c) { return c == '\r' || c == '\n'; }
 

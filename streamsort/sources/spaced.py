@@ -1,0 +1,98 @@
+"""Fields between runs of blanks, as commands like ps and df write them."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+
+from streamsort import _core
+from streamsort._core import RowReader
+from streamsort.base.errors import RecordError, option
+from streamsort.columns.column import Name
+from streamsort.columns.names import find_field, listed, matching_fields
+from streamsort.sources.dialects.sample import is_figure
+from streamsort.sources.layout import Hints, Layout
+from streamsort.sources.opening import Opening
+
+
+class Spaced(Layout):
+    format = "spaced"
+    options = ("header", "no-header")
+    column_names: Sequence[str]
+
+    def __init__(self, opening: Opening, start: int, header: bytes, width: int) -> None:
+        super().__init__(opening, start)
+        self.header, self.rows_start = header, start + len(header)
+        self.has_names = self.titles_results = bool(header)
+        self.column_names = _words_of(header) or [str(number + 1) for number in range(width)]
+        self._header_place = opening.place(start)
+
+    @classmethod
+    def in_file(cls, opening: Opening, hints: Hints) -> Layout:
+        start = hints.start_in(opening)
+        lines: dict[int, bytes] = {}
+        for line in opening.lines(start, opening.end_of_sample(start)):
+            lines |= {start: line} if line.strip() else {}
+            start += len(line)
+        first = next(iter(lines), start)
+        names = [name for name in hints.names if not name.is_number]
+        if names or (hints.implies_header if hints.has_header is None else hints.has_header):
+            # Commands like top write other things above the header.
+            headers = (at for at, line in lines.items() if _has_all(names, _words_of(line)))
+            start = next(headers, first)
+            return cls(opening, start, lines.get(start, b""), 0)
+        rows = [line.split() for line in lines.values()]
+        if hints.has_header is None and hints.skip is None and _starts_with_names(rows):
+            raise RecordError(
+                f"{opening.place(first)}: this line looks like a header; if it is, add "
+                f"{option('header', True)}, and if it is a row, {option('no-header', True)}"
+            )
+        widths = Counter(map(len, rows))
+        return cls(opening, first, b"", max(widths, key=widths.__getitem__, default=1))
+
+    def reader(self, names: Sequence[Name]) -> RowReader:
+        fields = list(map(self.field_of, names))
+        named = (field for field, name in zip(fields, names, strict=True) if not name.is_optional)
+        is_whole = self.has_names or any(name.is_optional for name in names)
+        return _core.spaced_reader(
+            self.terminator,
+            [[field] for field in fields],
+            width=len(self.column_names) if is_whole else 0,
+            least_fields=max(named, default=0) + 1,
+            last_takes_rest=self.has_names,
+            is_w3c=False,
+            header=self.header.strip() if len(self.column_names) > 1 else b"",
+        )
+
+    def field_of(self, name: Name) -> int:
+        if not self.has_names:
+            return name.field()
+        return find_field(name, self.column_names, self._header_place)
+
+    def title_of(self, name: Name) -> str:
+        return self.column_names[self.field_of(name)] if self.has_names else name.text
+
+    def require_like(self, first: Layout, hints: Hints, keeps_bytes: bool) -> None:
+        super().require_like(first, hints, keeps_bytes)
+        goes_by_position = keeps_bytes or any(name.is_number for name in hints.names)
+        if goes_by_position and self.has_names and self.column_names != first.column_names:
+            raise self.cannot_mix(first, f"another header, {listed(self.column_names)},")
+
+
+def _words_of(line: bytes) -> list[str]:
+    return list(map(os.fsdecode, line.split()))
+
+
+def _has_all(names: Sequence[Name], words: Sequence[str]) -> bool:
+    return all(matching_fields(name, words) for name in names)
+
+
+def _starts_with_names(rows: Sequence[Sequence[bytes]]) -> bool:
+    """Whether the first row has no figure, although a column has nothing else."""
+    if len(rows) < 2 or any(map(is_figure, rows[0])):
+        return False
+    return any(all(map(is_figure, column)) for column in zip(*rows[1:], strict=False))
+
+
+LAYOUT = Spaced
