@@ -256,6 +256,11 @@ void logfmt_rows(Trial& trial) {
   const RowEncoder encoder = any_encoder(false, trial);
   query(*lines_ending_in('\n'), *logfmt_reader('\n', {"a", "b", "ab"}), encoder, trial);
   const Bytes rows = padded(trial.input.substr(0, trial.input.rfind('\n') + 1));
+  const auto cells_by = [&](bool takes_shortcut) {
+    return rewritten(*logfmt_reader('\n', {"a", "b", "ab"}, takes_shortcut), rows.view(),
+                     packed_writer());
+  };
+  require(cells_by(true).view() == cells_by(false).view(), "the shortcut finds the same cells");
   for (const std::string& name : logfmt_names('\n', rows.view())) trial.note(name);
 }
 

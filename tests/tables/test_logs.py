@@ -3,6 +3,7 @@
 import base64
 import http.client
 import json
+import random
 import socket
 import subprocess
 from contextlib import closing
@@ -214,6 +215,19 @@ def test_logfmt():
     assert "no row has the column 'lvl'" in refusal("--by=lvl", stdin=text.encode())
     for bad, message in ("panic: oops", "no name=value pair"), ('a="b', "not closed"):
         assert message in refusal("--by=a", stdin=f"a=1 b=2\n{bad}\n".encode())
+
+
+def test_logfmt_s_shortcut_for_a_few_columns_changes_nothing():
+    rng = random.Random(1)
+    parts = [" ", " ", " a=", " ab=", " b=", "=", "a", "x" * 20, '"', '"x y=z"', " a= ", "\\"]
+    text = lines("".join(rng.choices(parts, k=rng.randrange(30))) for _ in range(5000))
+    text += b"a=1 b=2 ab=3 c=4\n"
+    few = streamsort("--format=logfmt", "--skip-bad", "--columns=a,b,ab", stdin=text)
+    unwanted = [f"--where=c{number}!=x" for number in range(9)]
+    text += " ".join(f"c{number}=x" for number in range(9)).encode() + b"\n"
+    many = streamsort("--format=logfmt", "--skip-bad", "--columns=a,b,ab", *unwanted, stdin=text)
+    assert few.count(b"\n") > 2000
+    assert few == many
 
 
 def test_the_last_column_of_a_command_takes_the_rest_of_the_line():

@@ -78,6 +78,13 @@ inline size_t count_bits(uint64_t mask) {
   return ((mask + (mask >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56;
 }
 
+// Each bit says whether an odd number are set up to there, and there.
+inline uint64_t running_parity(uint64_t bits) {
+#pragma GCC unroll 6
+  for (size_t span = 1; span < Window::kSize; span *= 2) bits ^= bits << span;
+  return bits;
+}
+
 // These two need a mask that has a bit set.
 inline size_t first_bit(uint64_t mask) { return __builtin_ctzll(mask); }
 inline size_t last_bit(uint64_t mask) { return 63 - __builtin_clzll(mask); }

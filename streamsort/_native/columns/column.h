@@ -126,7 +126,9 @@ struct Column {
   // A shortcut, which rules out a time or an infinity by how the text starts.
   [[gnu::always_inline]] static bool is_only_text(PaddedView text) {
     if (text.size() < 2) return true;
-    const bool may_be_infinity = (load<uint16_t>(text.data()) | 0x2020) == load<uint16_t>("in");
+    const bool may_be_infinity =
+        (load<uint16_t>(text.data()) | 0x2020) == load<uint16_t>("in") &&
+        (text.size() < 4 || (text[3] | kLowerCaseBit) == 'i' || is_blank(text[3]));
     return (text[0] > '9' || text[0] == '/') && !may_be_infinity;
   }
 

@@ -94,12 +94,6 @@ class Scanner {
  private:
   static constexpr int kLastBit = Window::kSize - 1;
 
-  static uint64_t running_parity(uint64_t bits) {
-#pragma GCC unroll 6
-    for (size_t span = 1; span < Window::kSize; span *= 2) bits ^= bits << span;
-    return bits;
-  }
-
   [[gnu::always_inline]] void find_escaped(uint64_t backslashes) {
     escaped_ = ends_in_escape_;
     ends_in_escape_ = 0;

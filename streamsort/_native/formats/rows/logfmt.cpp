@@ -19,6 +19,11 @@ namespace {
   return quote + 1;
 }
 
+// The value that starts `rest`, as it is written.
+[[gnu::always_inline]] inline PaddedView value_in(PaddedView rest, View line) {
+  return rest.first(rest.starts_with('"') ? end_of_quoted(rest, line) : find_blank(rest));
+}
+
 // Visits each name, and its value as it is written. Returns how many there were.
 template <class Visit>
 [[gnu::always_inline]] inline size_t for_each_pair(PaddedView line, Visit visit) {
@@ -30,18 +35,18 @@ template <class Visit>
     }
     const View name = take_while(rest, [](char c) { return c != '=' && !is_blank(c); });
     if (!take(rest, '=')) continue;
-    const size_t size = rest.starts_with('"') ? end_of_quoted(rest, line) : find_blank(rest);
+    const PaddedView value = value_in(rest, line);
     if (!name.empty()) {
-      visit(name, rest.first(size));
+      visit(name, value);
       ++count;
     }
-    rest.remove_prefix(size);
+    rest.remove_prefix(value.size());
   }
   return count;
 }
 
+// Of a value in quotes.
 PaddedView text_of(PaddedView written, Bytes& scratch, Bytes& of_escape) {
-  if (!written.starts_with('"')) return written;
   PaddedView rest = written.first(written.size() - 1).after(1);
   if (!holds_any(rest, '\\')) return rest;
   scratch.clear();
@@ -59,7 +64,7 @@ PaddedView text_of(PaddedView written, Bytes& scratch, Bytes& of_escape) {
   return scratch.view();
 }
 
-PaddedView line_of(PaddedView input, char terminator, Row& row) {
+[[gnu::always_inline]] inline PaddedView line_of(PaddedView input, char terminator, Row& row) {
   PaddedView line = cut_line(input, find_in(input, 0, terminator), row);
   take(line, kByteOrderMark);
   return line;
@@ -67,20 +72,25 @@ PaddedView line_of(PaddedView input, char terminator, Row& row) {
 
 class LogfmtReader final : public RowReader {
  public:
-  LogfmtReader(char terminator, std::vector<std::string> names)
-      : terminator_(terminator), names_(std::move(names)) {}
+  LogfmtReader(char terminator, const std::vector<std::string>& names, bool takes_shortcut)
+      : terminator_(terminator),
+        takes_shortcut_(takes_shortcut && terminator == '\n' && names.size() <= kFewNames) {
+    for (const View name : names) {
+      names_.emplace_back().append(name);
+      takes_shortcut_ = takes_shortcut_ && !name.empty() && name.find_first_of(" =") == View::npos;
+    }
+  }
 
   size_t cell_count() const override { return names_.size(); }
 
   Row::Kind read(PaddedView input, Row& row) const override {
     const PaddedView line = line_of(input, terminator_, row);
     if (terminator_ == '\r' && line.find('\n') != View::npos) refuse_mixed_line_ends();
+    if (takes_shortcut_ && read_plain_line(line, row)) return Row::Kind::data;
     std::ranges::fill(row.cells, Cell());
     const size_t pairs = for_each_pair(line, [&](View name, PaddedView written) {
       for (size_t cell = 0; cell < names_.size(); ++cell) {
-        if (name.size() != names_[cell].size() || name != names_[cell]) continue;
-        row.cells[cell] = Cell::of_field(text_of(written, row.decoded[cell], row.scratch));
-        row.ever_present[cell] = true;
+        if (same_bytes(line.part(name), names_[cell].view())) set_cell(cell, written, row);
       }
     });
     if (pairs > 0) return Row::Kind::data;
@@ -89,14 +99,71 @@ class LogfmtReader final : public RowReader {
   }
 
  private:
+  static constexpr size_t kFewNames = 8;
+
+  [[gnu::always_inline]] static void set_cell(size_t cell, PaddedView written, Row& row) {
+    const bool is_quoted = written.starts_with('"');
+    row.cells[cell] =
+        Cell::of_field(is_quoted ? text_of(written, row.decoded[cell], row.scratch) : written);
+    row.ever_present[cell] = true;
+  }
+
+  // The shortcut, which looks only at the pairs whose names end as a wanted one does. It is false
+  // for a line with no pair, a tab, a backslash, or quotes that are not just around values.
+  [[gnu::always_inline]] bool read_plain_line(PaddedView line, Row& row) const {
+    constexpr int kLastBit = Window::kSize - 1;
+    uint32_t value_starts[kFewNames] = {};
+    uint64_t inside = 0, blanks = uint64_t{1} << kLastBit, closing = 0, name_ends = 0, seen = 0;
+    bool is_in_name = false;
+    for (size_t at = 0; at < line.size(); at += Window::kSize) {
+      const Window window(line.after(at));
+      const uint64_t quotes = window.find('"');
+      const uint64_t after_blank = blanks >> kLastBit, after_name = name_ends >> kLastBit;
+      const uint64_t after_closing = closing >> kLastBit;
+      inside = running_parity(quotes) ^ (0 - (inside >> kLastBit));
+      blanks = window.find(' ') & ~inside;
+      closing = quotes & ~inside;
+      // A carry runs from the start of each word to its first = or its end.
+      const uint64_t equals = window.find('=') & ~inside, letters = ~(blanks | equals);
+      const uint64_t starts = ((blanks << 1 | after_blank) & letters) | is_in_name;
+      is_in_name = __builtin_add_overflow(letters, starts & letters, &name_ends);
+      name_ends = (name_ends | (starts & ~letters)) & equals;
+      seen |= name_ends;
+      const uint64_t odd = window.find('\\') | window.find('\t') |
+                           (quotes & inside & ~(name_ends << 1 | after_name)) |
+                           ((closing << 1 | after_closing) & window.present() & ~blanks);
+      if (odd != 0) return false;
+      for (size_t cell = 0; cell < names_.size(); ++cell) {
+        const PaddedView name = names_[cell].view();
+        uint64_t likely = name_ends & (window.find(name.back()) << 1 | 1);
+        for (; likely != 0; likely = without_first_bit(likely)) {
+          const size_t end = at + first_bit(likely), start = end - name.size();
+          if (end >= name.size() && (start == 0 || line[start - 1] == ' ') &&
+              same_bytes(line.first(end).after(start), name)) {
+            value_starts[cell] = static_cast<uint32_t>(end + 1);
+          }
+        }
+      }
+    }
+    if (seen == 0 || inside >> kLastBit != 0) return false;
+    for (size_t cell = 0; cell < names_.size(); ++cell) {
+      row.cells[cell] = {};
+      if (value_starts[cell] > 0)
+        set_cell(cell, value_in(line.after(value_starts[cell]), line), row);
+    }
+    return true;
+  }
+
   char terminator_;
-  std::vector<std::string> names_;
+  bool takes_shortcut_;
+  std::vector<Bytes> names_;
 };
 
 }  // namespace
 
-std::shared_ptr<RowReader> logfmt_reader(char terminator, std::vector<std::string> names) {
-  return std::make_shared<LogfmtReader>(terminator, std::move(names));
+std::shared_ptr<RowReader> logfmt_reader(char terminator, const std::vector<std::string>& names,
+                                         bool takes_shortcut) {
+  return std::make_shared<LogfmtReader>(terminator, names, takes_shortcut);
 }
 
 std::vector<std::string> logfmt_names(char terminator, PaddedView chunk) {

@@ -85,7 +85,8 @@ struct JsonCell {
 std::shared_ptr<RowReader> json_reader(char terminator, const std::vector<JsonCell>& cells);
 // The names of the rows' own members, in the order in which they are first met.
 std::vector<std::string> json_names(char terminator, PaddedView chunk);
-std::shared_ptr<RowReader> logfmt_reader(char terminator, std::vector<std::string> names);
+std::shared_ptr<RowReader> logfmt_reader(char terminator, const std::vector<std::string>& names,
+                                         bool takes_shortcut = true);
 std::vector<std::string> logfmt_names(char terminator, PaddedView chunk);
 
 struct Spaced {
