@@ -19,7 +19,7 @@ from streamsort.columns.statistics import LOOKALIKES, NUMBERS, TEXT, TIMES, Colu
 from streamsort.columns.verdicts import require_order
 
 _LIKE_A_PATTERN = r"^\^|\$$|[*|]|\.[+?]|\[.+\]|\\[.dwsb]|\(\?|\{\d"
-_LIKE_OTHER_WILDCARDS = r"%|^\^|\$$|\||\[.+\]"
+_LIKE_OTHER_WILDCARDS = r"^[^*?]*[%_][^*?]*$|^\^|\$$|[,|]\*|\*[,|]|\[.+\]"
 _LIKE_SEVERAL_VALUES = r"^\*.|.\*$|^%.|\D%$|\w[,|]\w"
 _NAMES_A_COLUMN = "is a column's name; to compare with that column, write column(NAME)"
 
@@ -55,8 +55,6 @@ def _require_readable(condition: Condition, notation: Notation) -> None:
 
 def watches_on(condition: Condition, notation: Notation, names_a_column: bool) -> Iterator[Watch]:
     column, constant = condition.column, condition.constant
-    if condition.other and condition.is_by_size and column.reading is Reading.ANY:
-        yield Watch(condition, partial(require_order, notation, column))
     if not constant:
         return
     if condition.is_by_size and names_a_column:
@@ -67,12 +65,67 @@ def watches_on(condition: Condition, notation: Notation, names_a_column: bool) -
     has_letters = column.is_stated_text or column.fold_case or column.is_version
     if condition.is_by_size and column.takes_text and not has_letters:
         yield Watch(condition, partial(_require_comparable, condition, likeness))
+    if condition.test is Test.LIKE and re.search(_LIKE_OTHER_WILDCARDS, constant):
+        yield Watch(condition, partial(_require_wildcard_match, condition))
     if condition.is_by_size or condition.is_quoted:
         return
+    for each in _words_with_digits(condition)[:1] if column.reading is Reading.ANY else ():
+        yield Watch(condition, partial(_require_words, condition.replace(constants=(each,))))
     if column.reading is Reading.ANY and re.search("[0-9]", constant):
         yield Watch(condition, partial(_require_match_or_comparable, condition, likeness))
     if reason := _NAMES_A_COLUMN if names_a_column else _other_meaning(condition):
         yield Watch(condition, partial(_require_match, condition, reason))
+
+
+def watches_on_two(
+    condition: Condition, notation: Notation, others: ColumnStatistics
+) -> Iterator[Watch]:
+    """`others` are about the first values of the other column."""
+    if condition.column.reading is Reading.ANY:
+        yield Watch(condition, partial(_require_common_kind, condition, others))
+        if condition.is_by_size:
+            yield Watch(condition, partial(require_order, notation, condition.column))
+
+
+def _require_common_kind(
+    condition: Condition, others: ColumnStatistics, statistics: ColumnStatistics
+) -> None:
+    kinds = {"numbers": NUMBERS, "times": TIMES, "text": TEXT}
+    ours, theirs = (
+        [name for name, kind in kinds.items() if each.count(*kind)] for each in (statistics, others)
+    )
+    if ours and theirs and set(ours).isdisjoint(theirs) and not statistics.matches:
+        name = condition.column.name.spelling()
+        raise UsageError(
+            f"in {option(condition.clause)}, column {quoted(name)} holds {ours[0]} and the other "
+            f"{theirs[0]}, which never compare; write {quoted(f'time({name})')} to read both as "
+            f"times, or {as_text(condition.column)} as text"
+        )
+
+
+def _words_with_digits(condition: Condition) -> list[str]:
+    """Those of a list, such as 5xx."""
+    items = condition.constants if len(condition.constants) > 1 else ()
+    return [
+        each
+        for each in items
+        if _core.likeness_of(os.fsencode(each), DecimalMark.UNSTATED) is Likeness.WORDS
+        and re.search("[0-9]", each)
+    ]
+
+
+def _require_words(condition: Condition, statistics: ColumnStatistics) -> None:
+    if not statistics.count(*TEXT):
+        _require_comparable(condition, Likeness.WORDS, statistics)
+
+
+def _require_wildcard_match(condition: Condition, statistics: ColumnStatistics) -> None:
+    if statistics.count(*Likeness) and not statistics.matches:
+        raise _mistake(
+            condition,
+            "matches no value, and like takes one pattern, whose wildcards are only * and ?; for "
+            "text as it is written, use = or ~",
+        )
 
 
 def _refuse_lookalike(condition: Condition, notation: Notation) -> None:
@@ -87,11 +140,9 @@ def _refuse_lookalike(condition: Condition, notation: Notation) -> None:
 def _other_meaning(condition: Condition) -> str:
     if condition.test is Test.CONTAINS and re.search(_LIKE_A_PATTERN, condition.constant):
         return "looks like a regular expression, but ~ only finds text as it is written; try like"
-    if condition.test is Test.LIKE and re.search(_LIKE_OTHER_WILDCARDS, condition.constant):
-        return "has marks that like takes as they are written, since it has only * and ?"
     is_any = condition.test is Test.EQUAL and condition.column.takes_text
     if is_any and re.search(_LIKE_SEVERAL_VALUES, condition.constant) and not _is_amount(condition):
-        return "looks like a list or a pattern, but = takes one whole value; try in or like"
+        return "looks like a list or a pattern, but is one whole value; try in a,b or like a*"
     return ""
 
 

@@ -43,7 +43,9 @@ _WORD = re.compile(r"\s+(not\s+)?(in|like)(\s+|(?=[(\"']))", re.IGNORECASE)
 
 def parse_condition(text: str, clause: str = "where") -> Condition:
     # A symbol wins, since a name like `checked in` may hold a word.
-    found = _first(_SYMBOL, text) or _first(_WORD, text)
+    word = _first(_WORD, text)
+    is_protected = word is not None and inside_quotes(text[word.end() :].strip(), "'") is not None
+    found = word if is_protected else _first(_SYMBOL, text) or word
     if found is None or not text[: found.start()].strip():
         raise UsageError(
             f"{option(clause)} takes COLUMN OP VALUE, where OP is one of {_OPERATORS}, not "
@@ -54,19 +56,28 @@ def parse_condition(text: str, clause: str = "where") -> Condition:
         raise UsageError(f"{option(clause)} has {_OPERATORS}, but not {operator}")
     column = parse_column(text[: found.start()]).replace(reverse=False)
     condition = Condition(column, *(_SYMBOLS | _WORDS)[operator], (), clause=clause)
-    if (
-        (applied := as_applied(value))
-        and applied[0] == "column"
-        and operator not in ("in", "not in")
-    ):
-        return condition.replace(other=parse_column(applied[1]).replace(reverse=False))
-    values = [value]
     if operator in ("in", "not in"):
-        values = items_in(applied[1] if applied and not applied[0] else value, clause)
+        values = _listed(value, clause)
+    elif (applied := as_applied(value)) and applied[0] == "column":
+        return condition.replace(other=parse_column(applied[1]).replace(reverse=False))
+    else:
+        values = [value]
     constants, are_quoted = zip(*(_constant(each, condition) for each in values), strict=True)
     if not constants[0] and condition.test is not Test.EQUAL:
         raise UsageError(f"{option(clause)} {quoted(text)} needs a value after {operator}")
     return condition.replace(constants=constants, is_quoted=all(are_quoted))
+
+
+def _listed(text: str, clause: str) -> list[str]:
+    """They may be in brackets, as SQL and Python write them."""
+    if text[:1] + text[-1:] in ("()", "[]", "{}"):
+        text = text[1:-1].strip().removesuffix(",")
+    values = items_in(text, clause)
+    if any(re.fullmatch(r"column\(.*\)", each) for each in values):
+        raise UsageError(
+            f"in {option(clause)}, a list cannot hold a column; compare with = instead"
+        )
+    return values
 
 
 def _first(operator: re.Pattern[str], text: str) -> re.Match[str] | None:

@@ -211,11 +211,11 @@ def _choice(name: str, value: str | None, choices: Collection[str]) -> str | Non
 
 
 def _pattern(pattern: str | None) -> str:
-    if pattern is not None:
-        from streamsort.sources.pattern import require_sound
+    if pattern is None:
+        return ""
+    from streamsort.sources.pattern import sound_pattern
 
-        require_sound(pattern)
-    return pattern or ""
+    return sound_pattern(pattern)
 
 
 def _separator(separator: bytes | None) -> bytes | None:

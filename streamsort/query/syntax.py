@@ -94,6 +94,8 @@ def as_applied(text: str) -> tuple[str, str] | None:
 
 def parse_column(text: str) -> Column:
     colon = max((at for at in unquoted_places(text) if text[at] == ":"), default=len(text))
+    if text.rstrip().endswith(")"):  # so any colon is an argument's, as in max(x:n)
+        colon = len(text)
     written, letters = text[:colon].strip(), text[colon + 1 :].strip()
     if colon < len(text) and (not letters or letters.strip(_LETTERS)):
         raise UsageError(

@@ -18,6 +18,7 @@ from streamsort.sources.schema import Schema
 
 _MOST_ROWS = 10_000
 _LONGEST_CELL = 1000  # bytes, of which no terminal shows more
+_DIGITS_OF_A_QUOTIENT = 15  # or more
 _GAP = "  "
 _NARROWEST_TEXT = 8
 _SHORTEST_BAR = 10
@@ -42,10 +43,21 @@ class Chart(CellSink):
                     f"a chart has at most {_MOST_ROWS:,} rows; keep fewer with {option('top')} or "
                     f"{option('limit')}"
                 )
-            cells = (self._shown(cell) for piece in pieces for cell in _core.unpacked(piece))
+            unpacked = (cell for piece in pieces for cell in _core.unpacked(piece))
+            cells = (
+                self._rounded(text) if is_result else self._shown(text)
+                for text, is_result in unpacked
+            )
             rows += map(list, zip(*[cells] * len(self.titles), strict=True))
         text = "".join(f"{line.rstrip()}\n" for line in self._lines(rows))
         yield [text.encode(self._encoding)], len(rows)
+
+    def _rounded(self, result: bytes) -> str:
+        """A mean has 17 digits, which would crowd out the keys."""
+        value = Decimal(result.decode())
+        if len(value.as_tuple().digits) >= _DIGITS_OF_A_QUOTIENT and b"." in result:
+            result = f"{value:.{max(2, 3 - value.adjusted())}f}".encode()
+        return result.decode().replace(".", "," if self.decimal_mark is DecimalMark.COMMA else ".")
 
     def _shown(self, cell: bytes) -> str:
         """Control characters are shown and not sent, and so is what the locale cannot write."""
@@ -56,11 +68,15 @@ class Chart(CellSink):
     def _lines(self, rows: list[list[str]]) -> Iterator[str]:
         table = [[self._shown(os.fsencode(title)) for title in self.titles], *rows]
         columns = list(zip(*table, strict=True))
-        are_numbers = [self._are_numbers(column[1:]) for column in columns]
+        are_numbers = [self._are_all(Likeness.NUMBER, column[1:]) for column in columns]
+        stay_whole = [
+            is_number or self._are_all(Likeness.TIME, column[1:])
+            for column, is_number in zip(columns, are_numbers, strict=True)
+        ]
         has_bar = self._bar_column is not None and are_numbers[self._bar_column]
         room = shutil.get_terminal_size().columns - len(_GAP) * (len(columns) - 1)
-        for_bar = len(_GAP) + max(_SHORTEST_BAR, room // 5) if has_bar else 0
-        widths = _fitted(columns, are_numbers, room - for_bar)
+        for_bar = len(_GAP) + _SHORTEST_BAR if has_bar else 0
+        widths = _fitted(columns, stay_whole, room - for_bar)
         bars = [""] * len(rows)
         if has_bar and self._bar_column is not None:
             bars = self._bars(columns[self._bar_column][1:], room - sum(widths) - len(_GAP))
@@ -68,9 +84,9 @@ class Chart(CellSink):
             cells = map(self._padded, row, widths, are_numbers)
             yield _GAP.join([*cells, bar])
 
-    def _are_numbers(self, cells: Sequence[str]) -> bool:
-        likenesses = {_core.likeness_of(cell.encode(), self._mark_in(cell)) for cell in cells}
-        return likenesses - {Likeness.BLANK, Likeness.INFINITY} == {Likeness.NUMBER}
+    def _are_all(self, likeness: Likeness, cells: Sequence[str]) -> bool:
+        likenesses = {_core.likeness_of(cell.encode(), self.decimal_mark) for cell in cells}
+        return likenesses - {Likeness.BLANK, Likeness.INFINITY} == {likeness}
 
     def _padded(self, text: str, width: int, is_number: bool) -> str:
         if _width_of(text) > width:
@@ -92,28 +108,24 @@ class Chart(CellSink):
             if value < 0:
                 return (full * min(zero, round(-value * scale))).rjust(zero)
             if not self._is_unicode:
-                return " " * zero + full * round(value * scale)
+                return " " * zero + full * max(round(value * scale), 1 if value else 0)
             whole, eighths = divmod(max(round(value * scale * 8), 1 if value else 0), 8)
             return " " * zero + full * whole + _EIGHTHS[eighths]
 
         return list(map(bar, values))
 
-    def _mark_in(self, cell: str) -> DecimalMark:
-        """A result has a point, whatever the input has."""
-        return self.decimal_mark if "," in cell else DecimalMark.UNSTATED
-
     def _value_of(self, cell: str) -> Decimal:
-        grouping, mark = ".," if self._mark_in(cell) is DecimalMark.COMMA else ",."
+        grouping, mark = ".," if self.decimal_mark is DecimalMark.COMMA else ",."
         value = Decimal(cell.replace(grouping, "").replace(mark, ".").strip() or 0)
         return value if value.is_finite() else Decimal(0)
 
 
-def _fitted(columns: Sequence[Sequence[str]], are_numbers: Sequence[bool], room: int) -> list[int]:
-    """The widest give way first. A number is never cut, though its title may be."""
+def _fitted(columns: Sequence[Sequence[str]], stay_whole: Sequence[bool], room: int) -> list[int]:
+    """The widest give way first. A number or a time is never cut, though its title may be."""
     widths = [max(map(_width_of, column)) for column in columns]
     floors = [
-        max([_NARROWEST_TEXT, *map(len, column[1:] if is_number else ())])
-        for column, is_number in zip(columns, are_numbers, strict=True)
+        max([_NARROWEST_TEXT, *map(len, column[1:] if is_whole else ())])
+        for column, is_whole in zip(columns, stay_whole, strict=True)
     ]
     for most in reversed(range(max(widths))):
         if sum(widths) <= room:

@@ -90,7 +90,8 @@ class Delimited(Layout):
             return name.field()
         ways = f"{option('skip', 'N')}, {option('field-separator')} or {option('format')}"
         advice = (
-            f"; if that is not the header, say {ways}, or for a log, give a {option('pattern')}"
+            f"; if that is not the header, say {ways}; a log may need {option('pattern')}, and a "
+            "command's output the format spaced"
         )
         return find_field(name, header.names, self._header_place, advice)
 

@@ -99,10 +99,10 @@ class Layout:
             raise UsageError(
                 f"{option(name)} is for CSV and TSV, and {opening.source} is {cls.format}; drop it"
             )
-        return cls.in_file(opening, hints)
+        return cls.in_file(opening, hints, earlier)
 
     @classmethod
-    def in_file(cls, opening: Opening, hints: Hints) -> Layout | None:
+    def in_file(cls, opening: Opening, hints: Hints, earlier: Layout | None) -> Layout | None:
         return cls(opening, hints.start_in(opening))
 
     @classmethod

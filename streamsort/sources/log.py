@@ -7,7 +7,7 @@ import re
 from streamsort import _core
 from streamsort._core import LOG_FIELDS, StepKind
 from streamsort.base.errors import option
-from streamsort.sources.layout import Hints, Layout
+from streamsort.sources.layout import Hints
 from streamsort.sources.opening import Opening
 from streamsort.sources.pattern import Patterned
 
@@ -22,12 +22,8 @@ class Log(Patterned):
         asks_of_log = hints.names and all(name.text in LOG_FIELDS for name in hints.names)
         if asks_of_log and re.search(rb'\[\d+/\w{3}/\d{4}[^]]{0,20}\] "', line):
             return True
-        reader = _core.pattern_reader(b"\n", [(StepKind.ENTRY, b"", False, "")], [])
+        reader = _core.pattern_reader(b"\n", [(StepKind.ENTRY, b"", False, "")], [], [])
         return reader.cells_of(line + b"\n") is not None
-
-    @classmethod
-    def in_file(cls, opening: Opening, hints: Hints) -> Layout:
-        return cls(opening, hints.start_in(opening), "$combined")
 
     def advice_on_first_row(self) -> str:
         return f"describe its lines with {option('pattern')}, or name its {option('format')}"

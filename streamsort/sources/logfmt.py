@@ -21,7 +21,8 @@ class Logfmt(Layout):
 
     @classmethod
     def recognises(cls, opening: Opening, start: int, hints: Hints) -> bool:
-        return _TWO_PAIRS.match(opening.line_at(start)) is not None
+        line = opening.line_at(start)
+        return _TWO_PAIRS.match(line) is not None and b"\t" not in line
 
     def reader(self, names: Sequence[Name]) -> RowReader:
         return _core.logfmt_reader(self.terminator, [os.fsencode(name.text) for name in names])

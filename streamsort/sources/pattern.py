@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from streamsort import _core
 from streamsort._core import LOG_FIELDS, REQUEST_FIELDS, Reading, RowReader, StepKind
@@ -28,18 +28,22 @@ class Patterned(Layout):
     word_for_missing = "-"
     column_names: Sequence[str]
 
-    def __init__(self, opening: Opening, start: int, pattern: str) -> None:
+    def __init__(self, opening: Opening, start: int, pattern: str, earlier: Layout | None) -> None:
         super().__init__(opening, start)
         self._steps = _steps_of(pattern)
         fields = list(_fields_of(pattern))
-        vhosts = [index for index, (name, _) in enumerate(fields) if name == "vhost"]
-        reader, sample = self._reader(vhosts), opening.lines(start, opening.end_of_sample(start))
-        has_vhost = any(any(reader.cells_of(line + self.terminator) or ()) for line in sample)
+        vhosts = [index for index, field in enumerate(fields) if field == ("vhost", False)]
+        # Whole rows have a vhost if the first ones do, and otherwise no later row may.
+        self._unexpected: list[int] = vhosts
+        if isinstance(earlier, Patterned):
+            self._unexpected = earlier._unexpected
+        elif self._has_any(vhosts, opening.lines(start, opening.end_of_sample(start))):
+            self._unexpected = []
         # What another column holds already is not written with whole rows, but can be named.
         written = [
             index
-            for index, (name, is_written) in enumerate(fields)
-            if is_written or (name == "vhost" and has_vhost)
+            for index, (_, is_written) in enumerate(fields)
+            if is_written or (index in vhosts and not self._unexpected)
         ]
         self._fields = written + [index for index in range(len(fields)) if index not in written]
         self._names = all_different([fields[index][0] for index in self._fields])
@@ -50,11 +54,13 @@ class Patterned(Layout):
         )
 
     @classmethod
-    def in_file(cls, opening: Opening, hints: Hints) -> Layout:
-        return cls(opening, hints.start_in(opening), hints.pattern)
+    def in_file(cls, opening: Opening, hints: Hints, earlier: Layout | None) -> Layout:
+        return cls(opening, hints.start_in(opening), hints.pattern or "$combined", earlier)
 
     def reader(self, names: Sequence[Name]) -> RowReader:
-        return self._reader([self._fields[self.field_of(name)] for name in names])
+        fields = [self._fields[self.field_of(name)] for name in names]
+        unexpected = self._unexpected if any(name.is_optional for name in names) else []
+        return _core.pattern_reader(self.terminator, self._steps, fields, unexpected)
 
     def field_of(self, name: Name) -> int:
         return find_field(name if name.is_optional else Name(name.text), self._names, self.source)
@@ -69,8 +75,9 @@ class Patterned(Layout):
     def advice_on_first_row(self) -> str:
         return f"a blank in {option('pattern')} is any run of them, and all else must be as written"
 
-    def _reader(self, fields: Sequence[int]) -> RowReader:
-        return _core.pattern_reader(self.terminator, self._steps, fields)
+    def _has_any(self, fields: Sequence[int], lines: Iterable[bytes]) -> bool:
+        reader = _core.pattern_reader(self.terminator, self._steps, fields, [])
+        return any(any(reader.cells_of(line + self.terminator) or ()) for line in lines)
 
 
 def _steps_of(pattern: str) -> list[Step]:
@@ -88,7 +95,10 @@ def _steps_of(pattern: str) -> list[Step]:
     return steps
 
 
-def require_sound(pattern: str) -> None:
+def sound_pattern(typed: str) -> str:
+    """nginx's configuration may have it in several parts, each in quotes."""
+    is_in_parts = re.fullmatch(r"\s*('[^']*'\s*){2,};?\s*", typed)
+    pattern = "".join(re.findall("'([^']*)'", typed)) if is_in_parts else typed
     literals, names = _literals_in(pattern), _variables_in(pattern)
     if not names or "\n" in pattern:
         raise UsageError(
@@ -101,6 +111,7 @@ def require_sound(pattern: str) -> None:
                 f"in {option('pattern')}, nothing shows where ${one} ends and ${other} starts; "
                 "write one name for the two"
             )
+    return pattern
 
 
 def _variables_in(pattern: str) -> list[str]:

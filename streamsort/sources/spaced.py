@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
 
 from streamsort import _core
 from streamsort._core import RowReader
-from streamsort.base.errors import RecordError, option
+from streamsort.base.errors import RecordError, option, quoted
 from streamsort.columns.column import Name
 from streamsort.columns.names import find_field, listed, matching_fields
 from streamsort.sources.dialects.sample import is_figure
 from streamsort.sources.layout import Hints, Layout
 from streamsort.sources.opening import Opening
+
+_NAME = re.compile(rb"Mounted on\b|\S+")  # which POSIX has df write
 
 
 class Spaced(Layout):
@@ -29,7 +32,7 @@ class Spaced(Layout):
         self._header_place = opening.place(start)
 
     @classmethod
-    def in_file(cls, opening: Opening, hints: Hints) -> Layout:
+    def in_file(cls, opening: Opening, hints: Hints, earlier: Layout | None) -> Layout:
         start = hints.start_in(opening)
         lines: dict[int, bytes] = {}
         for line in opening.lines(start, opening.end_of_sample(start)):
@@ -41,7 +44,9 @@ class Spaced(Layout):
             # Commands like top write other things above the header.
             headers = (at for at, line in lines.items() if _has_all(names, _words_of(line)))
             start = next(headers, first)
-            return cls(opening, start, lines.get(start, b""), 0)
+            layout = cls(opening, start, lines.get(start, b""), 0)
+            layout._require_alignment(names, [line for at, line in lines.items() if at > start])
+            return layout
         rows = [line.split() for line in lines.values()]
         if hints.has_header is None and hints.skip is None and _starts_with_names(rows):
             raise RecordError(
@@ -79,9 +84,28 @@ class Spaced(Layout):
         if goes_by_position and self.has_names and self.column_names != first.column_names:
             raise self.cannot_mix(first, f"another header, {listed(self.column_names)},")
 
+    def _require_alignment(self, names: Sequence[Name], rows: Sequence[bytes]) -> None:
+        """A name like CONTAINER ID counts as two, and the fields after it would get wrong names."""
+        spans = [found.span() for found in _NAME.finditer(self.header)]
+        wanted = [self.field_of(name) for name in names] or range(len(spans))
+        is_padded = bool(rows) and all(b"   " in line for line in (self.header, *rows))
+        for field in wanted if is_padded else ():
+            aligned = [_aligned_field(row, *spans[field]) for row in rows]
+            if None not in aligned and field not in aligned:
+                raise RecordError(
+                    f"{self._header_place}: {quoted(self.column_names[field])} is word {field + 1} "
+                    "of the header, but stands over another field, since a name or a value holds "
+                    f"a blank or is missing; add {option('skip', 1)}, and number the columns"
+                )
+
+
+def _aligned_field(row: bytes, start: int, end: int) -> int | None:
+    spans = (found.span() for found in re.finditer(rb"\S+", row))
+    return next((at for at, span in enumerate(spans) if span[0] == start or span[1] == end), None)
+
 
 def _words_of(line: bytes) -> list[str]:
-    return list(map(os.fsdecode, line.split()))
+    return list(map(os.fsdecode, _NAME.findall(line)))
 
 
 def _has_all(names: Sequence[Name], words: Sequence[str]) -> bool:

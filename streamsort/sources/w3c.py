@@ -34,10 +34,11 @@ class W3c(Layout):
 
     @classmethod
     def recognises(cls, opening: Opening, start: int, hints: Hints) -> bool:
-        return bool(_directives_from(opening, start)[1])
+        _, fields = _directives_from(opening, start)
+        return bool(fields) and "," not in fields[0]  # Exchange's logs are CSV
 
     @classmethod
-    def in_file(cls, opening: Opening, hints: Hints) -> Layout | None:
+    def in_file(cls, opening: Opening, hints: Hints, earlier: Layout | None) -> Layout | None:
         start, fields = _directives_from(opening, hints.start_in(opening))
         if start == len(opening):
             return None
@@ -98,7 +99,10 @@ class W3c(Layout):
         if name == _DATE_AND_TIME:
             both = [self._fields_for(Name(each)) for each in ("date", "time")]
             return both[0] + both[1] if all(both) else []
-        return matching_fields(name, self.fields)[:1]
+        fields = matching_fields(Name(name.text), self.fields)  # a number is a name too
+        return [each for each in fields if not name.is_optional or self.fields[each] == name.text][
+            :1
+        ]
 
     def _require_fields(self, fields: Sequence[str], place: str) -> None:
         if self._keeps_bytes and self.fields != fields:

@@ -9,7 +9,8 @@ from collections.abc import Iterable, Sequence
 from streamsort import _core
 from streamsort._core import Block, DecimalMark, Likeness, Reading, Test
 from streamsort.columns.column import ON_TEXT, Column, Condition, Name, read_alike
-from streamsort.columns.conditions import watches_on
+from streamsort.columns.conditions import native_condition, watches_on, watches_on_two
+from streamsort.columns.statistics import Watch
 from streamsort.engine.resources import Resources
 from streamsort.sources.rows import Request, Rows, Stage
 
@@ -18,11 +19,7 @@ class Filter(Stage):
     def __init__(self, input: Rows, conditions: Sequence[Condition]) -> None:
         super().__init__(input)
         self._conditions = tuple(dict.fromkeys(map(self._settled, conditions)))
-        self.watches = tuple(
-            watch
-            for each in self._conditions
-            for watch in watches_on(each, self.schema.notation, self._names_a_column(each))
-        )
+        self.watches = tuple(watch for each in self._conditions for watch in self._watches(each))
 
     def frames(self, request: Request, resources: Resources) -> Iterable[Block]:
         conditions = self._conditions + request.conditions
@@ -30,7 +27,9 @@ class Filter(Stage):
 
     def _settled(self, condition: Condition) -> Condition:
         """The constant says how a column that may hold anything is read."""
-        column = self.schema.resolved(self.schema.as_made(condition.column))
+        if (made := self.schema.as_made(condition.column)) != condition.column:
+            native_condition(condition, self.schema.notation)  # for any error in its constants
+        column = self.schema.resolved(made)
         if condition.other:
             other = self.schema.resolved(self.schema.as_made(condition.other))
             column, other = read_alike(column, other, condition.clause)
@@ -50,9 +49,18 @@ class Filter(Stage):
             column = _as_text(column)
         elif column.reading is Reading.ANY and all(_is_date(each, condition) for each in present):
             column = column.replace(reading=Reading.TIME, is_implied=True, allows_words=is_equality)
+            column = self.schema.resolved(column)
         elif column.reading is Reading.ANY and condition.is_quoted:
             column = column.replace(reading=Reading.TEXT)
         return condition.replace(column=column, constants=constants)
+
+    def _watches(self, condition: Condition) -> Iterable[Watch]:
+        notation = self.schema.notation
+        if condition.other:
+            return watches_on_two(
+                condition, notation, self.schema.first_values(condition.other.name)
+            )
+        return watches_on(condition, notation, self._names_a_column(condition))
 
     def _names_a_column(self, condition: Condition) -> bool:
         likeness = _core.likeness_of(os.fsencode(condition.constant), DecimalMark.UNSTATED)

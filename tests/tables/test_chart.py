@@ -41,6 +41,12 @@ def test_a_long_key_loses_its_middle_and_a_number_nothing():
     )
 
 
+def test_means_are_rounded_and_times_stay_whole():
+    rows = b"t;x\n2026-11-03 14:05;1\n2026-11-03 14:05;0,5\n2026-11-03 14:05;0,5\n"
+    found = chart(rows, "--by=minute(t)", "--combine=m=mean(x)", "--decimal-mark=,", columns=30)
+    assert found[1] == "2026-11-03T14:05  0,6667  ████"
+
+
 def test_too_many_rows_are_refused():
     rows = lines([b"k", *(b"%d" % number for number in range(10_001))])
     assert "--top" in refusal("--to=chart", "--by=k", "--combine=count", stdin=rows)

@@ -29,6 +29,7 @@ def rows_of(text, *options):
         ("example.com:443 192.0.2.1 - ann", "example.com:443", "192.0.2.1", "ann"),
         ("198.51.100.7 2001:db8::1 - -", "198.51.100.7", "2001:db8::1", None),
         ("192.0.2.1, 10.0.0.1, 10.0.0.2 - -", None, "192.0.2.1", None),
+        ('"192.0.2.1, 10.0.0.1" - -', None, "192.0.2.1", None),
         ("192.0.2.1,10.0.0.1 - -", None, "192.0.2.1", None),
         ("example.com 192.0.2.1, 10.0.0.1 - a b", "example.com", "192.0.2.1", "a b"),
         ("example.com - - -", "example.com", None, None),
@@ -44,9 +45,13 @@ def test_whatever_comes_before_the_time(client, vhost, host, user):
     assert list(row.values()) == [vhost, host, user, "2026-11-03T14:05", "/a"]
 
 
-def test_whole_rows_have_a_vhost_only_if_the_log_has_one():
-    assert "vhost" not in rows_of(f"192.0.2.1 - - {ENTRY}\n")[0]
-    assert rows_of(f"example.com 192.0.2.1 - - {ENTRY}\n")[0]["vhost"] == "example.com"
+def test_whole_rows_have_a_vhost_if_the_first_ones_do_and_lose_none():
+    plain, virtual = f"192.0.2.1 - - {ENTRY}\n", f"example.com 192.0.2.1 - - {ENTRY}\n"
+    assert "vhost" not in rows_of(plain)[0]
+    Path("a").write_text(virtual * 200)
+    Path("b").write_text(plain * 200)
+    assert [row["vhost"] for row in rows_of("", "a", "b")[::200]] == ["example.com", None]
+    assert "though the first lines have none" in refusal("--to=csv", "b", "a")
 
 
 @pytest.mark.parametrize(
@@ -64,6 +69,7 @@ def test_an_unknown_log_suggests_a_pattern(line):
         ('"$a" $b', r'"say \"hi\" \\" x', [r"say \"hi\" \\", "x"]),
         (r"$a\t$b\t$c", "x y\t\tz", ["x y", None, "z"]),
         ("$a ($b)", "x (y (z))", ["x", "y (z)"]),
+        ("'$a [' '$b]';", "x [y]", ["x", "y"]),
         ("$a $a 5$", "x y 5$", ["x", "y"]),
         ("$upstream_addr $x", "a:1, b:2 : c:3 y", ["a:1, b:2 : c:3", "y"]),
         ("$time_local $x", "03/Nov/2026:14:05:09 +0100 y", ["03/Nov/2026:14:05:09 +0100", "y"]),
@@ -244,6 +250,17 @@ def test_spaced_fields_may_have_only_numbers():
     text = b"      2 b c\n     10 a\n"
     assert streamsort("--format=spaced", "--by=1:r", stdin=text) == b"     10 a\n      2 b c\n"
     assert "looks like a header" in refusal("--format=spaced", "--by=1", stdin=b"N X\n" + text)
+
+
+def test_a_name_that_stands_over_another_field_is_an_error():
+    free = b"       total   used\nMem:     900    500\nSwap:      0      0\n"
+    assert "stands over another field" in refusal("--format=spaced", "--columns=used", stdin=free)
+    disks = "Filesystem  Used Mounted on\n/dev/a         5 /My Disk\ntmpfs         10 /tmp\n"
+    assert rows_of(disks, "--format=spaced")[0]["Mounted on"] == "/My Disk"
+
+
+def test_a_date_in_a_condition_takes_w3c_s_date_with_its_time():
+    assert rows_of(IIS, "--where=time>2026-11-03T14:12", "--columns=time") == [{"time": "14:12:30"}]
 
 
 def test_ps_itself():

@@ -25,6 +25,9 @@ n,status,agent,due,paid,checked in
     [
         ("status in 500,503", [2, 4]),
         ("status IN (200, 404)", [1]),
+        ("status in [200, 404]", [1]),
+        ("agent in ('Googlebot',)", [1]),
+        ("agent not like '*=*'", [1, 2, 3, 4]),
         ("status not in 500,503", [1, 3]),
         ('status in 200,""', [1, 3]),
         ('agent in "curl, too",Googlebot', [1, 2]),
@@ -55,6 +58,12 @@ def test_conditions(condition, kept):
     [
         (["--where=status in 4xx,5xx"], "'4xx' cannot be compared"),
         (["--where=agent like %bot"], "only * and ?"),
+        (["--where=agent not like '%bot'"], "only * and ?"),
+        (["--where=agent like *bot,*too"], "takes one pattern"),
+        (["--where=status in 200,5xx"], "'5xx' cannot be compared"),
+        (["--where=n in 1,column(status)"], "cannot hold a column"),
+        (["--where=n<column(due)"], "holds numbers and the other times"),
+        (["--by=week(due)", "--combine=count", "--having=week(due)=45"], "like 2026-W45"),
         (["--where=agent!~^G"], "regular expression"),
         (["--where=status in 1,,2"], "empty item"),
         (["--where=paid>due"], "write column(NAME)"),

@@ -47,14 +47,15 @@ void bind_logs(nb::module_& m) {
       "pattern_reader",
       [](View terminator,
          const std::vector<std::tuple<PatternStep::Kind, nb::bytes, bool, std::string>>& given,
-         std::vector<size_t> fields) {
+         std::vector<size_t> fields, std::vector<size_t> unexpected_vhosts) {
         std::vector<PatternStep> steps;
         for (const auto& [kind, after, is_quoted, wanted] : given) {
           steps.push_back({kind, std::string(after.c_str(), after.size()), is_quoted, wanted});
         }
-        return pattern_reader(terminator.at(0), std::move(steps), std::move(fields));
+        return pattern_reader(terminator.at(0), std::move(steps), std::move(fields),
+                              std::move(unexpected_vhosts));
       },
-      "terminator"_a, "steps"_a, "fields"_a);
+      "terminator"_a, "steps"_a, "fields"_a, "unexpected_vhosts"_a);
   m.attr("LOG_FIELDS") =
       nb::tuple(nb::cast(std::vector(std::begin(kLogFields), std::end(kLogFields))));
   m.attr("REQUEST_FIELDS") =
@@ -147,12 +148,12 @@ void bind_writers(nb::module_& m) {
       "unpacked",
       [](Buffer cells) {
         const PaddedBuffer padded(cells);
-        std::vector<nb::bytes> texts;
+        std::vector<std::pair<nb::bytes, bool>> found;  // each with whether it was computed
         for (const char* at = padded.view().data(); at < end_of(padded.view());) {
-          const View text = take_packed(at).text;
-          texts.emplace_back(text.data(), text.size());
+          const auto [text, type] = take_packed(at);
+          found.emplace_back(nb::bytes(text.data(), text.size()), type == Cell::Type::result);
         }
-        return texts;
+        return found;
       },
       "cells"_a);
 }

@@ -46,7 +46,8 @@ bool is_address(View text) {
 bool read_host_and_user(PaddedView text, Entry entry) {
   PaddedView word, ident;
   if (!take_until(text, ' ', word)) return false;
-  entry[kHost] = word.first(find_in(word, 0, ','));
+  take(word, '"');
+  entry[kHost] = word.first(std::min(find_in(word, 0, ','), find_in(word, 0, '"')));
   while (word.ends_with(',')) {
     if (!take_until(text, ' ', word)) return false;
   }
@@ -72,7 +73,7 @@ bool read_client(PaddedView text, Entry entry) {
 [[gnu::always_inline]] inline bool take_client_and_time(PaddedView& text, Entry entry) {
   if (PaddedView rest = text; take_until(rest, ' ', entry[kHost]) && take(rest, "- - [") &&
                               take_until(rest, ']', entry[kTime]) && rest.starts_with(" \"") &&
-                              !holds_any(entry[kTime], '[') && !holds_any(entry[kHost], ','))
+                              !holds_any(entry[kTime], '[') && !holds_any(entry[kHost], ',', '"'))
       [[likely]] {
     text = rest;
     return true;

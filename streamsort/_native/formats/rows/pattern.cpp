@@ -40,13 +40,17 @@ bool is_inside_list(View text, size_t at) {
 
 class PatternReader final : public RowReader {
  public:
-  PatternReader(char terminator, std::vector<PatternStep> steps, std::vector<size_t> fields)
-      : terminator_(terminator), steps_(std::move(steps)), fields_(std::move(fields)) {
+  PatternReader(char terminator, std::vector<PatternStep> steps, std::vector<size_t> fields,
+                std::vector<size_t> unexpected_vhosts)
+      : terminator_(terminator),
+        steps_(std::move(steps)),
+        fields_(std::move(fields)),
+        unexpected_vhosts_(std::move(unexpected_vhosts)) {
     for (const PatternStep& step : steps_) width_ += width_of(step.kind);
     for (const size_t field : fields_) {
       if (field >= width_) throw std::invalid_argument("no such field");
       const bool may_be_last_entry = width_ - field <= std::size(kLogFields);
-      const View name = may_be_last_entry ? std::end(kLogFields)[field - width_] : "";
+      const View name = may_be_last_entry ? *(std::end(kLogFields) - (width_ - field)) : "";
       wants_end_of_entry_ = wants_end_of_entry_ || name == "referrer" || name == "agent";
     }
   }
@@ -63,11 +67,17 @@ class PatternReader final : public RowReader {
     const View line = text;
     row.members.resize(width_);
     for (const size_t field : fields_) row.members[field] = {};
+    for (const size_t field : unexpected_vhosts_) row.members.at(field) = {};
     PaddedView* found = row.members.data();
     for (const PatternStep& step : steps_) {
       if (!take_step(step, text, found)) [[unlikely]]
         refuse(step, line, text, row);
       found += width_of(step.kind);
+    }
+    for (const size_t field : unexpected_vhosts_) {
+      if (row.members[field].empty()) continue;
+      throw BadRecord("has a vhost, though the first lines have none; name the columns to write",
+                      BadRecord::Cause::malformed, line);
     }
     for (size_t cell = 0; cell < fields_.size(); ++cell) {
       const PaddedView& field = row.members[fields_[cell]];
@@ -146,6 +156,7 @@ class PatternReader final : public RowReader {
   char terminator_;
   std::vector<PatternStep> steps_;
   std::vector<size_t> fields_;
+  std::vector<size_t> unexpected_vhosts_;
   size_t width_ = 0;
   bool wants_end_of_entry_ = false;  // if the pattern ends in one
 };
@@ -153,8 +164,10 @@ class PatternReader final : public RowReader {
 }  // namespace
 
 std::shared_ptr<RowReader> pattern_reader(char terminator, std::vector<PatternStep> steps,
-                                          std::vector<size_t> fields) {
-  return std::make_shared<PatternReader>(terminator, std::move(steps), std::move(fields));
+                                          std::vector<size_t> fields,
+                                          std::vector<size_t> unexpected_vhosts) {
+  return std::make_shared<PatternReader>(terminator, std::move(steps), std::move(fields),
+                                         std::move(unexpected_vhosts));
 }
 
 }  // namespace streamsort

@@ -22,8 +22,10 @@ struct PatternStep {
   std::string wanted;  // for the message about a line that stops here
 };
 
-// Each of `fields` is an index among those of all the steps.
+// Each of `fields` is an index among those of all the steps. So is each vhost that would be lost,
+// and a row that has one of those is bad.
 std::shared_ptr<RowReader> pattern_reader(char terminator, std::vector<PatternStep> steps,
-                                          std::vector<size_t> fields);
+                                          std::vector<size_t> fields,
+                                          std::vector<size_t> unexpected_vhosts = {});
 
 }  // namespace streamsort
