@@ -1,4 +1,4 @@
-"""What a shuffle may use. Unlike its plan, none of this bears on the output."""
+"""What a shuffle may use. None of this bears on the output."""
 
 from __future__ import annotations
 

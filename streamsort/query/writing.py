@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from streamsort._core import Formulas, Quotes
 from streamsort.base.errors import UsageError, quoted
 from streamsort.query.query import TableQuery
+from streamsort.records.dialect import Dialect
 from streamsort.sinks.delimited import DIALECTS, DelimitedSink
 from streamsort.sinks.jsonl import JsonSink
 from streamsort.sinks.sink import AsTheyCame, Sink
@@ -66,13 +67,6 @@ def sink_for(
     format = to or (layout.format if layout.format in (*DIALECTS, "jsonl") else "tsv")
     if format == "jsonl":
         return JsonSink(schema)
-    written = DIALECTS[format]
-    if to is None:  # so it is the input's, and a log's text is never in quotes
-        quotes = dialect.quotes if dialect else Quotes.NONE
-        is_standard = format == "csv" or quotes is Quotes.BACKSLASHED
-        written = written.replace(quotes=Quotes.DOUBLED if is_standard else quotes)
-        if dialect and len(layout.column_names or ()) > 1:
-            written = written.replace(separators=dialect.separators)
     # An output's name that converts none of the left side may still convert the right.
     is_asked_for = to is not None or (len(layouts) > 1 and format_named_by(output) == format)
     everywhere = [each.format for each in layouts]
@@ -82,15 +76,28 @@ def sink_for(
         else Formulas.KEEP
         for each in schema.outputs or ()
     ]
-    is_renamed = any(each.title for each in table.outputs) or any(
-        each.title for each in table.calls
-    )
-    has_names = bool(table.calls) or dialect is None
+    written = DIALECTS[format] if to else _dialect_like(layout, format)
+    return DelimitedSink(schema, written, _has_header(table, layout, to), formulas)
+
+
+def _dialect_like(layout: Layout, format: str) -> Dialect:
+    """The input's, and a log's text is never in quotes."""
+    dialect = layout.dialect
+    quotes = dialect.quotes if dialect else Quotes.NONE
+    is_standard = format == "csv" or quotes is Quotes.BACKSLASHED
+    written = DIALECTS[format].replace(quotes=Quotes.DOUBLED if is_standard else quotes)
+    if dialect and len(layout.column_names or ()) > 1:
+        return written.replace(separators=dialect.separators)
+    return written
+
+
+def _has_header(table: TableQuery, layout: Layout, to: str | None) -> bool:
+    titles = [each.title for each in table.outputs] + [each.title for each in table.calls]
+    has_names = bool(table.calls) or layout.dialect is None
     is_composed = to is not None or table.join is not None
-    has_header = (
-        bool(layout.header) or layout.titles_results or is_renamed or (is_composed and has_names)
+    return bool(
+        layout.header or layout.titles_results or any(titles) or (is_composed and has_names)
     )
-    return DelimitedSink(schema, written, has_header, formulas)
 
 
 def _first_aggregate(table: TableQuery, schema: Schema) -> int | None:

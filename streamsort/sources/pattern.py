@@ -49,9 +49,8 @@ class Patterned(Layout):
         self._names = all_different([fields[index][0] for index in self._fields])
         self.column_names = self._names[: len(written)]
         self.other_names = self._names[len(written) :]
-        self._times = (
-            ["time_local", "time"] if "combined" in _variables_in(pattern) else ["time_local"]
-        )
+        has_entry = "combined" in _variables_in(pattern)
+        self._times = ["time_local", "time"] if has_entry else ["time_local"]
 
     @classmethod
     def in_file(cls, opening: Opening, hints: Hints, earlier: Layout | None) -> Layout:

@@ -3,6 +3,7 @@
 import base64
 import http.client
 import json
+import os
 import random
 import socket
 import subprocess
@@ -14,6 +15,8 @@ from support import eventually, lines, refusal, streamsort
 
 import streamsort as library
 
+# Other programs must not get a sanitizer's runtime, under which ps never ends.
+UNSANITIZED = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
 ENTRY = '[03/Nov/2026:14:05:09 +0100] "GET /a?q=1 HTTP/1.1" 200 5 "-" "curl/8"'
 
 
@@ -134,7 +137,7 @@ def test_a_real_nginx_and_its_own_log_format():
     Path("nginx.conf").write_text(NGINX_CONFIGURATION.format(format=NGINX_FORMAT, port=port))
     visits = [("/a?q=1", "ann", "curl/8"), ("/gone", 'x [y] "z', 'a "b" c'), ("/a", "- [", "-")]
     command = "/usr/sbin/nginx", "-p", Path.cwd(), "-c", "nginx.conf", "-e", "error.log"
-    with subprocess.Popen(command) as server:
+    with subprocess.Popen(command, env=UNSANITIZED) as server:
         try:
             eventually(Path("nginx.pid").exists)
             for path, user, agent in visits:
@@ -264,7 +267,7 @@ def test_a_date_in_a_condition_takes_w3c_s_date_with_its_time():
 
 
 def test_ps_itself():
-    listing = subprocess.run(["ps", "aux"], capture_output=True, check=True).stdout
+    listing = subprocess.check_output(["ps", "aux"], env=UNSANITIZED, timeout=60)
     total = sum(int(line.split()[5]) for line in listing.splitlines()[1:])
     assert (
         streamsort("--format=spaced", "--combine=sum(RSS)", stdin=listing)

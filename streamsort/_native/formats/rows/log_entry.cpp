@@ -37,7 +37,7 @@ using Entry = PaddedView*;
   return !count.empty() && (text.empty() || is_blank(text[0]));
 }
 
-// Of IP, as against a name, or anything with a port.
+// Whether it is an IP address with no port.
 bool is_address(View text) {
   return std::ranges::count(text, ':') > 1 || text.find_first_not_of("0123456789.") == View::npos;
 }
