@@ -307,6 +307,7 @@ def test_dicts_can_be_either_side():
     assert list(rows) == [{"k": 1, "x": "a", "y": 2.5}]
 
 
+@pytest.mark.skipif(SANITIZED, reason="DuckDB is not built for a sanitizer's runtime")
 @pytest.mark.parametrize("how", ["inner", "left", "right", "full", "semi", "anti"])
 def test_duckdb_gives_the_same_rows(how):
     Path("l.csv").write_bytes(lines([b"k,x", *(b"%d,%d" % (n * n % 9973, n) for n in range(9000))]))
