@@ -154,7 +154,7 @@ SECTIONS = {
     ],
     "Input and output. Compressed input is unpacked, and -o out.gz compresses": [
         _gnu("o", "output", "FILE", help="write FILE, whole or not at all; it may be an input"),
-        Option("output-dir", "DIR", help="write part files and _SUCCESS to a new folder"),
+        Option("output-dir", "DIR", help="a new folder for part files, or for --split-by"),
         Option("partitions", "N", help="write N part files, as N reducers would"),
         Option("header", help="each file starts with the same header; write it once, on top"),
         _gnu("m", "merge", help="merge files that are already sorted"),
