@@ -57,7 +57,7 @@ namespace {
 // any value, so every loop stops there.
 class LineParser {
  public:
-  // It adds the names of the row's own members to `names`, if that is given.
+  // Any `names` gets those of the row's own members that no earlier line had in their place.
   LineParser(PaddedView input, char terminator, Row& row, std::vector<View>* names = nullptr)
       : input_(input), terminator_(terminator), row_(row), names_(names) {}
 
@@ -149,7 +149,7 @@ class LineParser {
     }
     if (*(at = skip_blanks(at)) != ':') fail(at);
     at = skip_blanks(at + 1);
-    if (!names_ && next_name_ < kMostKnownNames) {
+    if (next_name_ < kMostKnownNames) {
       if (next_name_ == row_.known_names.size()) row_.known_names.emplace_back();
       row_.known_names[next_name_++] = {input_.part(between(start, at)), object, member};
     }
@@ -282,20 +282,19 @@ std::shared_ptr<RowReader> json_reader(char terminator, const std::vector<JsonCe
 std::vector<std::string> json_names(char terminator, PaddedView chunk) {
   std::vector<std::string> names;
   std::unordered_set<View> known;
-  std::vector<View> written, before;
+  std::vector<View> written;
   const JsonStep nothing;
   for (Row row(0, {}); !chunk.empty(); chunk.remove_prefix(row.whole.size())) {
     try {
       written.clear();
       LineParser(chunk, terminator, row, &written).parse(nothing);
     } catch (const BadRecord&) {  // which is reported when the rows are read
+      row.known_names.clear();
       continue;
     }
-    if (written == before) continue;
     for (const View name : written) {
       if (known.insert(name).second) names.emplace_back(unescaped(name, row.scratch));
     }
-    std::swap(written, before);
   }
   return names;
 }
