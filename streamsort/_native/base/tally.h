@@ -22,6 +22,14 @@ struct __attribute__((packed)) NarrowTally {
     return {units, static_cast<uint8_t>(scale), Form::narrow, floating};
   }
 
+  // A plain copy is two moves that overlap, and the next read of `units` would stall on them.
+  void assign(const NarrowTally& other) {
+    units = other.units;
+    scale = other.scale;
+    form = other.form;
+    floating = other.floating;
+  }
+
   __int128 units = 0;  // the value is units / 10^scale, unless it is wide
   uint8_t scale = 0;
   Form form = Form::empty;

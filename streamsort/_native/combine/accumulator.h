@@ -29,7 +29,7 @@ inline bool wins(Need fact, int sign, bool is_floating) {
   using enum NarrowTally::Form;
   if (total.form != narrow || next.form != narrow) [[unlikely]] {
     if (total.form == wide || next.form == wide) return false;
-    if (total.form == empty) total = next;
+    if (total.form == empty) total.assign(next);
     return true;
   }
   __int128 total_units = total.units;
@@ -42,7 +42,7 @@ inline bool wins(Need fact, int sign, bool is_floating) {
   }
   if (!is_added(fact)) {
     const int sign = (next_units > total_units) - (next_units < total_units);
-    if (wins(fact, sign, next.floating)) total = next;
+    if (wins(fact, sign, next.floating)) total.assign(next);
     return true;
   }
   if (__builtin_add_overflow(total_units, next_units, &total_units)) return false;

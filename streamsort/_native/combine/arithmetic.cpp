@@ -14,8 +14,23 @@ constexpr int kRoundedDigits = Decimal::kRoundedDigits;
 
 Tally narrow_tally(__int128 units, int scale) {
   Tally result;
-  result.narrow() = NarrowTally::of(units, scale);
+  result.narrow().assign(NarrowTally::of(units, scale));
   return result;
+}
+
+// `sign` is for the second.
+Tally sum_of(const Tally& one, const Tally& other, int sign) {
+  const int scale = std::max(one.narrow().scale, other.narrow().scale);
+  const auto rescale = [&](const Tally& term, int term_sign, __int128& units) {
+    const __int128 factor = term_sign * kPowersOfTen[scale - term.narrow().scale];
+    return !term.is_wide() && !__builtin_mul_overflow(term.narrow().units, factor, &units);
+  };
+  __int128 first, second, units;
+  if (rescale(one, 1, first) && rescale(other, sign, second) &&
+      !__builtin_add_overflow(first, second, &units)) {
+    return narrow_tally(units, scale);
+  }
+  return Tally(sign > 0 ? one.value() + other.value() : one.value() - other.value());
 }
 
 bool fits_word(const Tally& number) {
@@ -79,13 +94,9 @@ uint64_t whole_root(Unsigned number) {
 
 Tally whole_number(uint64_t value) { return narrow_tally(value, 0); }
 
-Tally operator+(const Tally& one, const Tally& other) {
-  Tally sum = one;
-  accumulate(kNeedsSum, sum, other);
-  return sum;
-}
+Tally operator+(const Tally& one, const Tally& other) { return sum_of(one, other, 1); }
 
-Tally operator-(const Tally& one, const Tally& other) { return one + narrow_tally(-1, 0) * other; }
+Tally operator-(const Tally& one, const Tally& other) { return sum_of(one, other, -1); }
 
 Tally operator*(const Tally& one, const Tally& other) {
   const int scale = one.narrow().scale + other.narrow().scale;

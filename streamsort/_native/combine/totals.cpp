@@ -42,7 +42,9 @@ PaddedView Totals::absorb(PaddedView data, uint32_t copies) {
     at += sizeof count;
   }
   for (size_t i = 0; i < tallies.size(); ++i, at += sizeof(NarrowTally)) {
-    next_.narrow() = load<NarrowTally>(at);
+    const auto& stored = *reinterpret_cast<const NarrowTally*>(at);
+    if (copies == 1 && accumulate(layout.tallied[i].fact, tallies[i].narrow(), stored)) continue;
+    next_.narrow() = stored;
     if (next_.is_wide()) {
       const auto size = static_cast<size_t>(next_.narrow().units);
       data.remove_suffix(size);

@@ -95,9 +95,13 @@ void GroupTotals::place_brackets() {
     const Aggregation::Call& call = aggregation_.calls[i];
     if ((call.aggregate->needs & kNeedsPercentile) == 0) continue;
     const uint64_t count = listings_[call.listing].added;
-    if (count == 0) continue;
-    const Tally rank = call.fraction * whole_number(count - 1);
     Bracket& bracket = brackets_[i];
+    if (count <= 1) {
+      bracket.lower_rank = 0;
+      bracket.weight.set(int64_t{0});
+      continue;
+    }
+    const Tally rank = call.fraction * whole_number(count - 1);
     bracket.lower_rank = whole_part(rank);
     bracket.weight = rank - whole_number(bracket.lower_rank);
   }
