@@ -94,7 +94,10 @@ class Buffers:
         return run.buffer
 
     def _spill_unless_few(self, number: int, run: BufferedRun, refill: Refill) -> None:
-        tallies = iter(self._shrinking.before_spill(run))
+        if (shrunk := self._shrinking.before_spill(run)) is run:
+            self._spill(number, run)
+            return
+        tallies = iter(shrunk)
         held: list[Block] = []
         for block in tallies:
             held.append(block)

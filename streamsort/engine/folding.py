@@ -8,11 +8,17 @@ from streamsort._core import Aggregation, Block, Bytes, GroupFold, PartialOption
 from streamsort.engine.budget import Budget
 from streamsort.engine.combining import Shrinking
 from streamsort.engine.resources import Resources
+from streamsort.engine.runs import BufferedRun
 from streamsort.engine.sorting import sort
 from streamsort.engine.stats import COMBINE_INPUT_RECORDS, COMBINE_OUTPUT_RECORDS, RECORDS_IN
 
 # Of the budget, for the values of one group, and as much again to sort those of a crowded one.
 _SHARE_FOR_VALUES = 1 / 8
+_SHARE_FOR_VALUES_IN_SLICES = 1 / 16  # for all threads together
+_FRAME_OF_MANY_VALUES = 512  # bytes
+
+# Packed rows, or else partial lines, and how many they are.
+Folded = tuple[Bytes, int]
 
 
 class _Absorbing(Shrinking):
@@ -24,7 +30,9 @@ class _Absorbing(Shrinking):
         self._budget = for_values
 
     def before_spill(self, blocks: Iterable[Block]) -> Iterable[Block]:
-        return self._repacked(blocks) if self.may_shrink_to_few else blocks
+        assert isinstance(blocks, BufferedRun)
+        may_gain = self.may_shrink_to_few and blocks.buffer.largest_frame > _FRAME_OF_MANY_VALUES
+        return self._repacked(blocks) if may_gain else blocks
 
     def _repacked(self, blocks: Iterable[Block]) -> Iterator[Block]:
         # Every thread may do it at once, and holds the values twice as it writes them.
@@ -40,19 +48,59 @@ class Folding:
         self, frames: Iterable[Block], aggregation: Aggregation, resources: Resources
     ) -> None:
         """It reads all the frames at once."""
+        self._aggregation = aggregation
+        self._size = resources.budget.encoded_size
+        self._idle_folds: list[GroupFold] = []  # whose memory need not be mapped again
         self._for_values = resources.share(_SHARE_FOR_VALUES)
+        threads = max(1, resources.budget.threads)
+        self._for_a_slice = resources.share(_SHARE_FOR_VALUES_IN_SLICES / threads)
         shrinking = _Absorbing(aggregation, self._for_values.budget)
-        share = 1 - 2 * _SHARE_FOR_VALUES if aggregation.lists_values else 1
-        self._blocks = iter(sort(frames, resources.share(share), shrinking))
+        for_all_values = 2 * _SHARE_FOR_VALUES + _SHARE_FOR_VALUES_IN_SLICES
+        share = 1 - for_all_values if aggregation.lists_values else 1
+        self._merge = sort(frames, resources.share(share), shrinking)
+        resources.stats.add(COMBINE_INPUT_RECORDS, resources.stats.counts[RECORDS_IN])
+
+    def batches(self) -> Iterator[Iterable[Folded]]:
+        """Threads may take them in turn, and then go through them at the same time."""
+        blocks = None
+        for blocks, is_one_slice in self._merge.portions():
+            if is_one_slice:
+                yield self._fold_slice(blocks)
+            else:
+                yield from ([rows] for rows in self._fold_stream(blocks))
+        if blocks is None:  # with no keys, even no rows are a group
+            yield self._fold_stream(iter(()))
+
+    def lines(self, partial: PartialOptions) -> Iterable[Folded]:
+        return self._fold_stream(iter(self._merge), partial)
+
+    def _fold_stream(self, blocks: Iterator[Block], partial: PartialOptions | None = None) -> _Fold:
+        fold = GroupFold(self._aggregation, self._for_values.budget.room_for_values, partial)
+        return _Fold(fold, blocks, self._size, self._for_values)
+
+    def _fold_slice(self, blocks: Iterator[Block]) -> Iterator[Folded]:
+        try:
+            fold = self._idle_folds.pop()
+        except IndexError:
+            fold = GroupFold(self._aggregation, self._for_a_slice.budget.room_for_values, None)
+        yield from _Fold(fold, blocks, self._size, self._for_a_slice)
+        self._idle_folds.append(fold)
+
+
+class _Fold:
+    """Of blocks that hold whole groups. It sorts the values of any group that is crowded."""
+
+    def __init__(
+        self, fold: GroupFold, blocks: Iterator[Block], size: int, for_values: Resources
+    ) -> None:
+        self._fold = fold
+        self._blocks = blocks
+        self._size = size
+        self._for_values = for_values
         self._block: Block | None = None
         self._offset = 0
-        self._size = resources.budget.block_size
-        self._stats = resources.stats
-        self._aggregation = aggregation
 
-    def rows(self, partial: PartialOptions | None = None) -> Iterator[tuple[Bytes, int]]:
-        """Batches of packed rows, or else of partial lines, each with how many they are."""
-        self._fold = GroupFold(self._aggregation, self._for_values.budget.room_for_values, partial)
+    def __iter__(self) -> Iterator[Folded]:
         while self._feed():
             yield self._take()
             if self._fold.is_crowded:
@@ -62,7 +110,6 @@ class Folding:
                 self._fold.finish()
         self._fold.finish()
         yield self._take()
-        self._stats.add(COMBINE_INPUT_RECORDS, self._stats.counts[RECORDS_IN])
 
     def _feed(self) -> bool:
         """Until the fold stops, or else the frames end, and then it is false."""
@@ -86,7 +133,7 @@ class Folding:
         while (block := self._fold.take_values(self._size)) is not None:
             yield block
 
-    def _take(self) -> tuple[Bytes, int]:
+    def _take(self) -> Folded:
         rows, count = self._fold.take()
-        self._stats.add(COMBINE_OUTPUT_RECORDS, count)
+        self._for_values.stats.add(COMBINE_OUTPUT_RECORDS, count)
         return rows, count

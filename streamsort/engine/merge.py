@@ -7,6 +7,7 @@ keep equal keys in arrival order.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
 from threading import Lock
 
 from streamsort._core import Block, Merger, Piece, Slice
@@ -56,6 +57,10 @@ class _Cursor:
             return error
 
 
+# A slice, and the runs that gave a block for it.
+_Cut = tuple[Slice, list[_Cursor]]
+
+
 class Merge:
     """The blocks of some runs in order. It is cut into slices, which threads merge at once."""
 
@@ -79,18 +84,46 @@ class Merge:
         size = self._budget.block_size
         return self._on_threads(lambda part: part.render(size))
 
+    def portions(self) -> Iterator[tuple[Iterator[Block], bool]]:
+        """The same blocks in portions that share no key, each with whether it is a single slice.
+
+        Such a one is merged by the thread that goes through it, at any time. Any other must be gone
+        through before the next is taken.
+        """
+        if self._threads < 2:
+            yield iter(self), False
+            return
+        has_ended_key = True
+
+        def stands_alone(cut: _Cut) -> bool:
+            nonlocal has_ended_key
+            starts_key, has_ended_key = has_ended_key, cut[0].ends_key
+            return starts_key and has_ended_key
+
+        cuts = (cut for cut in self._slices() if not cut[0].is_empty)
+        for are_alone, alike in groupby(cuts, stands_alone):
+            if are_alone:
+                yield from ((self._merged([cut]), True) for cut in alike)
+            else:
+                yield self._merged(alike), False
+
+    def _merged(self, cuts: Iterable[_Cut]) -> Iterator[Block]:
+        for cut in cuts:
+            yield from self._reading_ahead(cut).merge(self._budget.block_size)
+
     def _on_threads(self, merge: Callable[[Slice], Result]) -> Iterator[Result]:
+        return ordered_map(
+            lambda cut: merge(self._reading_ahead(cut)), self._slices(), self._threads
+        )
+
+    def _reading_ahead(self, cut: _Cut) -> Slice:
         """Only cutting takes turns. Reading what the next cuts will need does not."""
+        part, drawn_on = cut
+        for cursor in drawn_on if self._threads > 1 else ():
+            cursor.read_ahead()
+        return part
 
-        def work(cut: tuple[Slice, list[_Cursor]]) -> Result:
-            part, drawn_on = cut
-            for cursor in drawn_on if self._threads > 1 else ():
-                cursor.read_ahead()
-            return merge(part)
-
-        return ordered_map(work, self._slices(), self._threads)
-
-    def _slices(self) -> Iterator[tuple[Slice, list[_Cursor]]]:
+    def _slices(self) -> Iterator[_Cut]:
         merger = Merger(len(self._cursors))
         slice_size = self._budget.slice_size_for(len(self._cursors))
         newest_weights = [0] * len(self._cursors)

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from streamsort import _core
-from streamsort._core import BadRow, Block, Cause, JoinFault
+from streamsort._core import BadRow, Cause, JoinFault
 from streamsort.base.errors import option, quoted
 from streamsort.columns.column import Column, Name
-from streamsort.engine.chunks import Chunk
 from streamsort.engine.encoding import Batched
-from streamsort.records.formats import RecordFormat
 from streamsort.sources.bad_rows import SKIP_THEM, about_value
 from streamsort.sources.joined_schema import Origin
 from streamsort.sources.rows import Request
-from streamsort.sources.scan import RowChunk, Scan
+from streamsort.sources.scan import RowChunk, Scan, frames_of_batches
 from streamsort.sources.schema import Schema
 from streamsort.sources.side import Side
 
@@ -47,17 +45,8 @@ class JoinedRows(Scan):
             request.keeps_bytes,
             self._stand_ins,
         )
-
-        def encoded(number: int, blocks: Iterator[Block]) -> Iterator[Block]:
-            rows_before = bytes_before = 0
-            for block in blocks:
-                chunk = Chunk(memoryview(block), RecordFormat(), "", block.records, rows_before)
-                rows = RowChunk(chunk, reader, (number, bytes_before))
-                yield from (frames for frames, _ in encoder.pieces(rows, size))
-                rows_before += block.records
-                bytes_before += len(block)
-
-        return Batched(encoded(*each) for each in enumerate(join().batches()))
+        batches = (((block, block.records) for block in blocks) for blocks in join().batches())
+        return frames_of_batches(batches, reader, encoder, size)
 
     def cells_of_names(self) -> list[int]:
         """It has the sides carry them. _native/join/joined_reader.h says how cells are laid out."""

@@ -5,18 +5,27 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import starmap
 
-from streamsort._core import BadRecord, BadRow, Block, Findings, Likeness, RowEncoder, RowReader
+from streamsort._core import (
+    BadRecord,
+    BadRow,
+    Block,
+    Bytes,
+    Findings,
+    Likeness,
+    RowEncoder,
+    RowReader,
+)
 from streamsort.base.errors import RecordError
 from streamsort.columns import verdicts
 from streamsort.columns.column import Column, Condition, Name
 from streamsort.columns.conditions import native_condition
 from streamsort.columns.statistics import Position, Watch
 from streamsort.engine.chunks import Chunk
-from streamsort.engine.encoding import ChunkEncoder
-from streamsort.engine.presorted import Source
-from streamsort.engine.resources import Resources
-from streamsort.sources.rows import Request, Rows, Scanned
+from streamsort.engine.encoding import Batched, ChunkEncoder, encode
+from streamsort.records.formats import RecordFormat
+from streamsort.sources.rows import Request, Rows
 from streamsort.sources.skipped import Skipped
 
 # A row's arrival is the number of its input, and then its own number there in so many bits.
@@ -38,7 +47,7 @@ class RowChunk(Chunk):
 
 
 class Scan(Rows):
-    """A subclass gives the chunks, and says what becomes of a bad row."""
+    """A subclass makes the frames with `encoder`, and says what becomes of a bad row."""
 
     def __init__(self, skipped: Skipped | None = None) -> None:
         """With `skipped`, bad rows are left out, and counted there."""
@@ -46,18 +55,6 @@ class Scan(Rows):
         self.skipped = skipped
         self.number = skipped.new_source() if skipped else 0
         self._watches: list[Watch] = []
-
-    def frames(self, request: Request, resources: Resources) -> Scanned:
-        request = self.watched(request)
-        # Python's work is by the chunk, and aggregates leave little else to do but parse.
-        chunk_size = resources.budget.chunk_size * (2 if request.aggregation else 1)
-        encoder, size = self.encoder(request), resources.budget.encoded_size
-
-        def checker(keys: tuple[Column, ...]) -> ChunkEncoder:
-            first_look = Request(keys=keys, conditions=request.conditions, keeps_comments=False)
-            return self.encoder(first_look, is_noted=False)
-
-        return Scanned(self.inputs(chunk_size), encoder, size, len(request.keys), checker)
 
     def check(self) -> None:
         for watch in self._watches:
@@ -75,10 +72,6 @@ class Scan(Rows):
     def cells_of_names(self) -> Iterable[int]:
         """Where its readers put each of the `names`."""
         return range(len(self.names))
-
-    def inputs(self, chunk_size: int) -> Iterable[Source]:
-        """Their chunks are RowChunks, for the `names` that there are when they are read."""
-        raise NotImplementedError
 
     def note(self, findings: Findings, chunk: RowChunk, start: int) -> None:
         """Of the rows from the offset `start` on. No two threads call it at once."""
@@ -103,6 +96,25 @@ class Scan(Rows):
                 first = self.schema.first_values(column.name)
                 has_words = first.count(Likeness.WORDS) > 0
                 yield Watch(subject, partial(verdicts.require_plain_markers, column, has_words))
+
+
+def frames_of_batches(
+    batches: Iterable[Iterable[tuple[Bytes | Block, int]]],
+    reader: RowReader,
+    encoder: ChunkEncoder,
+    block_size: int,
+) -> Batched:
+    """Of rows that a stage has made, each lot with its count. A batch counts as an input."""
+
+    def encoded(number: int, batch: Iterable[tuple[Bytes | Block, int]]) -> Iterator[Block]:
+        rows_before = bytes_before = 0
+        for rows, count in batch:
+            chunk = Chunk(memoryview(rows), RecordFormat(), "", count, rows_before)
+            yield from encode(RowChunk(chunk, reader, (number, bytes_before)), encoder, block_size)
+            rows_before += count
+            bytes_before += len(rows)
+
+    return Batched(starmap(encoded, enumerate(batches)))
 
 
 def _subjects_of(request: Request) -> list[Column | Condition]:

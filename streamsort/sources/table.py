@@ -8,6 +8,7 @@ from streamsort._core import BadRow, Findings
 from streamsort.base.errors import RecordError, option
 from streamsort.columns.column import Column, Name, Notation, Output
 from streamsort.engine.chunks import BOM, Chunk
+from streamsort.engine.encoding import ChunkEncoder
 from streamsort.engine.presorted import Source
 from streamsort.engine.resources import Resources
 from streamsort.sources.bad_rows import BadRows
@@ -58,7 +59,16 @@ class Table(Scan):
     def frames(self, request: Request, resources: Resources) -> Scanned:
         self._keeps_bytes = request.keeps_bytes
         self._is_sorted_first = request.will_be_sorted and not request.side
-        return super().frames(request, resources)
+        request = self.watched(request)
+        # Python's work is by the chunk, and aggregates leave little else to do but parse.
+        chunk_size = resources.budget.chunk_size * (2 if request.aggregation else 1)
+        encoder, size = self.encoder(request), resources.budget.encoded_size
+
+        def checker(keys: tuple[Column, ...]) -> ChunkEncoder:
+            first_look = Request(keys=keys, conditions=request.conditions, keeps_comments=False)
+            return self.encoder(first_look, is_noted=False)
+
+        return Scanned(self.inputs(chunk_size), encoder, size, len(request.keys), checker)
 
     def check(self) -> None:
         if not self.is_part:
@@ -79,6 +89,7 @@ class Table(Scan):
         return Heading(layout.header, layout.dialect, self._preamble, mark)
 
     def inputs(self, chunk_size: int) -> Iterator[Source]:
+        """Their chunks are RowChunks, for the `names` that there are when they are read."""
         return self._files.sources(self._chunks, chunk_size, self._resources.stats)
 
     def place_of(self, arrival: int) -> str:

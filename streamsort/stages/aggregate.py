@@ -54,7 +54,7 @@ class Aggregate(Stage):
         self.schema = Results(schema, keys, self._keys, self._calls)
 
     def frames(self, request: Request, resources: Resources) -> Iterable[Block]:
-        results = PackedRows(self.schema, self.folding(request, resources).rows())
+        results = PackedRows(self.schema, self.folding(request, resources).batches())
         # The values were judged as they were read, where a message could name their rows.
         on_conditions = tuple(
             each for each in request.watches if isinstance(each.subject, Condition)

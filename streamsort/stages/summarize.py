@@ -52,7 +52,7 @@ class Summarize(Aggregate):
     def output(self, request: Request, resources: Resources) -> Prerendered:
         folding = self.folding(request, resources)
         label = f"{self._question.stamp}\t{self._description()}"
-        lines = folding.rows(PartialOptions(label, isinstance(self.input, Parts)))
+        lines = folding.lines(PartialOptions(label, isinstance(self.input, Parts)))
         return Prerendered(([text], count) for text, count in lines if len(text))
 
     def _description(self) -> Description:

@@ -45,6 +45,8 @@ void bind_spills(nb::module_& m) {
 void bind_merge(nb::module_& m) {
   bind_spills(m);
   nb::class_<Slice>(m, "Slice")
+      .def_prop_ro("is_empty", [](const Slice& slice) { return slice.runs.empty(); })
+      .def_ro("ends_key", &Slice::ends_key)
       .def("merge", &Slice::merge, "block_size"_a, kWithoutGil)
       .def("render", &Slice::render, "block_size"_a, kWithoutGil);
   nb::class_<Merger>(m, "Merger")

@@ -69,12 +69,14 @@ Slice Merger::cut() {
   Slice slice;
   const std::optional<size_t> limiting = wanted_;
   if (limiting && !runs_[*limiting].newest) return slice;
-  const View bound = limiting ? runs_[*limiting].newest->last().key() : View();
+  const Block* const newest = limiting ? runs_[*limiting].newest.get() : nullptr;
+  const View bound = newest ? newest->last().key() : View();
+  slice.ends_key = !newest || Frame(newest->view().data()).key() != bound;
   for (size_t i = 0; i < runs_.size(); ++i) {
     // The limiting run may have more frames with the bound as key, so those of later runs wait.
+    const bool takes_bound = !slice.ends_key && i <= *limiting;
     std::vector<Span> taken = take_front(runs_[i].spans, [&](const Frame& frame) {
-      if (!limiting || i == *limiting) return true;
-      return i < *limiting ? frame.key() <= bound : frame.key() < bound;
+      return !newest || (takes_bound ? frame.key() <= bound : frame.key() < bound);
     });
     if (!taken.empty()) slice.runs.push_back(std::move(taken));
   }

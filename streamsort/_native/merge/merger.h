@@ -19,7 +19,8 @@ class Merger {
   std::optional<size_t> wanted() const { return wanted_; }
   // A null block ends the run.
   void feed(size_t run, SharedBlock block);
-  // Takes all that can be merged with what has been fed.
+  // Takes all that can be merged with what has been fed, but for a key that may go on, unless that
+  // key fills a block.
   Slice cut();
 
  private:

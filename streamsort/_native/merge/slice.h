@@ -16,6 +16,7 @@ struct Span {
 struct Slice {
   // For each run that has any, its frames in order.
   std::vector<std::vector<Span>> runs;
+  bool ends_key = false;  // so no later slice has a key that this one has
 
   std::vector<SharedBlock> merge(size_t block_size) const;
   // Merges straight to the bytes that are written, and also counts the records.
