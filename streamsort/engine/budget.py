@@ -73,6 +73,10 @@ class Budget:
         """For an input that is too small to repay the memory of large ones."""
         self._size_blocks(min(self.block_size, _SMALL_BLOCK))
 
+    def use_blocks_like(self, other: Budget) -> None:
+        """For a small share that merges few runs, and so has room for more than its own."""
+        self._size_blocks(max(self.block_size, min(other.block_size, _SMALL_BLOCK)))
+
     def _size_blocks(self, size: int) -> None:
         self.block_size = size
         self.chunk_size = max(_SMALLEST_CHUNK, 2 * size)
@@ -114,9 +118,12 @@ class Budget:
 
     def can_merge(self, footprints: Sequence[int], resident: int = 0) -> bool:
         """Whether one merge can take runs that need so many bytes each, beside `resident` more."""
+        spare = self.spare_in_merge(footprints, resident)
+        return len(footprints) <= self.width and spare + _HEADROOM >= 0
+
+    def spare_in_merge(self, footprints: Sequence[int], resident: int) -> int:
         in_slices = (self.threads + 1) * COPIES_IN_MERGE * self.slice_size
-        needed = resident + sum(footprints) + in_slices
-        return len(footprints) <= self.width and needed <= self.memory + _HEADROOM
+        return self.memory - resident - sum(footprints) - in_slices
 
     def checking_threads(self, key_fields: int) -> int:
         """A key field may be twice its record's size."""

@@ -118,11 +118,11 @@ class Buffers:
 
     def _make_room_to_merge(self) -> None:
         """The last buffers merge from memory, unless the merge needs their room."""
-        resident = sum(run.buffer.shrink() for _, run in self._sorted)
+        resident = sum(run.resident() for _, run in self._sorted)
         footprints = [run.footprint for run in self._runs()]
         while self._sorted and not self._resources.budget.can_merge(footprints, resident):
             number, run = self._sorted.popleft()
-            resident -= run.buffer.shrink()
+            resident -= run.resident()
             self._spill_buffer(number, run)
 
     def _runs(self) -> list[Run]:

@@ -52,12 +52,16 @@ class Folding:
         self._size = resources.budget.encoded_size
         self._idle_folds: list[GroupFold] = []  # whose memory need not be mapped again
         self._for_values = resources.share(_SHARE_FOR_VALUES)
+        self._for_values.budget.use_blocks_like(resources.budget)
         threads = max(1, resources.budget.threads)
         self._for_a_slice = resources.share(_SHARE_FOR_VALUES_IN_SLICES / threads)
         shrinking = _Absorbing(aggregation, self._for_values.budget)
         for_all_values = 2 * _SHARE_FOR_VALUES + _SHARE_FOR_VALUES_IN_SLICES
         share = 1 - for_all_values if aggregation.lists_values else 1
         self._merge = sort(frames, resources.share(share), shrinking)
+        # Short values and long ones are kept apart, and either kind may come to fill the room.
+        self._room_in_stream = self._for_values.budget.room_for_values
+        self._room_in_stream += self._merge.spare_memory() // 2 if aggregation.lists_values else 0
         resources.stats.add(COMBINE_INPUT_RECORDS, resources.stats.counts[RECORDS_IN])
 
     def batches(self) -> Iterator[Iterable[Folded]]:
@@ -75,7 +79,7 @@ class Folding:
         return self._fold_stream(iter(self._merge), partial)
 
     def _fold_stream(self, blocks: Iterator[Block], partial: PartialOptions | None = None) -> _Fold:
-        fold = GroupFold(self._aggregation, self._for_values.budget.room_for_values, partial)
+        fold = GroupFold(self._aggregation, self._room_in_stream, partial)
         return _Fold(fold, blocks, self._size, self._for_values)
 
     def _fold_slice(self, blocks: Iterator[Block]) -> Iterator[Folded]:

@@ -66,6 +66,7 @@ class Merge:
 
     def __init__(self, runs: Sequence[Run], budget: Budget, consume: bool = False) -> None:
         self._cursors = [_Cursor(run, consume) for run in runs]
+        self._runs = runs
         self._budget = budget
         largest_block = max((run.largest_block for run in runs), default=0)
         self._threads = budget.merge_threads([run.footprint for run in runs], largest_block)
@@ -78,6 +79,12 @@ class Merge:
         for blocks in self._on_threads(lambda part: part.merge(size)):
             yield from blocks
             del blocks  # before the next are made
+
+    def spare_memory(self) -> int:
+        """Of its budget."""
+        footprints = [run.footprint for run in self._runs]
+        resident = sum(run.resident() for run in self._runs)
+        return max(0, self._budget.spare_in_merge(footprints, resident))
 
     def rendered(self) -> Iterator[tuple[list[Piece], int]]:
         """The records as they are written, and how many, without the copy into blocks."""

@@ -17,6 +17,10 @@ class Run:
         """The memory that merging it takes."""
         return COPIES_IN_MERGE * self.largest_block
 
+    def resident(self) -> int:
+        """The memory that it takes to keep, once it has given back what it can."""
+        return 0
+
     def blocks(self, consume: bool = False) -> Iterator[Block]:
         """With `consume`, it will not be read again, so its storage may be freed on the way."""
         raise NotImplementedError
@@ -32,6 +36,9 @@ class BufferedRun(Run):
         self.buffer = buffer
         self.largest_block = max(block_size, buffer.largest_frame)
         self.block_size = block_size
+
+    def resident(self) -> int:
+        return self.buffer.shrink()
 
     def __iter__(self) -> Iterator[Block]:
         return self.blocks()
