@@ -69,6 +69,12 @@ def distinct(count=1_500_000):
     return b"".join(b"%d\tx\t%d\n" % (n * 7919 % count, n) for n in range(count))
 
 
+def skewed(count=1_500_000):
+    """A few groups are huge, and between them lie many that fit in one slice of a merge."""
+    groups = (n % 3 * 20 if n % 2 else n % 61 for n in range(count))
+    return b"".join(b"%d\tvalue number %d\t%d\n" % (k, n, n) for n, k in enumerate(groups))
+
+
 def long_versions():
     rng, as_version = random.Random(1), bytes(b"a1.\0"[n % 4] for n in range(256))
     return lines(rng.randbytes(250_000).translate(as_version) for _ in range(130))
@@ -92,6 +98,7 @@ MEMORY_CASES = {
     "a table's rows": (distinct, ("--by=2:r,1",)),
     "a table's groups": (distinct, ("--by=1,2", "--combine=count,last(2),p90(3)", "--top=900000")),
     "a table's one group": (distinct, ("--combine=median(3),distinct(1),distinct(2)",)),
+    "a table's skewed groups": (skewed, ("--by=1", "--combine=p90(3),distinct(2)", "--parallel=8")),
     "a table's chosen rows": (distinct, ("--where=3>0", "--parallel=64")),
     "objects": (distinct, ("--algorithm=objects",)),
     "compression": (distinct, ("--compress=zstd", "-oout.gz")),

@@ -14,6 +14,7 @@ def rng(request, monkeypatch):
     budget = Budget(threads=rng.choice([1, 2, 3]), width=rng.choice([2, 256]))
     budget.chunk_size = rng.choice([16, 100, 4000])
     budget.block_size = rng.choice([64, 1000])
+    budget.slice_size = 4 * budget.block_size
     size = rng.choice([2000, 20_000, 1_000_000])
     budget.buffers = lambda one_each: (budget.threads, size)
     budget.share = lambda fraction: budget

@@ -221,6 +221,13 @@ def test_bad_rows_of_both_sides_are_counted_together(join):
     assert b"skipped 3 bad rows; the first is l.csv:3" in result.stderr
 
 
+def test_a_member_that_a_bad_line_has_first_is_still_a_column():
+    Path("l.jsonl").write_text('{"k":1}\n{"k":1,"x":oops}\n{"k":1,"x":5}\n')
+    Path("r.csv").write_text("k,y\n1,b\n")
+    joined = streamsort("--join=r.csv", "--on=k", "--skip-bad", "--to=csv", "l.jsonl")
+    assert joined == b"k,x,y\n1,,b\n1,5,b\n"
+
+
 @pytest.mark.parametrize("output", ["l.csv", "r.csv"])
 def test_the_output_may_be_either_side(join, output):
     join("k,x\n1,a\n", "k,y\n1,b\n", "--on=k", "-o", output)

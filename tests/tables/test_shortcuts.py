@@ -1,8 +1,10 @@
 """The core's shortcuts for tables, each against a plain way to the same answer."""
 
 import json
+import random
 from decimal import Context, Decimal
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 from support import TINY, lines, streamsort
@@ -103,3 +105,14 @@ def test_the_cutoff_keeps_what_a_whole_sort_would(rng, limit, buffer):
         kept.setdefault(row[0], []).append(row[2])
     expected = [number for group in sorted(kept) for number in kept[group][:limit]]
     assert [int(row.split(b",")[2]) for row in found.splitlines()[1:]] == expected
+
+
+@pytest.mark.parametrize("ranking", [(), ("--top=40",)])
+def test_groups_of_every_size_fold_on_threads_as_on_one(ranking):
+    rng = random.Random(1)
+    keys = (int(rng.paretovariate(0.3)) * 7919 % 100_003 for _ in range(400_000))
+    rows = (f"{key},{rng.random():.6f},w{rng.randrange(10**9)}" for key in keys)
+    Path("in.csv").write_bytes(lines(["k,v,w", *rows]))
+    question = ("--by=k", "--combine=count,p90(v),distinct(w),last(w)", *ranking, "in.csv")
+    expected = streamsort("--parallel=1", *question)
+    assert streamsort("--parallel=4", "-S32M", *question) == expected
