@@ -15,7 +15,8 @@ from streamsort.engine.stats import COMBINE_INPUT_RECORDS, COMBINE_OUTPUT_RECORD
 # Of the budget, for the values of one group, and as much again to sort those of a crowded one.
 _SHARE_FOR_VALUES = 1 / 8
 _SHARE_FOR_VALUES_IN_SLICES = 1 / 16  # for all threads together
-_FRAME_OF_MANY_VALUES = 512  # bytes
+_SHARE_BESIDE_VALUES = 1 - 2 * _SHARE_FOR_VALUES - _SHARE_FOR_VALUES_IN_SLICES
+_FRAME_OF_MANY_VALUES = 512  # bytes; with none so large, there are too few repeats to look for
 
 # Packed rows, or else partial lines, and how many they are.
 Folded = tuple[Bytes, int]
@@ -48,27 +49,28 @@ class Folding:
         self, frames: Iterable[Block], aggregation: Aggregation, resources: Resources
     ) -> None:
         """It reads all the frames at once."""
+        budget, stats = resources.budget, resources.stats
         self._aggregation = aggregation
-        self._size = resources.budget.encoded_size
-        self._idle_folds: list[GroupFold] = []  # whose memory need not be mapped again
+        self._size = budget.encoded_size
         self._for_values = resources.share(_SHARE_FOR_VALUES)
-        self._for_values.budget.use_blocks_like(resources.budget)
-        threads = max(1, resources.budget.threads)
-        self._for_a_slice = resources.share(_SHARE_FOR_VALUES_IN_SLICES / threads)
+        self._for_values.budget.use_blocks_like(budget)
+        self._for_a_slice = resources.share(_SHARE_FOR_VALUES_IN_SLICES / max(1, budget.threads))
+        self._idle_folds: list[GroupFold] = []  # whose memory need not be mapped again
+
+        share = _SHARE_BESIDE_VALUES if aggregation.lists_values else 1
         shrinking = _Absorbing(aggregation, self._for_values.budget)
-        for_all_values = 2 * _SHARE_FOR_VALUES + _SHARE_FOR_VALUES_IN_SLICES
-        share = 1 - for_all_values if aggregation.lists_values else 1
         self._merge = sort(frames, resources.share(share), shrinking)
-        # Short values and long ones are kept apart, and either kind may come to fill the room.
-        self._room_in_stream = self._for_values.budget.room_for_values
-        self._room_in_stream += self._merge.spare_memory() // 2 if aggregation.lists_values else 0
-        resources.stats.add(COMBINE_INPUT_RECORDS, resources.stats.counts[RECORDS_IN])
+        stats.add(COMBINE_INPUT_RECORDS, stats.counts[RECORDS_IN])
+
+        # Only half, since short values and long ones are kept apart, and either may fill the room.
+        spare = self._merge.spare_memory() // 2 if aggregation.lists_values else 0
+        self._room_in_stream = self._for_values.budget.room_for_values + spare
 
     def batches(self) -> Iterator[Iterable[Folded]]:
         """Threads may take them in turn, and then go through them at the same time."""
         blocks = None
-        for blocks, is_one_slice in self._merge.portions():
-            if is_one_slice:
+        for blocks, stands_alone in self._merge.portions():
+            if stands_alone:
                 yield self._fold_slice(blocks)
             else:
                 yield from ([rows] for rows in self._fold_stream(blocks))

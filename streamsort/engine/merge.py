@@ -81,7 +81,7 @@ class Merge:
             del blocks  # before the next are made
 
     def spare_memory(self) -> int:
-        """Of its budget."""
+        """The part of its budget that it does not need."""
         footprints = [run.footprint for run in self._runs]
         resident = sum(run.resident() for run in self._runs)
         return max(0, self._budget.spare_in_merge(footprints, resident))
@@ -92,10 +92,10 @@ class Merge:
         return self._on_threads(lambda part: part.render(size))
 
     def portions(self) -> Iterator[tuple[Iterator[Block], bool]]:
-        """The same blocks in portions that share no key, each with whether it is a single slice.
+        """The same blocks in portions that share no key, each with whether it stands alone.
 
-        Such a one is merged by the thread that goes through it, at any time. Any other must be gone
-        through before the next is taken.
+        One that does is a single slice, which any thread may go through at any time. Any other must
+        be gone through before the next is taken.
         """
         if self._threads < 2:
             yield iter(self), False
