@@ -104,7 +104,7 @@ def _has_header(table: TableQuery, layout: Layout, to: str | None) -> bool:
     if table.reads_parts and table.hints.has_header is False:
         return False
     titles = [each.title for each in table.outputs] + [each.title for each in table.calls]
-    has_names = bool(table.calls) or layout.dialect is None
+    has_names = bool(table.calls) or layout.has_names
     is_composed = to is not None or table.join is not None
     return bool(
         layout.header or layout.titles_results or any(titles) or (is_composed and has_names)

@@ -40,6 +40,9 @@ class Spaced(Layout):
             start += len(line)
         first = next(iter(lines), start)
         names = [name for name in hints.names if not name.is_number]
+        rows = [line.split() for line in lines.values()]
+        if not names and hints.has_header is None and hints.skip is None:
+            _require_plain_start(rows, hints.implies_header, opening.place(first))
         if names or (hints.implies_header if hints.has_header is None else hints.has_header):
             # Commands like top write other things above the header.
             headers = (at for at, line in lines.items() if _has_all(names, _words_of(line)))
@@ -47,12 +50,6 @@ class Spaced(Layout):
             layout = cls(opening, start, lines.get(start, b""), 0)
             layout._require_alignment(names, [line for at, line in lines.items() if at > start])
             return layout
-        rows = [line.split() for line in lines.values()]
-        if hints.has_header is None and hints.skip is None and _starts_with_names(rows):
-            raise RecordError(
-                f"{opening.place(first)}: this line looks like a header; if it is, add "
-                f"{option('header', True)}, and if it is a row, {option('no-header', True)}"
-            )
         widths = Counter(map(len, rows))
         return cls(opening, first, b"", max(widths, key=widths.__getitem__, default=1))
 
@@ -125,6 +122,20 @@ def _words_of(line: bytes) -> list[str]:
 
 def _has_all(names: Sequence[Name], words: Sequence[str]) -> bool:
     return all(matching_fields(name, words) for name in names)
+
+
+def _require_plain_start(rows: Sequence[Sequence[bytes]], implies_header: bool, place: str) -> None:
+    header, no_header = option("header", True), option("no-header", True)
+    if implies_header and rows and any(map(is_figure, rows[0])):
+        raise RecordError(
+            f"{place}: this line looks like a title or a row; if it is the header, add {header}, "
+            f"and if not, {no_header}, or {option('skip')} to pass over a title"
+        )
+    if not implies_header and _starts_with_names(rows):
+        raise RecordError(
+            f"{place}: this line looks like a header; if it is, add {header}, and if it is a row, "
+            f"{no_header}"
+        )
 
 
 def _starts_with_names(rows: Sequence[Sequence[bytes]]) -> bool:

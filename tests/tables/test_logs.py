@@ -255,6 +255,14 @@ def test_spaced_fields_may_have_only_numbers():
     assert "looks like a header" in refusal("--format=spaced", "--by=1", stdin=b"N X\n" + text)
 
 
+def test_the_total_above_a_listing_of_files_is_no_header():
+    listing = b"total 8\n-rw-r--r-- 1 ann 512 a.txt\n-rw-r--r-- 1 ann  64 b.txt\n"
+    options = "--format=spaced", "--to=csv"
+    assert "-:1: this line looks like a title" in refusal(*options, stdin=listing)
+    converted = streamsort(*options, "--skip=1", "--no-header", stdin=listing)
+    assert converted == b"'-rw-r--r--,1,ann,512,a.txt\n'-rw-r--r--,1,ann,64,b.txt\n"
+
+
 def test_a_name_that_stands_over_another_field_is_an_error():
     free = b"       total   used\nMem:     900    500\nSwap:      0      0\n"
     assert "stands over another field" in refusal("--format=spaced", "--columns=used", stdin=free)
