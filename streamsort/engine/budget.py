@@ -34,6 +34,7 @@ _CHUNKS_IN_TRANSIT = 7
 _BLOCKS_IN_CHECK = 3  # for each thread
 # A merge holds each block as it was read, as merged, and as it is written.
 COPIES_IN_MERGE = 3
+_COPIES_OF_ROWS = 3  # as they are folded, encoded and handed on
 _GOLDEN_RATIO = 1.618033988749895  # whose multiples have the most evenly spread fractions
 _MOST_STAGGER = 1 / 8
 
@@ -91,6 +92,12 @@ class Budget:
     def room_for_values(self) -> int:
         """Of one group. Past that they are sorted, which a group of a few thousand cannot repay."""
         return max(self.memory, _LEAST_FOR_VALUES)
+
+    @property
+    def share_beside_folded_rows(self) -> float:
+        """A thread that folds a slice also holds its rows. The headroom has room for a few."""
+        held = max(0, self.threads - _THREADS_IN_ANY_BUDGET) * _COPIES_OF_ROWS * self.encoded_size
+        return self.memory / (self.memory + held)
 
     def share(self, fraction: float) -> Budget:
         part = Budget(int(self.memory * fraction), self.threads, self.width)

@@ -25,10 +25,12 @@ Folded = tuple[Bytes, int]
 class _Absorbing(Shrinking):
     """A buffer holds every value that is listed, so repeats are merged once it is full."""
 
-    def __init__(self, aggregation: Aggregation, for_values: Budget) -> None:
+    def __init__(self, aggregation: Aggregation, budget: Budget, room_for_values: int) -> None:
         self.absorber = self._aggregation = aggregation
         self.may_shrink_to_few = aggregation.lists_values
-        self._budget = for_values
+        self._block_size = budget.block_size
+        # Every thread may repack at once, and holds the values twice as it writes them.
+        self._room = room_for_values // max(2, budget.threads)
 
     def before_spill(self, blocks: Iterable[Block]) -> Iterable[Block]:
         assert isinstance(blocks, BufferedRun)
@@ -36,9 +38,7 @@ class _Absorbing(Shrinking):
         return self._repacked(blocks) if may_gain else blocks
 
     def _repacked(self, blocks: Iterable[Block]) -> Iterator[Block]:
-        # Every thread may do it at once, and holds the values twice as it writes them.
-        room = self._budget.room_for_values // max(2, self._budget.threads)
-        repack = Repack(self._aggregation, room, self._budget.block_size)
+        repack = Repack(self._aggregation, self._room, self._block_size)
         for block in blocks:
             yield from repack.feed(block)
         yield from repack.finish()
@@ -51,20 +51,22 @@ class Folding:
         """It reads all the frames at once."""
         budget, stats = resources.budget, resources.stats
         self._aggregation = aggregation
-        self._size = budget.encoded_size
         self._for_values = resources.share(_SHARE_FOR_VALUES)
         self._for_values.budget.use_blocks_like(budget)
         self._for_a_slice = resources.share(_SHARE_FOR_VALUES_IN_SLICES / max(1, budget.threads))
         self._idle_folds: list[GroupFold] = []  # whose memory need not be mapped again
 
         share = _SHARE_BESIDE_VALUES if aggregation.lists_values else 1
-        shrinking = _Absorbing(aggregation, self._for_values.budget)
-        self._merge = sort(frames, resources.share(share), shrinking)
+        for_the_sort = resources.share(share * budget.share_beside_folded_rows)
+        room = self._for_values.budget.room_for_values
+        shrinking = _Absorbing(aggregation, for_the_sort.budget, room)
+        self._merge = sort(frames, for_the_sort, shrinking)
+        self._size = for_the_sort.budget.encoded_size
         stats.add(COMBINE_INPUT_RECORDS, stats.counts[RECORDS_IN])
 
         # Only half, since short values and long ones are kept apart, and either may fill the room.
         spare = self._merge.spare_memory() // 2 if aggregation.lists_values else 0
-        self._room_in_stream = self._for_values.budget.room_for_values + spare
+        self._room_in_stream = room + spare
 
     def batches(self) -> Iterator[Iterable[Folded]]:
         """Threads may take them in turn, and then go through them at the same time."""

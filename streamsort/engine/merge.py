@@ -7,11 +7,12 @@ keep equal keys in arrival order.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from threading import Lock
 
 from streamsort._core import Block, Merger, Piece, Slice
 from streamsort.engine.budget import Budget
+from streamsort.engine.intake import emptying
 from streamsort.engine.resources import Resources
 from streamsort.engine.runs import Run
 from streamsort.engine.stats import MERGE_PASSES
@@ -110,13 +111,15 @@ class Merge:
         cuts = (cut for cut in self._slices() if not cut[0].is_empty)
         for are_alone, alike in groupby(cuts, stands_alone):
             if are_alone:
-                yield from ((self._merged([cut]), True) for cut in alike)
+                yield from ((self._merged(emptying([cut])), True) for cut in alike)
             else:
                 yield self._merged(alike), False
 
-    def _merged(self, cuts: Iterable[_Cut]) -> Iterator[Block]:
-        for cut in cuts:
-            yield from self._reading_ahead(cut).merge(self._budget.block_size)
+    def _merged(self, cuts: Iterator[_Cut]) -> Iterator[Block]:
+        def merge(cut: _Cut) -> Iterator[Block]:
+            return emptying(self._reading_ahead(cut).merge(self._budget.block_size))
+
+        return chain.from_iterable(map(merge, cuts))
 
     def _on_threads(self, merge: Callable[[Slice], Result]) -> Iterator[Result]:
         return ordered_map(

@@ -99,6 +99,10 @@ MEMORY_CASES = {
     "a table's groups": (distinct, ("--by=1,2", "--combine=count,last(2),p90(3)", "--top=900000")),
     "a table's one group": (distinct, ("--combine=median(3),distinct(1),distinct(2)",)),
     "a table's skewed groups": (skewed, ("--by=1", "--combine=p90(3),distinct(2)", "--parallel=8")),
+    "a table's wide results": (
+        lambda: lines(b"%d\t1e300" % (n * 7919 % 400_009) for n in range(400_000)),
+        ("--by=1", "--combine=sum(2),mean(2)", "--parallel=64"),
+    ),
     "a table's chosen rows": (distinct, ("--where=3>0", "--parallel=64")),
     "objects": (distinct, ("--algorithm=objects",)),
     "compression": (distinct, ("--compress=zstd", "-oout.gz")),
@@ -120,6 +124,17 @@ def test_the_memory_bound(case, size):
     Path("in").write_bytes(make())
     Path("mine.py").write_text("def total(key, values):\n    yield key, sum(1 for _ in values)")
     assert peak_mib(STREAMSORT, f"-S{size}M", *options, "in") <= size + 24
+
+
+@unsanitized
+@pytest.mark.parametrize(
+    "question",
+    [("--by=1", "--combine=count,sum(3)"), ("--combine=median(3),distinct(1)", "--compress=zstd")],
+    ids=["many groups", "one group"],
+)
+def test_aggregates_keep_the_memory_bound_on_the_most_threads(question):
+    Path("in").write_bytes(distinct(3_000_000))
+    assert peak_mib(STREAMSORT, "-S64M", "--parallel=16", *question, "in", "in") <= 64 + 24
 
 
 @unsanitized
