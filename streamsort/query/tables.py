@@ -64,6 +64,11 @@ class TableRun:
             hints = hints_for_right(table, join, self.source.layout)
             self.right = Table(join.right, hints, table.notation, skipped, resources)
             has_rows = has_rows or self.right.layout is not None
+        # With no keys, even no rows have a result. Not so in parts, where tasks may be empty.
+        is_one_result = table.calls and not (table.keys or table.is_partial or table.reads_parts)
+        if is_one_result and not has_rows:
+            self.source.stand_for_no_rows()
+            has_rows = True
         return Pipeline(self._query, self.source, resources, self.right) if has_rows else None
 
     def check_order(self) -> None:

@@ -56,6 +56,13 @@ class Table(Scan):
             self.schema = TableSchema(self.layout, opening, notation)
         self._latest = self.layout
 
+    def stand_for_no_rows(self) -> None:
+        """Gives a table that has no layout one all the same."""
+        from streamsort.sources.blank import Blank, BlankSchema
+
+        self.layout = Blank(self._files.paths[0], self._hints)
+        self.schema = BlankSchema(self.notation)
+
     def frames(self, request: Request, resources: Resources) -> Scanned:
         self._keeps_bytes = request.keeps_bytes
         self._is_sorted_first = request.will_be_sorted and not request.side

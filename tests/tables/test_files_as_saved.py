@@ -182,6 +182,21 @@ def test_empty_input(text, name):
     assert streamsort(*SUM_UP, name, saved(HEADER + ROWS, "more.csv")) == TOTALS
 
 
+@pytest.mark.parametrize(
+    ("name", "options", "expected"),
+    [
+        ("t.csv", (), b"count,sum_x\n0,\n"),
+        ("t.jsonl", ("--where=y=a",), b'{"count":0,"sum_x":null}\n'),
+        ("t", ("--format=log",), b"0\t\n"),
+        ("t.csv", ("--join=t.csv", "--on=k"), b"count,sum_x\n0,\n"),
+        ("t.csv", ("--join=t.csv", "--on=k", "--how=full"), b"count,sum_x\n0,\n"),
+        ("t.csv", ("--partial",), b""),
+    ],
+)
+def test_empty_input_has_a_count(name, options, expected):
+    assert streamsort("--combine=count,sum(x)", *options, saved("", name)) == expected
+
+
 def test_a_header_with_no_rows():
     assert streamsort("--by", "fare", saved(HEADER.strip())) == HEADER.encode()
     assert streamsort("--combine", "count,sum(fare)", "t.csv") == b"count,sum_fare\n0,\n"
