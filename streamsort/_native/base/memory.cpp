@@ -9,6 +9,7 @@
 
 #include <mutex>
 #include <new>
+#include <thread>
 #include <vector>
 
 #include "base/other_systems.h"
@@ -40,6 +41,7 @@ char* map(size_t size, char* replaced = nullptr) {
 struct Mapped {
   char* data;
   size_t size;
+  std::thread::id last_user = std::this_thread::get_id();
 };
 
 // The most recently freed mappings. Blocks are recycled through it, since fresh pages fault.
@@ -62,10 +64,16 @@ class Pool {
     const auto fits = [&](const Mapped& each) {
       return each.size >= size && each.size <= (is_large ? 4 * size : size + size / 2);
     };
+    // Writing to what is in another core's cache can take longer than making what is written.
+    const auto fits_and_is_ours = [&](const Mapped& each) {
+      return each.last_user == std::this_thread::get_id() && fits(each);
+    };
     {
       const std::lock_guard lock(mutex_);
       std::vector<Mapped>& kept = is_large ? large_ : ordinary_;
-      if (const auto found = std::find_if(kept.rbegin(), kept.rend(), fits); found != kept.rend()) {
+      auto found = std::find_if(kept.rbegin(), kept.rend(), fits_and_is_ours);
+      if (found == kept.rend()) found = std::find_if(kept.rbegin(), kept.rend(), fits);
+      if (found != kept.rend()) {
         const Mapped taken = *found;
         kept.erase(found.base() - 1);
         if (!is_large) ordinary_bytes_ -= taken.size;
