@@ -71,7 +71,8 @@ def gnu() -> None:
     rows = []
     for work, arguments in _works():
         to_file = () if "-c" in arguments else ("-o", OUTPUT)
-        written = race({name: _with(tool, (*to_file, *arguments)) for name, tool in tools.items()})
+        commands = {name: _with(tool, (*to_file, *arguments)) for name, tool in tools.items()}
+        written = race(commands, same_output=bool(to_file), output=Path(os.devnull))
         commands = {name: _with(tool, arguments) for name, tool in (tools | newer).items()}
         dropped = race(commands, same_output=False, output=Path(os.devnull))
         ours = dropped["ours"]
