@@ -17,6 +17,7 @@ LARGEST_BLOCK = 192 * KIB  # past this, fewer turns with the GIL no longer make 
 
 _ALLOWANCE = 24 * MIB
 _HEADROOM = 4 * MIB
+_SHARED_HEADROOM = _HEADROOM // 4  # the stage between two sorts needs some too
 _LEAST_MEMORY = 64 * KIB
 _LEAST_FOR_VALUES = 512 * KIB
 _MOST_THREADS = 16
@@ -65,6 +66,7 @@ class Budget:
             addresses // _ADDRESSES_FOR_A_THREAD + 1,
         )
         self.width = width or _DEFAULT_WIDTH
+        self._headroom = _HEADROOM
         block_size = self.memory // _BLOCKS_IN_BUDGET // _SMALLEST_BLOCK * _SMALLEST_BLOCK
         self._size_blocks(min(LARGEST_BLOCK, max(_SMALLEST_BLOCK, block_size)))
         # With the smallest blocks, threads would spend more on taking turns than they saved.
@@ -77,6 +79,12 @@ class Budget:
     def use_blocks_like(self, other: Budget) -> None:
         """For a small share that merges few runs, and so has room for more than its own."""
         self._size_blocks(max(self.block_size, min(other.block_size, _SMALL_BLOCK)))
+
+    def share_headroom(self) -> None:
+        """For sorts that run one inside another. Their threads must fit in their own memory."""
+        self._headroom = _SHARED_HEADROOM
+        if self.memory < _THREADS_IN_ANY_BUDGET * _IN_TRANSIT_FOR_A_THREAD:
+            self.threads = 0
 
     def _size_blocks(self, size: int) -> None:
         self.block_size = size
@@ -113,7 +121,7 @@ class Budget:
         """
         workers = max(1, self.threads)
         for_each = max(_IN_TRANSIT_FOR_A_THREAD, _CHUNKS_IN_TRANSIT * self.chunk_size)
-        in_transit = max(0, workers * for_each - _HEADROOM)
+        in_transit = max(0, workers * for_each - self._headroom)
         total = self.memory - min(in_transit, self.memory // 2)
         largest = MAX_BUFFER if one_each else min(MAX_BUFFER, max(64 * MIB, total // 64))
         count = max(workers, (total + largest - 1) // largest)
@@ -126,7 +134,7 @@ class Budget:
     def can_merge(self, footprints: Sequence[int], resident: int = 0) -> bool:
         """Whether one merge can take runs that need so many bytes each, beside `resident` more."""
         spare = self.spare_in_merge(footprints, resident)
-        return len(footprints) <= self.width and spare + _HEADROOM >= 0
+        return len(footprints) <= self.width and spare + self._headroom >= 0
 
     def spare_in_merge(self, footprints: Sequence[int], resident: int) -> int:
         in_slices = (self.threads + 1) * COPIES_IN_MERGE * self.slice_size
@@ -145,7 +153,7 @@ class Budget:
     def largest_tie(self, key_fields: int) -> int:
         """The bytes of fetched lines that a thread may sort by itself, with their keys."""
         copies = COPIES_IN_MERGE + 2 * key_fields
-        return (self.memory + _HEADROOM // 2) // ((self.threads + 1) * copies)
+        return (self.memory + self._headroom // 2) // ((self.threads + 1) * copies)
 
     def merge_threads(self, footprints: Sequence[int], largest_block: int) -> int:
         """A slice holds at least one block, so large blocks allow fewer slices at once."""
@@ -153,6 +161,6 @@ class Budget:
             return 0
         if largest_block <= self.slice_size:
             return self.threads
-        spare = self.memory + _HEADROOM - sum(footprints)
+        spare = self.memory + self._headroom - sum(footprints)
         slices = spare // (COPIES_IN_MERGE * (self.slice_size + largest_block))
         return max(0, min(self.threads, slices - 1))

@@ -58,6 +58,9 @@ class Folding:
 
         share = _SHARE_BESIDE_VALUES if aggregation.lists_values else 1
         for_the_sort = resources.share(share * budget.share_beside_folded_rows)
+        if aggregation.lists_values:
+            for each in for_the_sort, self._for_values, self._for_a_slice:
+                each.budget.share_headroom()
         room = self._for_values.budget.room_for_values
         shrinking = _Absorbing(aggregation, for_the_sort.budget, room)
         self._merge = sort(frames, for_the_sort, shrinking)
