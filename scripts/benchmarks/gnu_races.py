@@ -72,7 +72,7 @@ def gnu() -> None:
     for work, arguments in _works():
         to_file = () if "-c" in arguments else ("-o", OUTPUT)
         commands = {name: _with(tool, (*to_file, *arguments)) for name, tool in tools.items()}
-        written = race(commands, same_output=bool(to_file), output=Path(os.devnull))
+        written = race(commands, output=Path(os.devnull) if to_file else OUTPUT)
         commands = {name: _with(tool, arguments) for name, tool in (tools | newer).items()}
         dropped = race(commands, same_output=False, output=Path(os.devnull))
         ours = dropped["ours"]
